@@ -1,0 +1,1 @@
+"""The graph measured against compilers and runs."""

@@ -1,0 +1,1 @@
+"""Sources of truth, one module for each language."""

@@ -1,0 +1,81 @@
+"""What an expression may be, as far as inference has followed it. Shared by the dynamically typed languages.
+
+A *value* is any hashable thing that a language uses for a module, a class, an instance and so on. Inference is
+bounded by the size of these sets and by a count of hops through parameters, and never by time or order.
+"""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from edgewise.binding.sites import Rule
+
+MOST_VALUES = 8
+MOST_CALLS = 48
+"""A parameter takes its values from the calls of its function's name only if there are at most this many."""
+
+
+class Step(IntEnum):
+    """The ways in which a value travels, from the most to the least reliable."""
+
+    RULE = 0
+    DECLARED = 1
+    ASSIGNED = 2
+    ATTRIBUTE = 3
+    RETURNED = 4
+    ELEMENT = 5
+    ARGUMENT = 6
+
+
+class Flow(NamedTuple):
+    """`step` is the least reliable one on the way. `open` says that there may be other values than these."""
+
+    values: tuple[Any, ...]
+    step: int = Step.RULE
+    open: bool = False
+
+    def through(self, step: int) -> "Flow":
+        return self if step <= self.step or not self.values else Flow(self.values, step, self.open)
+
+
+NOTHING = Flow(())
+UNKNOWN = Flow((), Step.RULE, True)
+
+
+def union(flows: Iterable[Flow]) -> Flow:
+    values: tuple[Any, ...] = ()
+    step, is_open = 0, False
+    for flow in flows:
+        if flow.values:
+            values = tuple(dict.fromkeys(values + flow.values)) if values else flow.values
+            step = max(step, flow.step)
+        is_open |= flow.open
+    return UNKNOWN if len(values) > MOST_VALUES else Flow(values, step, is_open)
+
+
+STEP_EVIDENCE = (
+    "class-hierarchy",
+    "declared-type",
+    "assignment-flow",
+    "attribute-flow",
+    "return-flow",
+    "container-flow",
+    "argument-flow",
+)
+"""The evidence for a member found on a receiver, by the receiver's step."""
+
+FLOW_RULES = {
+    "class-hierarchy": Rule(
+        "the receiver is a known class or its own instance, and this comes first in it", "language"
+    ),
+    "declared-type": Rule("the receiver's type is declared or checked", "inference"),
+    "assignment-flow": Rule("the receiver was made in this scope or module", "inference"),
+    "attribute-flow": Rule("the receiver is an attribute, and this is what is assigned to it", "inference"),
+    "return-flow": Rule("the receiver is what a function returns", "inference"),
+    "container-flow": Rule("the receiver is an element of a container with known contents", "inference"),
+    "argument-flow": Rule("the receiver is a parameter, and this is what its callers pass", "inference"),
+    "partial-flow": Rule("this is one of the things that flow into the receiver; others are unknown", "guess"),
+    "union": Rule("the receiver may have several types, and this is the member of one of them", "inference"),
+    "callable-flow": Rule("this function or class flows into the value that is called", "inference"),
+    "implicit-call": Rule("the language runs this method for an operation on the receiver", "inference"),
+}

@@ -1,0 +1,146 @@
+"""A binder's only window on other files. It records each *lookup*, so an edit re-binds just the files it can reach.
+
+Binding a file must give the same result whichever files were bound before it. So a binder keeps nothing from one
+file to the next except through `remembered`, which replays the lookups behind a kept result.
+"""
+
+import functools
+import zlib
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, Generic, Protocol, TypeVar, cast
+
+from edgewise.syntax.facts import InterfaceT
+from edgewise.workspace.files import folders_above
+
+LayoutT = TypeVar("LayoutT")
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+MAX_DEPTH = 150
+_MOST_REMEMBERED = 200_000
+
+
+class TooDeepError(Exception):
+    """Remembered calls are nested beyond `MAX_DEPTH`. A binder catches this for each site, and leaves it open."""
+
+
+class Shelf(Protocol):
+    """The stored facts of one family of languages."""
+
+    def interface(self, path: str) -> Any: ...
+    def postings(self, key: str) -> list[tuple[str, Any]]: ...
+
+
+def lookup_code(kind: str, key: str) -> int:
+    """A lookup as it is stored. Two that collide cost a needless re-binding, and nothing else."""
+    return zlib.crc32(f"{kind}:{key}".encode())
+
+
+class Project(Generic[LayoutT, InterfaceT]):
+    def __init__(self, layout: LayoutT, paths: Iterable[str], shelf: Shelf) -> None:
+        self.layout = layout
+        self._paths = frozenset(paths)
+        self._folders: dict[str, list[str]] = {}
+        for path in sorted(self._paths):
+            self._folders.setdefault(path.rpartition("/")[0], []).append(path)
+        self._trees = {above for folder in self._folders for above in folders_above(f"{folder}/")}
+        self._shelf = shelf
+        self._interfaces: dict[str, tuple[InterfaceT, int]] = {}
+        self._postings: dict[str, tuple[list[tuple[str, Any]], int]] = {}
+        self._kept: dict[Hashable, tuple[Any, frozenset[int], int]] = {}
+        self.begin_file()
+
+    def exists(self, path: str) -> bool:
+        """Whether this is an indexed file of the family."""
+        self._lookups.add(lookup_code("exists", path))
+        return path in self._paths
+
+    def files_in(self, folder: str) -> list[str]:
+        """The family's files directly in a folder, sorted."""
+        self._lookups.add(lookup_code("folder", folder))
+        return self._folders.get(folder, [])
+
+    def has_folder(self, folder: str) -> bool:
+        """Whether any of the family's files lies below a folder, however deep."""
+        self._lookups.add(lookup_code("tree", folder))
+        return folder in self._trees
+
+    def interface(self, path: str) -> InterfaceT:
+        """The interface of a file that exists. Treat it as frozen."""
+        entry = self._interfaces.get(path)
+        if entry is None:
+            entry = self._interfaces[path] = self._shelf.interface(path), lookup_code("interface", path)
+        self._lookups.add(entry[1])
+        return entry[0]
+
+    def postings(self, key: str) -> list[tuple[str, Any]]:
+        """Each file's path and value under a key, by path. Values come back as plain lists, dicts and scalars."""
+        entry = self._postings.get(key)
+        if entry is None:
+            entry = self._postings[key] = self._shelf.postings(key), lookup_code("posting", key)
+        self._lookups.add(entry[1])
+        return entry[0]
+
+    def begin_file(self) -> set[int]:
+        """Start on the next file. Returns the set that will collect its lookups."""
+        if len(self._kept) + len(self._postings) + 20 * len(self._interfaces) > _MOST_REMEMBERED:
+            self._kept.clear()
+            self._postings.clear()
+            self._interfaces.clear()
+        self._lookups: set[int] = set()
+        # A result that met a cycle depends on where the cycle was entered, so it is kept for this file only.
+        self._kept_for_file: dict[Hashable, Any] = {}
+        self._running: set[Hashable] = set()
+        self._met_cycle = False
+        self._height = 0
+        return self._lookups
+
+    def _compute(self, key: tuple[Any, ...], owner: object, on_cycle: object) -> Any:
+        if key in self._kept_for_file or key in self._running:
+            self._met_cycle = True
+            return self._kept_for_file.get(key, on_cycle)
+        if len(self._running) >= MAX_DEPTH:
+            raise TooDeepError
+        lookups, met_cycle, height = self._lookups, self._met_cycle, self._height
+        self._lookups, self._met_cycle, self._height = set(), False, 0
+        self._running.add(key)
+        try:
+            result = key[0](owner, *key[1])
+            if self._met_cycle:
+                self._kept_for_file[key] = result
+            else:
+                self._kept[key] = result, frozenset(self._lookups), self._height + 1
+            return result
+        finally:
+            self._running.discard(key)
+            lookups |= self._lookups
+            self._lookups = lookups
+            self._met_cycle |= met_cycle
+            self._height = max(height, self._height + 1)
+
+
+def remembered(on_cycle: object = None) -> Callable[[Method], Method]:
+    """Keep a method's results across files, for a class whose instance has a `project`.
+
+    The result must depend only on the (positional, hashable) arguments and on the project. A call that reaches
+    itself gets `on_cycle`, so import and inheritance cycles end.
+    """
+
+    def decorate(method: Method) -> Method:
+        @functools.wraps(method)
+        def wrapper(self: Any, *arguments: Hashable) -> Any:
+            project = self.project
+            key = method, arguments
+            entry = project._kept.get(key)
+            if entry is None:
+                return project._compute(key, self, on_cycle)
+            result, lookups, height = entry
+            if len(project._running) + height > MAX_DEPTH:
+                raise TooDeepError
+            project._lookups |= lookups
+            if height > project._height:
+                project._height = height
+            return result
+
+        return cast(Method, wrapper)
+
+    return decorate

@@ -1,0 +1,130 @@
+"""What binding makes of one file: its sites, each with layer 1's verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec import Struct
+
+from edgewise.syntax.facts import Parameter
+
+SiteKind = Literal["call", "reference", "type_ref", "import", "inherits", "implements", "overrides", "dispatch"]
+Outcome = Literal["resolved", "ambiguous", "external", "unresolved"]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One kind of evidence. `reason` completes "bound here because ...".
+
+    `basis` gives the cautious figure that stands until the rule is measured: `language` for the language's own
+    rules, `inference` for types worked out from the code, and `guess` for names, which is never sure.
+    """
+
+    reason: str
+    basis: Literal["language", "inference", "guess"]
+
+
+class Arguments(Struct, array_like=True, frozen=True, gc=False):
+    """What a call passes. `count` is of positional arguments, leaving out an explicit receiver and any spread."""
+
+    count: int
+    keywords: tuple[str, ...] = ()
+    spread: bool = False
+
+    def misfit(self, parameters: Sequence[Parameter]) -> str | None:
+        """Why these arguments cannot be passed to those parameters, if that is certain."""
+        positional = [p for p in parameters if p.passing in ("position", "either")]
+        ways = {p.passing for p in parameters}
+        if self.count > len(positional) and "rest" not in ways:
+            return f"passes {self.count} positional arguments, and at most {len(positional)} are taken"
+        filled = {p.name for p in positional[: self.count]}
+        by_keyword = {p.name for p in parameters if p.passing in ("either", "keyword")}
+        for keyword in self.keywords:
+            if keyword in by_keyword and keyword in filled:
+                return f"passes {keyword} twice"
+            if keyword not in by_keyword and "keyword_rest" not in ways:
+                return f"passes {keyword}=, which is not taken"
+        given = filled | by_keyword.intersection(self.keywords)
+        lacking = [p.name for p in parameters if not p.optional and p.name not in given and "rest" not in p.passing]
+        return f"does not pass {', '.join(lacking)}" if lacking and not self.spread else None
+
+
+class Verdict(Struct, array_like=True, frozen=True, gc=False):
+    """What one rule says of a site.
+
+    | outcome    | targets                                                                  |
+    | resolved   | symbol ids that all hold: one, or one for each member of a union         |
+    | ambiguous  | symbol ids that exclude each other, with `shares` that sum to at most 1  |
+    | external   | the qualified name, if it is known                                       |
+    | unresolved | none                                                                     |
+
+    `capped` says that there were more candidates than are listed.
+    """
+
+    outcome: Outcome
+    evidence: str
+    targets: tuple[str, ...] = ()
+    shares: tuple[float, ...] = ()
+    capped: bool = False
+
+
+class Site(Struct, array_like=True, gc=False):
+    """One place where the source names something.
+
+    A `tentative` site gives edges only if a project target is found for it: `a.b` may be a reference to a method,
+    or a plain read. `ask` is False where a server's go-to-definition cannot help. At a call, `virtual` says that an
+    override of the target may run instead, and `receiver` is the id of the receiver's type, if it is known.
+    """
+
+    kind: SiteKind
+    line: int
+    column: int
+    name: str
+    source: str
+    verdict: Verdict
+    arguments: Arguments | None = None
+    tentative: bool = False
+    ask: bool = True
+    virtual: bool = False
+    receiver: str | None = None
+
+
+class Bound(Struct, array_like=True):
+    """One file, bound.
+
+    `imports` lists the project files that a server reads in order to answer for this one; only direct ones are
+    needed. `qualifier` goes before each symbol's qualified name, separator included (`shop.cart.`). `merged` maps a
+    symbol that only declares another, as a C prototype does, to that other. `parents` moves a symbol under one
+    that is not around it in the text.
+    """
+
+    sites: list[Site]
+    imports: list[str] = []
+    qualifier: str = ""
+    merged: dict[str, str] = {}
+    parents: dict[str, str] = {}
+
+
+def resolved(evidence: str, *targets: str) -> Verdict:
+    return Verdict("resolved", evidence, targets)
+
+
+def external(evidence: str, name: str | None = None) -> Verdict:
+    return Verdict("external", evidence, (name,) if name else ())
+
+
+def unresolved(evidence: str) -> Verdict:
+    return Verdict("unresolved", evidence)
+
+
+MOST_CANDIDATES = 5
+
+
+def ranked(evidence: str, weights: dict[str, float], elsewhere: float = 0.0) -> Verdict:
+    """The best candidates by weight. `elsewhere` is the weight of the target being none of them."""
+    total = sum(sorted(weights.values())) + elsewhere
+    if not weights or total <= 0:
+        return unresolved(evidence)
+    best = sorted(weights, key=lambda target: (-weights[target], target))[:MOST_CANDIDATES]
+    shares = tuple(int(weights[target] / total * 10_000) / 10_000 for target in best)
+    return Verdict("ambiguous", evidence, tuple(best), shares, capped=len(weights) > len(best))

@@ -1,0 +1,58 @@
+"""The options that commands share, and the graph that they work on."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+import edgewise
+from edgewise.cli.progress import progress_bars
+from edgewise.model import LIKELY
+from edgewise.store.directory import find_root
+
+change_directory = click.option(
+    "-C",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False),
+    is_eager=True,
+    expose_value=False,
+    callback=lambda _context, _option, folder: os.chdir(folder) if folder else None,
+    help="Run as if started in DIR.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+no_refresh = click.option("--no-refresh", is_flag=True, help="Answer from the index as it stands.")
+trust = click.option("--trust", is_flag=True, help="Let language servers run the project's own code.")
+limit = click.option(
+    "--limit", type=click.IntRange(0), metavar="N", default=100, show_default=True, help="Most results; 0 for all."
+)
+min_confidence = click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    metavar="X",
+    default=LIKELY,
+    show_default=True,
+    help="Leave out the edges below this confidence.",
+)
+
+
+@contextlib.contextmanager
+def open_graph(folder: str | None = None, *, no_refresh: bool = False, trust: bool = False) -> Iterator[edgewise.Graph]:
+    """The graph whose root is `folder`, or else that of the project around the current folder."""
+    root = find_root(Path.cwd()) if folder is None else folder
+    with (
+        progress_bars() as progress,
+        edgewise.open(root, refresh=not no_refresh, trust=trust, progress=progress) as graph,
+    ):
+        yield graph
+
+
+def from_here(argument: str) -> str:
+    """A `FILE` or `FILE:LINE` argument, made absolute if it is in the current folder and not the root."""
+    file = argument.partition("::")[0]
+    for _ in range(3):
+        if os.path.isfile(file):
+            return os.path.abspath(file) + argument[len(file) :]
+        file = file.rpartition(":")[0]
+    return argument

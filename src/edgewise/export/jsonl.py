@@ -1,0 +1,12 @@
+"""Every edge as one line of JSON."""
+
+from typing import BinaryIO
+
+import msgspec
+
+from edgewise.query.reader import Reader
+
+
+def write_jsonl(reader: Reader, stream: BinaryIO) -> None:
+    encode = msgspec.json.Encoder().encode
+    stream.writelines(encode(edge) + b"\n" for edge in reader.all_edges())

@@ -1,0 +1,7 @@
+"""A graph's accuracy."""
+
+from edgewise.graph.building import Building
+
+
+class Reports(Building):
+    pass

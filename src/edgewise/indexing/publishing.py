@@ -1,0 +1,102 @@
+"""Turns the cache's changed files into rows of the next database."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from edgewise.binding.sites import Bound
+from edgewise.indexing.snapshot import Snapshot
+from edgewise.resolution.confidence import calibration
+from edgewise.resolution.verdicts import Rulings
+from edgewise.store.cache import Cache, FileState, pack
+from edgewise.store.directory import IndexDirectory, Pointer
+from edgewise.syntax.facts import Definition
+from edgewise.workspace.source import digest
+
+Row = tuple[Any, ...]
+
+_MOST_REWRITTEN = 0.5  # Deleted rows keep their space, so past this share of the files the database is made anew.
+
+
+def publish(directory: IndexDirectory, snapshot: Snapshot, cache: Cache, last: Pointer | None) -> str:
+    """Write a database that matches the cache, unless the last one does. Returns its name."""
+    states = cache.files()
+    files = {path: state for path, state in states.items() if not state.skipped}
+    skipped = [(path, reason, "") for path, reason in sorted(snapshot.listing.skipped.items())]
+    skipped += [(state.path, state.skipped, state.content.hex()) for state in states.values() if state.skipped]
+    file_rows = [(f.path, f.language, f.lines, f.content.hex(), _problem(f)) for f in files.values()]
+    servers = {language: spec.name for language, spec in snapshot.servers.items()}
+    manner = digest(pack((servers, snapshot.goal.everything)))
+    listed = digest(pack((file_rows, skipped)))
+    name, last_manner, last_listed, rewritten = cache.note("published") or (None, None, None, 0)
+    changed = [path for path, state in files.items() if state.unpublished]
+    base = directory.path / name if last and last.database == name and manner == last_manner else None
+    if base and not changed and listed == last_listed:
+        return str(name)
+
+    from edgewise.store.database import drafting
+
+    rewritten += len(changed)
+    if base is None or rewritten > _MOST_REWRITTEN * len(files):
+        base, changed, rewritten = None, list(files), 0
+    database, rulings = directory.new_database(), Rulings(cache)
+    with drafting(database, base) as draft:
+        draft.replace_files(file_rows, skipped, changed)
+        for path in changed:
+            bound = cache.bound(path)
+            draft.add("symbol_rows", _symbol_rows(files[path], cache.definitions(path), bound))
+            draft.add("edge_rows", _edge_rows(files[path], bound, rulings, servers, snapshot.goal.everything))
+    # If we die before the pointer is switched, the names differ and the next run writes every row.
+    cache.mark(changed, unpublished=False)
+    cache.set_note("published", (database.name, manner, listed, rewritten))
+    cache.commit()
+    return database.name
+
+
+def _problem(file: FileState) -> str | None:
+    if file.unbindable:
+        return f"its edges are missing: {file.unbindable}"
+    return f"syntax error at line {file.error_line}" if file.error_line else None
+
+
+def _symbol_rows(file: FileState, definitions: list[Definition], bound: Bound) -> list[Row]:
+    module_name = bound.qualifier.rstrip(".:/\\") or definitions[0].name
+    return [
+        (
+            d.id,
+            d.name,
+            bound.qualifier + d.qualified_name if d.parent else module_name,
+            d.kind,
+            file.language,
+            file.path,
+            d.line,
+            d.column,
+            d.end_line,
+            bound.parents.get(d.id) or bound.merged.get(d.parent or "", d.parent),
+            d.signature,
+            d.doc,
+            d.start_line,
+            None if d.parameters is None else msgspec.json.encode(d.parameters).decode(),
+            ",".join(d.traits),
+        )
+        for d in definitions
+        if d.id not in bound.merged
+    ]
+
+
+def _edge_rows(
+    file: FileState, bound: Bound, rulings: Rulings, servers: Mapping[str, str], everything: bool
+) -> list[Row]:
+    rows, path, table = [], file.path, calibration(file.language)
+    for site, verdict, stage, pending in rulings.of(file, bound.sites, servers.get(file.language), everything):
+        given = site.arguments
+        place = site.kind, path, site.line, site.column, site.name, bound.merged.get(site.source, site.source)
+        arguments = (given.count, ",".join(given.keywords), given.spread) if given else (None, None, None)
+        receiver = (site.receiver or "") if site.virtual and verdict.outcome == "resolved" else None
+        resolution = "type_resolved" if stage == "server" else "syntactic"
+        confidences = table.confidences(site.kind, verdict, stage)
+        for target, confidence in zip(verdict.targets or (None,), confidences, strict=True):
+            judged = target, verdict.outcome, pending, resolution, confidence, verdict.evidence
+            rows.append((*place, *judged, *arguments, verdict.capped, receiver))
+    return rows

@@ -1,0 +1,271 @@
+"""Turns a Python file's uses into sites."""
+
+import contextlib
+
+from msgspec.structs import replace
+
+from edgewise.binding.flow import UNKNOWN, Flow, Step
+from edgewise.binding.project import Project, TooDeepError
+from edgewise.binding.sites import Bound, Site, SiteKind, Verdict, external, ranked, resolved, unresolved
+from edgewise.languages.python import terms as t
+from edgewise.languages.python import values as v
+from edgewise.languages.python.inference import Frame, Inference, passes_receiver
+from edgewise.languages.python.layout import Layout
+from edgewise.languages.python.members import Members, Surroundings
+from edgewise.languages.python.namespaces import OUTSIDE, Binding
+from edgewise.languages.python.shapes import Body, Interface, Use
+
+_HOPS = 2
+_NOT_FIELDS = frozenset({"method", "class", "static", "property", "nested"})
+_KINDS: dict[str, SiteKind] = {"call": "call", "type_ref": "type_ref", "import": "import", "inherits": "inherits"}
+
+
+class PythonBinder:
+    def __init__(self, project: Project[Layout, Interface]) -> None:
+        self._members = Members(Inference(project))
+
+    def bind(self, path: str, body: Body) -> Bound:
+        return _FileBinder(self._members, path, body).bound()
+
+
+class _FileBinder:
+    def __init__(self, members: Members, path: str, body: Body) -> None:
+        self.members = members
+        self.inference = members.inference
+        self.project = members.project
+        self.path = path
+        self.body = body
+        # Most receivers are known without following any parameter, which is the costly step.
+        self.near = Frame(self.inference, path, body.terms, 0)
+        self.far = Frame(self.inference, path, body.terms, _HOPS)
+        self.sites: list[Site] = []
+        self.names: dict[tuple[int, bool], tuple[Verdict, str | None]] = {}
+        self.imports = self._imported_files()
+        self.here = Surroundings(path, frozenset(self.imports), body.members_used)
+
+    def bound(self) -> Bound:
+        for use in self.body.uses:
+            try:
+                if use.kind == "overrides":
+                    self._override(use)
+                elif use.kind in ("dispatch", "store"):
+                    self._implicit(use)
+                elif use.receiver >= 0:
+                    self._attribute(use)
+                elif use.kind != "qualifier":
+                    self._name(use)
+            except TooDeepError:
+                if use.kind in _KINDS:
+                    self._add(use, unresolved("too-deep"))
+        self.sites.sort(key=lambda site: (site.line, site.column))
+        qualifier = self.inference.modules.qualified_name(self.path) + "."
+        return Bound(self.sites, self.imports, qualifier, self._stubbed())
+
+    def _imported_files(self) -> list[str]:
+        modules, found = self.inference.modules, []
+        for index in self.body.imports:
+            _, _, level, dotted, name = self.body.terms[index]
+            names = dotted.split(".")
+            found += [
+                modules.find(self.path, level, ".".join(names[:count])).path for count in range(1, len(names) + 1)
+            ]
+            if name:
+                found.append(modules.inside(modules.find(self.path, level, dotted), name).path)
+                with contextlib.suppress(TooDeepError):
+                    found += [binding.path for binding in self.inference.imported(self.path, level, dotted, name)]
+        paths = [path for path in dict.fromkeys(found) if path]
+        return paths + [f"{path}i" for path in paths if self.project.exists(f"{path}i")]
+
+    def _stubbed(self) -> dict[str, str]:
+        """A stub's symbols are those of the module beside it."""
+        real = self.path.removesuffix("i")
+        if real == self.path or not self.project.exists(real):
+            return {}
+        stub, module = self.project.interface(self.path), self.project.interface(real)
+        defined = {*module.functions, *module.classes, *module.variables}
+        declared = (*stub.functions, *stub.classes, *stub.variables)
+        return {f"{self.path}::{local}": f"{real}::{local}" for local in declared if local in defined}
+
+    def _add(self, use: Use, verdict: Verdict, kind: SiteKind | None = None) -> Site:
+        kind = kind or _KINDS.get(use.kind, "reference")
+        source = f"{self.path}::{use.source}" if use.source else self.path
+        site = Site(kind, use.line, use.column, use.name, source, verdict, use.arguments, tentative=kind == "reference")
+        self.sites.append(site)
+        return site
+
+    def _name(self, use: Use) -> None:
+        key = use.term, use.kind in ("call", "reference")
+        if key not in self.names:
+            self.names[key] = self._of_bindings(self.inference.bindings(self.path, self.body.terms, use.term), key[1])
+        self._add_named(use, *self.names[key])
+
+    def _add_named(self, use: Use, verdict: Verdict, variable: str | None) -> None:
+        if use.kind not in _KINDS:
+            if verdict.outcome in ("resolved", "ambiguous") and verdict.evidence != "local-alias":
+                if all("::" in target for target in verdict.targets):
+                    self._add(use, verdict)
+            return
+        if use.kind == "type_ref" and verdict.evidence == "local-value":
+            return
+        self._add(use, verdict)
+        if use.kind == "call" and verdict.outcome == "unresolved":
+            if variable:
+                self._add(use, resolved("variable", variable), "reference").ask = False
+            self._flowing_callables(use)
+
+    def _of_bindings(self, bindings: tuple[Binding, ...], runs: bool) -> tuple[Verdict, str | None]:
+        """The verdict for a name, and the variable that it is. A variable is no target for a name that `runs`."""
+        verdicts = [self._of_binding(binding, runs) for binding in bindings]
+        distinct = list({(verdict.outcome, verdict.targets): verdict for verdict, _ in verdicts}.values())
+        if len(distinct) == 1:
+            return verdicts[0]
+        if not distinct:
+            return unresolved("undefined-name"), None
+        if all(verdict.outcome == "external" for verdict in distinct):
+            return distinct[0], None
+        # Of the definitions in branches, the first is the usual one: the import that is tried, not its fallback.
+        weights = {x.targets[0]: 1.0 if n else 2.0 for n, x in enumerate(distinct) if x.outcome == "resolved"}
+        if not weights:
+            return unresolved("variable-value"), next((variable for _, variable in verdicts if variable), None)
+        return ranked("conditional-definition", weights, len(distinct) + 1 - sum(weights.values())), None
+
+    def _of_binding(self, binding: Binding, runs: bool) -> tuple[Verdict, str | None]:
+        evidence = binding.route or "scope"
+        if binding.flow is not None:
+            value = binding.flow.values[0] if binding.flow.values else v.NONE
+            if value[0] == v.EXTERNAL:
+                return external("outside-import" if evidence == "import" else evidence, value[1]), None
+            found = value[0] == v.MODULE and value[1].path
+            return resolved(evidence, found) if found else unresolved(
+                "namespace" if value[0] == v.MODULE else "missing-module"
+            ), None
+        path = binding.path or self.path
+        interface = self.project.interface(path)
+        term = (interface.terms if binding.path else self.body.terms)[binding.term]
+        if term[0] == t.DEFINED or (
+            term[0] == t.VARIABLE and (term[2] in interface.functions or term[2] in interface.classes)
+        ):
+            return resolved(evidence, f"{path}::{term[2]}"), None
+        if term[0] == t.SELF:
+            return resolved("own-class", f"{path}::{term[2]}") if term[3] else unresolved("local-value"), None
+        flow = self.inference.summary(path, binding.term, 0) if binding.path else self.near.flow(binding.term)
+        variable = f"{path}::{term[2]}" if term[0] == t.VARIABLE else None
+        if len(flow.values) == 1 and not flow.open and (flow.step == Step.RULE or flow.values[0][0] == v.BOUND):
+            value = flow.values[0]
+            alias = "alias" if variable else "local-alias"
+            if value[0] in (v.FUNCTION, v.BOUND, v.CLASS) and flow.step <= Step.ASSIGNED:
+                return resolved(alias, value[1]), None
+            if value[0] == v.EXTERNAL and (runs or not variable):
+                return external(alias, value[1]), None
+        if variable and not runs:
+            return resolved(evidence, variable), variable
+        return unresolved("variable-value" if variable else "local-value"), variable
+
+    def _attribute(self, use: Use) -> None:
+        members, name = self.members, use.name
+        roles = members.roles(name)
+        is_read = use.kind not in _KINDS
+        if is_read and roles <= {"field"}:
+            return
+        receiver = self.near.flow(use.receiver)
+        if len(receiver.values) == 1 and not receiver.open:
+            value = receiver.values[0]
+            if value[0] == v.MODULE:
+                route = "import" if value[1].sure else "loose-import"
+                found = tuple(b._replace(route=b.route or route) for b in self.inference.in_module(value[1], name))
+                self._add_named(use, *self._of_bindings(found, use.kind == "call" or is_read))
+                return
+            if value[0] == v.EXTERNAL and receiver.step == Step.RULE:
+                self._add_named(use, external("outside-import", f"{value[1]}.{name}" if value[1] else None), None)
+                return
+        # What is only read on the way to something else matters if it is a property or a class.
+        wanted = roles & ({"property", "nested"} if use.kind == "base" else _NOT_FIELDS)
+        if is_read and not wanted:
+            return
+        verdict = members.on_known(receiver, name)
+        if verdict is None and (wanted or "field" in roles):
+            receiver = self.far.flow(use.receiver)
+            verdict = members.on_known(receiver, name)
+        if (verdict is None or verdict.evidence == "outside-base") and len(receiver.values) == 1 and wanted:
+            if receiver.values[0][0] in (v.INSTANCE, v.SUPER, v.CLASS) and not (verdict and name in v.OBJECT_MEMBERS):
+                verdict = members.through_subclasses(receiver.values[0], name) or verdict
+        if verdict is None:
+            verdict = members.guessed(use, self.here) if wanted else _without_members(roles)
+        elif is_read and not (verdict.targets and verdict.outcome != "external"):
+            return
+        self._add_member(use, verdict, receiver)
+
+    def _add_member(self, use: Use, verdict: Verdict, receiver: Flow) -> None:
+        in_project = verdict.outcome in ("resolved", "ambiguous")
+        if in_project and verdict.outcome == "resolved" and self._role(verdict.targets[0]) == "property":
+            self._add(use, replace(verdict, evidence="implicit-call"), "dispatch")
+            if use.kind == "call":
+                self._add(use, verdict, "reference").ask = False
+                verdict = unresolved("field-value")
+        site = self._add(use, verdict)
+        if use.kind != "call":
+            return
+        if verdict.evidence == "field-value":
+            self._flowing_callables(use)
+        values = [value for value in receiver.values if value != v.NONE]
+        is_fixed = [x[0] == v.SUPER or (x[0] in (v.INSTANCE, v.CLASS) and not x[2]) for x in values]
+        site.virtual = receiver.open or receiver.step > Step.ASSIGNED or not all(is_fixed) or not values
+        if len(values) == 1 and values[0][0] in (v.INSTANCE, v.CLASS) and not receiver.open:
+            site.receiver = values[0][1] if receiver.step < Step.ARGUMENT else None
+            given = use.arguments
+            if given and given.count and verdict.outcome == "resolved" and self._role(verdict.targets[0]):
+                if passes_receiver(self.inference, (v.BOUND, verdict.targets[0], values[0])):
+                    site.arguments = replace(given, count=given.count - 1)
+
+    def _role(self, target: str) -> str:
+        path, _, local = target.partition("::")
+        function = self.project.interface(path).functions.get(local)
+        return function.role if function else ""
+
+    def _flowing_callables(self, use: Use) -> None:
+        """What may run where a parameter, a variable or a field is called."""
+        flow, targets = self.far.flow(use.term), []
+        for value in flow.values:
+            if value[0] in (v.FUNCTION, v.BOUND, v.CLASS):
+                targets.append(value[1])
+            elif value[0] == v.INSTANCE:
+                targets += self._methods(Flow((value,)), "__call__")
+        if targets:
+            self._add(use, resolved("callable-flow", *dict.fromkeys(targets)), "dispatch")
+
+    def _methods(self, receiver: Flow, name: str) -> list[str]:
+        owners = (self.inference.member(value[1], name) for value in receiver.values if value[0] == v.INSTANCE)
+        known = [member.owner for member in owners if member and not member.owner.startswith(OUTSIDE)]
+        return list(dict.fromkeys(target for owner in known for target in self.members.definitions(owner, name)))
+
+    def _implicit(self, use: Use) -> None:
+        """An operator's method, or a property's setter, on a receiver that is known."""
+        roles = self.members.roles(use.name)
+        receiver = (
+            self.near.flow(use.receiver) if ("property" if use.kind == "store" else "method") in roles else UNKNOWN
+        )
+        targets = self._methods(receiver, use.name)
+        if use.kind == "store":
+            targets = [f"{getter}#2" for getter in targets if self._role(f"{getter}#2") == "property"]
+        if targets:
+            self._add(use, resolved("implicit-call", *targets), "dispatch")
+
+    def _override(self, use: Use) -> None:
+        class_id = f"{self.path}::{self.body.terms[use.term][2]}"
+        if use.name.startswith("__") and not use.name.endswith("__"):
+            return  # A private name is mangled for each class.
+        above = self.inference.member(class_id, use.name, class_id)
+        if above and not above.owner.startswith(OUTSIDE):
+            if targets := self.members.definitions(above.owner, use.name):
+                self._add(
+                    use, resolved("past-outside-base" if above.doubtful else "class-hierarchy", targets[0]), "overrides"
+                )
+        elif above and not above.doubtful and above.owner != f"{OUTSIDE}builtins.object":
+            self._add(use, external("outside-base", f"{above.owner[1:]}.{use.name}"), "overrides")
+
+
+def _without_members(roles: frozenset[str]) -> Verdict:
+    """For an unknown receiver, where no class of the project has a method of the name."""
+    if roles:
+        return unresolved("field-value" if "field" in roles else "unknown-receiver")
+    return external("foreign-name")

@@ -1,0 +1,179 @@
+"""A Python file's facts: runs the readers, and sorts what they found into interface, postings and body."""
+
+import re
+from typing import Any
+
+from msgspec.structs import replace
+
+from edgewise.languages.python import terms as t
+from edgewise.languages.python.declarations import DeclarationReader, docstring
+from edgewise.languages.python.expressions import local_id
+from edgewise.languages.python.repair import parse_repaired
+from edgewise.languages.python.shapes import Body, Class, Interface, base_key, call_key, member_key, name_key
+from edgewise.syntax.facts import Facts, without_spans
+from edgewise.workspace.source import Source
+
+_TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests|conftest)\.py$|(^|/)tests/")
+_MAIN_GUARD = re.compile(rb"""^if\s+__name__\s*==\s*["']__main__["']""", re.MULTILINE)
+_NO_NEWS = (t.OPAQUE, t.NONE, t.BUILT)
+
+
+def is_test_file(path: str) -> bool:
+    return bool(_TEST_FILE.search(path))
+
+
+def extract(source: Source) -> Facts[Interface, Body]:
+    *folders, stem = source.path.rpartition(".")[0].split("/")
+    reader = DeclarationReader(source, folders[-1] if stem == "__init__" and folders else stem)
+    root, error_line = parse_repaired(source.data)
+    reader.value(root)
+    reader.definitions.module.doc = docstring(root)
+    for scope in reader.scopes:
+        scope.settle_free_names()
+    _fill_containers(reader)
+    _mark_traits(reader, stem)
+    interface = _interface(reader)
+    receivers = {use.receiver for use in reader.uses} - {t.ANYTHING}
+    members_used = {
+        term: list(names) for term, names in reader.members_used.items() if len(names) > 1 and term in receivers
+    }
+    return Facts(
+        definitions=reader.definitions.all,
+        interface=interface,
+        body=Body(reader.terms.table, reader.uses, members_used, list(dict.fromkeys(reader.imports))),
+        postings=_postings(reader, interface),
+        surface=without_spans(source.data, reader.hidden),
+        error_line=error_line,
+    )
+
+
+def _fill_containers(reader: DeclarationReader) -> None:
+    """What is appended to, or stored in, a container that was made in this file is among its elements."""
+    table = reader.terms.table
+    names = reader.scopes[0].state
+
+    def containers(index: int, depth: int) -> list[int]:
+        operation, inner, *plain = table[index]
+        if operation == t.CONTAINER or depth > 5:
+            return [index] if operation == t.CONTAINER else []
+        if operation == t.GLOBAL:
+            inner = (names.get(plain[0], t.ANYTHING),)
+        elif operation == t.ATTRIBUTE and (holder := table[inner[0]])[0] == t.SELF and holder[2] in reader.classes:
+            shape = reader.classes[holder[2]]
+            inner = (shape.fields.get(plain[0]) or shape.members.get(plain[0], t.ANYTHING),)
+        elif operation not in (t.UNION, t.LOCAL, t.VARIABLE):
+            return []
+        return [found for each in inner[:4] for found in containers(each, depth + 1)]
+
+    for holder, added in reader.added.items():
+        for index in containers(holder, 0):
+            operation, (elements, *keys), kind = table[index]
+            keys = [t.ANYTHING] if keys else []
+            table[index] = operation, (reader.terms.union([elements, *added]), *keys), kind
+
+
+def _mark_traits(reader: DeclarationReader, stem: str) -> None:
+    module = reader.definitions.module
+    if stem in ("__main__", "setup") or _MAIN_GUARD.search(reader.source.data):
+        module.traits += ("entry",)
+    if is_test_file(module.id):
+        for definition in reader.definitions.all:
+            if definition is module or definition.name.lower().startswith("test"):
+                definition.traits += ("test",)
+    for name in dict.fromkeys(reader.exported or ()):
+        if exported := reader.scopes[0].symbols.get(name):
+            exported.traits += ("exported",)
+
+
+def _interface(reader: DeclarationReader) -> Interface:
+    names = {name: term for name, term in reader.scopes[0].state.items() if isinstance(name, str)}
+    for name, values in reader.set_from_inside.items():
+        names[name] = reader.terms.union([*([names[name]] if name in names else []), *values])
+    excerpt = t.Excerpt(reader.terms.table)
+    take = excerpt.take
+
+    def taken(terms: dict[str, int]) -> dict[str, int]:
+        return {name: take(term) for name, term in terms.items()}
+
+    return Interface(
+        terms=excerpt.table,
+        names=taken(names),
+        stars=[take(star) for star in reader.stars],
+        exported=reader.exported if reader.exports_known else None,
+        classes={
+            identifier: Class([take(b) for b in c.bases], taken(c.members), taken(c.fields), take(c.metaclass))
+            for identifier, c in reader.classes.items()
+        },
+        functions={
+            name: replace(function, result=take(function.result)) for name, function in reader.functions.items()
+        },
+        variables=[
+            local_id(d.id) for d in reader.definitions.all if d.kind in ("field", "constant", "variable", "type")
+        ],
+    )
+
+
+def _postings(reader: DeclarationReader, interface: Interface) -> dict[str, object]:
+    postings: dict[str, Any] = {}
+    for name, index in interface.names.items():
+        term = interface.terms[index]
+        if term[0] != t.IMPORTED or term[4] not in (name, ""):
+            postings[name_key(name)] = 0
+    for identifier, shape in interface.classes.items():
+        for name, index in (shape.fields | shape.members).items():
+            term = interface.terms[index]
+            function = interface.functions.get(term[2]) if term[0] == t.DEFINED else None
+            role = function.role if function else "nested" if term[0] == t.DEFINED else "field"
+            postings.setdefault(member_key(name), []).append((identifier, role))
+        for name in _base_names(reader, identifier):
+            postings.setdefault(base_key(name), []).append(identifier)
+    return postings | _call_postings(reader)
+
+
+def _call_postings(reader: DeclarationReader) -> dict[str, object]:
+    """The calls that pass something worth following, each group with the terms that it needs."""
+    table = reader.terms.table
+    groups: dict[str, tuple[t.Excerpt, list[Any]]] = {}
+    for name, callee, positional, keywords in reader.calls:
+        term = table[callee]
+        if (term[0] in (t.GLOBAL, t.UNBOUND) and name not in reader.scopes[0].state and not reader.stars) or all(
+            table[argument][0] in _NO_NEWS for argument in (*positional, *keywords.values())
+        ):
+            continue
+        for key in _callee_names(reader, name, term):
+            if key not in groups:
+                groups[key] = t.Excerpt(table), []
+            excerpt, calls = groups[key]
+            take = excerpt.take
+            call = take(callee), [take(each) for each in positional], {k: take(each) for k, each in keywords.items()}
+            if call not in calls[:64]:
+                calls.append(call)
+    return {call_key(key): (excerpt.table, calls) for key, (excerpt, calls) in groups.items()}
+
+
+def _callee_names(reader: DeclarationReader, name: str, term: t.Term) -> list[str]:
+    """The names under which a call is posted. A constructor is known by its class."""
+    table = reader.terms.table
+    if term[0] == t.SELF:
+        return [term[2].rpartition(".")[2]]
+    if name == "__init__":
+        holder = table[term[1][0]] if term[0] == t.ATTRIBUTE else term
+        owner = table[holder[1][0]] if holder[0] == t.SUPER else holder
+        return (
+            _base_names(reader, owner[2]) if owner[0] == t.DEFINED else list(filter(None, [_spelling(reader, owner)]))
+        )
+    return [_spelling(reader, term) or name]
+
+
+def _base_names(reader: DeclarationReader, identifier: str) -> list[str]:
+    bases = reader.classes[identifier].bases if identifier in reader.classes else []
+    return list(dict.fromkeys(filter(None, (_spelling(reader, reader.terms.table[base]) for base in bases))))
+
+
+def _spelling(reader: DeclarationReader, term: t.Term) -> str:
+    """The name that a definition has at home, as far as this file shows it."""
+    if term[0] == t.GLOBAL and term[2] in reader.scopes[0].state:
+        term = reader.terms.table[reader.scopes[0].state[term[2]]]
+    if term[0] == t.DEFINED:
+        return str(term[2].rpartition(".")[2].partition("#")[0])
+    return str(term[-1]) if term[0] in (t.IMPORTED, t.ATTRIBUTE, t.GLOBAL, t.UNBOUND, t.STARRED) else ""

@@ -1,0 +1,95 @@
+"""Python's rules, and the set-up of its language servers."""
+
+import sys
+from collections.abc import Sequence
+
+from edgewise.binding.flow import FLOW_RULES
+from edgewise.binding.guessing import GUESS_RULES
+from edgewise.binding.project import Project
+from edgewise.binding.sites import Rule, Site
+from edgewise.languages.base import Language, ServerContext, ServerWorkspace
+from edgewise.languages.python.binder import PythonBinder
+from edgewise.languages.python.extraction import extract
+from edgewise.languages.python.layout import Layout, find_layout
+from edgewise.languages.python.shapes import Body, Interface
+from edgewise.syntax.facts import Definition, Facts
+from edgewise.workspace.files import ProjectFiles, nearest_folder
+from edgewise.workspace.source import Source
+
+_RULES = {
+    "scope": Rule("the name is defined in this scope or one around it", "language"),
+    "import": Rule("an import leads to it", "language"),
+    "star-import": Rule("a star import brings the name in", "language"),
+    "loose-import": Rule("the import names a module outside this file's source roots, and only one fits", "inference"),
+    "outside-import": Rule("it is imported from a module that is not in the project", "language"),
+    "builtin": Rule("the name is built in, and nothing hides it", "language"),
+    "alias": Rule("the name is assigned this definition", "inference"),
+    "local-alias": Rule("the local variable is assigned this definition", "inference"),
+    "own-class": Rule("`cls` is this class or one of its subclasses", "language"),
+    "conditional-definition": Rule("the name is bound in several branches, and this is one of them", "inference"),
+    "variable": Rule("the name is this variable, whose value is called", "language"),
+    "variable-value": Rule("a variable's value is called, which no definition stands for", "inference"),
+    "local-value": Rule("a parameter or a local variable is called, which no definition stands for", "language"),
+    "field-value": Rule("a field's value is called, which no definition stands for", "inference"),
+    "past-outside-base": Rule(
+        "this comes first among the project's classes, but after a base from outside", "inference"
+    ),
+    "subclass-member": Rule("the class lacks the member, and its subclasses have this one", "guess"),
+    "outside-base": Rule("the member is inherited from a class outside the project", "inference"),
+    "outside-type": Rule("the receiver is of a type from outside the project", "inference"),
+    "outside-flow": Rule("all that flows into the receiver is of types from outside the project", "inference"),
+    "foreign-name": Rule("no class or module of the project has a member of this name", "inference"),
+    "unknown-receiver": Rule("the receiver is unknown, and no class of the project has such a method", "inference"),
+    "undefined-name": Rule("nothing binds this name", "inference"),
+    "namespace": Rule("it is a namespace package, which has no file", "language"),
+    "missing-module": Rule("the relative import names no file", "inference"),
+    "too-deep": Rule("the chain of definitions is too long to follow", "inference"),
+}
+_CALLED_FOR_A_CLASS = ("__init__", "__new__", "__call__")
+
+
+class Implementation(Language[Layout, Interface, Body]):
+    layout_type = Layout
+    interface_type = Interface
+    body_type = Body
+    rules = _RULES | FLOW_RULES | GUESS_RULES
+
+    def layout(self, files: ProjectFiles) -> Layout:
+        return find_layout(files)
+
+    def extract(self, source: Source) -> Facts[Interface, Body]:
+        return extract(source)
+
+    def binder(self, project: Project[Layout, Interface]) -> PythonBinder:
+        return PythonBinder(project)
+
+    def server_workspaces(self, layout: Layout, context: ServerContext) -> list[ServerWorkspace]:
+        """One for each sub-project, whose own roots come before those of the others."""
+        root = context.files.root
+        paths: dict[str, list[str]] = {}
+        for path in context.files.sources:
+            paths.setdefault(nearest_folder(path, layout.projects) or "", []).append(path)
+        workspaces = []
+        for folder, own in paths.items():
+            roots = [root / each for each in dict.fromkeys([*layout.roots_of(f"{folder}/"), *layout.all_roots()])]
+            roots = [root.parent, *(each for each in roots if each != root)] if layout.package else roots
+            environments = [base / ".venv/bin/python" for base in (root / folder, root)] if context.trust else []
+            interpreter = next((str(python) for python in environments if python.exists()), sys.executable)
+            variables = {"source_roots": list(map(str, roots)), "interpreter": interpreter}
+            workspaces.append(ServerWorkspace(root / folder, own, variables))
+        return workspaces
+
+    def accept(self, site: Site, found: Sequence[Definition]) -> Sequence[str]:
+        """Servers name an alias beside its target, and a constructor beside its class or in place of it."""
+        definitions = [d for d in found if d.kind in ("class", "function", "method")]
+        if site.kind in ("import", "type_ref"):
+            return [d.id for d in definitions or found]
+        if site.name not in _CALLED_FOR_A_CLASS:
+            made = [d.parent for d in definitions if d.name in ("__init__", "__new__") and d.parent]
+            definitions = [d for d in definitions if d.name not in _CALLED_FOR_A_CLASS]
+            if not definitions:
+                return [owner for owner in made if owner.endswith((f":{site.name}", f".{site.name}"))]
+        if site.kind == "call":
+            return [d.id for d in definitions if "property" not in d.traits]
+        # A property's setter has the name of its getter, and is not what a read runs.
+        return [d.id for d in definitions if "property" not in d.traits or "#" not in d.id.rpartition(".")[2]]

@@ -1,0 +1,118 @@
+"""Which bindings of a name can reach each of its uses, by Python's scope rules and the flow of control."""
+
+from dataclasses import dataclass, field
+
+from edgewise.languages.python import terms as t
+from edgewise.syntax.facts import Definition
+
+State = dict[str | int, int]
+"""The term of each name at one point. A term as a key is an attribute that has been assigned or checked."""
+
+
+@dataclass(slots=True)
+class Loop:
+    """`carried` holds a reserved term for each name that the loop reads from before it, or from its last turn."""
+
+    entry: State
+    first_binding: int
+    carried: dict[str, int] = field(default_factory=dict)
+
+
+class Scope:
+    """`kind` is `module`, `class`, `function` or `inline` (a comprehension, which runs where it stands)."""
+
+    def __init__(self, kind: str, parent: "Scope | None", symbol: Definition, terms: t.Terms) -> None:
+        self.kind = kind
+        self.parent = parent
+        self.symbol = symbol
+        self.terms = terms
+        self.state: State = {}
+        self.ended = False
+        self.bindings: list[tuple[str, int]] = []
+        self.outer: dict[str, str] = {}
+        self.declared: dict[str, int] = {}
+        self.symbols: dict[str, Definition] = {}
+        self.returns: list[int] = []
+        self.yields: list[int] = []
+        self.receiver = -1
+        self.shapes_others = False
+        self._loops: list[Loop] = []
+        self._free: dict[str, int] = {}
+        self._by_name: dict[str, list[int]] | None = None
+        self._ever: dict[str, int] = {}
+
+    def bind(self, name: str, term: int) -> None:
+        self.state[name] = term
+        self.bindings.append((name, term))
+
+    def read(self, name: str) -> int:
+        term = self.state.get(name)
+        if term is None:
+            return self._read_unbound(name)
+        for loop in self._loops:
+            if loop.entry.get(name) == term and term != self.receiver:
+                if name not in loop.carried:
+                    loop.carried[name] = self.terms.reserve()
+                return loop.carried[name]
+        return term
+
+    def _read_unbound(self, name: str) -> int:
+        if self.parent is None:
+            return self.terms.add(t.UNBOUND, (), name)
+        if self.kind != "function":
+            outer = self.parent
+            while self.kind == "class" and outer.kind == "class" and outer.parent:
+                outer = outer.parent
+            return outer.read(name)
+        if name not in self._free:
+            self._free[name] = self.terms.reserve()
+        return self._free[name]
+
+    def enter_loop(self) -> None:
+        self._loops.append(Loop(dict(self.state), len(self.bindings)))
+
+    def leave_loop(self) -> None:
+        loop = self._loops.pop()
+        inside: dict[str, list[int]] = {}
+        for name, term in self.bindings[loop.first_binding :]:
+            inside.setdefault(name, []).append(term)
+        for name, reserved in loop.carried.items():
+            self.terms.table[reserved] = (t.UNION, (loop.entry[name], *inside.get(name, ())[:16]))
+        self.join([self.state, loop.entry])
+
+    def join(self, states: list[State]) -> None:
+        """Go on from the ends of several branches; with none, the code that follows cannot be reached."""
+        self.ended = not states
+        if len(states) == 1:
+            self.state = states[0]
+        elif states:
+            first, joined = states[0], dict(states[0])
+            differing = {key for state in states[1:] for key, _ in state.items() ^ first.items()}
+            for key in sorted(differing, key=str):
+                # An attribute that one branch left alone is what it always was.
+                reaching = (state.get(key, key if isinstance(key, int) else None) for state in states)
+                joined[key] = self.terms.union(term for term in reaching if term is not None)
+            self.state = joined
+
+    def ever(self, name: str) -> int | None:
+        """All that a name is ever bound to here, as an inner function sees it. For use once the file is read."""
+        if self._by_name is None:
+            self._by_name = {}
+            for bound, term in self.bindings:
+                self._by_name.setdefault(bound, []).append(term)
+        if name not in self._by_name or name in self.outer:
+            return None
+        if name not in self._ever:
+            self._ever[name] = self.terms.union(self._by_name[name])
+        return self._ever[name]
+
+    def settle_free_names(self) -> None:
+        for name, reserved in self._free.items():
+            scope: Scope | None = self
+            while scope and scope.parent and scope.outer.get(name) != "global":
+                if scope.kind != "class" and (term := scope.ever(name)) is not None:
+                    self.terms.table[reserved] = (t.UNION, (term,))
+                    break
+                scope = scope.parent
+            else:
+                self.terms.table[reserved] = (t.GLOBAL, (), name)

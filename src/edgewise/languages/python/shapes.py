@@ -1,0 +1,93 @@
+"""The facts of a Python file. A *local id* is a symbol's id without the path and `::`; an int is a term's index."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from edgewise.binding.sites import Arguments
+from edgewise.syntax.facts import Parameter
+
+Table = list[tuple[Any, ...]]
+
+
+class Function(Struct, array_like=True, gc=False):
+    """`role` is `function`, `method`, `class`, `static` or `property`. A `wrapped` one has some other decorator."""
+
+    role: str
+    owner: str
+    parameters: tuple[Parameter, ...]
+    result: int = 0
+    declared: bool = False
+    wrapped: bool = False
+
+
+class Class(Struct, array_like=True, gc=False):
+    """`members` are bound in the class body, and `fields` on its instances."""
+
+    bases: list[int]
+    members: dict[str, int]
+    fields: dict[str, int]
+    metaclass: int = 0
+
+
+class Interface(Struct, array_like=True, gc=False):
+    """`names` are the module's own, `stars` the modules that it imports all from, and `exported` its `__all__`."""
+
+    terms: Table
+    names: dict[str, int]
+    stars: list[int]
+    exported: list[str] | None
+    classes: dict[str, Class]
+    functions: dict[str, Function]
+    variables: list[str]
+
+
+class Use(Struct, array_like=True, gc=False):
+    """A place that may be a site. `term` is what it names; for an attribute, `receiver` is what it is looked up on.
+
+    `kind` is a site's kind; or `base` for a read that only starts a longer chain, `qualifier` for the same in an
+    annotation, and `store` for an assignment to an attribute.
+    """
+
+    kind: str
+    line: int
+    column: int
+    name: str
+    source: str
+    term: int
+    receiver: int = -1
+    receiver_name: str = ""
+    arguments: Arguments | None = None
+
+
+class Body(Struct, array_like=True, gc=False):
+    """`members_used` lists, for each receiver's term, the attributes that this file reads on it."""
+
+    terms: Table
+    uses: list[Use]
+    members_used: dict[int, list[str]]
+    imports: list[int]
+
+
+def member_key(name: str) -> str:
+    """Posts `[local id of the class, role]` for each class with a member of this name; a field's role is `field`."""
+    return f"member {name}"
+
+
+def name_key(name: str) -> str:
+    """Posted by each file that binds this name at module level, other than by a plain import."""
+    return f"name {name}"
+
+
+def base_key(name: str) -> str:
+    """Posts the local ids of the classes with a base that is spelled so."""
+    return f"base {name}"
+
+
+def call_key(name: str) -> str:
+    """Posts `[terms, calls]` for the calls of this name; a call is `[callee, positional arguments, keywords]`."""
+    return f"call {name}"
+
+
+def last_name(symbol_id: str) -> str:
+    return symbol_id.rpartition("::")[2].rpartition(".")[2].partition("#")[0]

@@ -1,0 +1,163 @@
+"""The public records. The words are those of docs/graph.md."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar, overload
+
+SURE = 0.9
+LIKELY = 0.5
+
+T = TypeVar("T", covariant=True)
+
+Progress = Callable[[str, int, int], None]
+"""Called during a long run with the step's name, the work done, and the work in all."""
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    """A definition. `line` and `column` are where its name stands."""
+
+    id: str
+    name: str
+    qualified_name: str
+    kind: str
+    language: str
+    path: str
+    line: int
+    column: int
+    end_line: int
+    parent: str | None
+    signature: str | None
+    doc: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    """A site and one target. `confidence` is the probability that the edge is right."""
+
+    kind: str
+    path: str
+    line: int
+    column: int
+    name: str
+    source: str
+    target: str | None
+    target_path: str | None
+    target_line: int | None
+    outcome: str
+    pending: bool
+    resolution: str
+    confidence: float
+    evidence: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer(Sequence[T], Generic[T]):
+    """A query's results, and what they leave out.
+
+    `total` counts the results before the limit. `possible` counts the edges below the least confidence asked for,
+    and `unresolved` the sites of the same name whose candidates are unknown or were capped.
+    """
+
+    results: tuple[T, ...]
+    total: int
+    possible: int = 0
+    unresolved: int = 0
+    warnings: tuple[str, ...] = ()
+
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[T]: ...
+    def __getitem__(self, index: int | slice) -> T | Sequence[T]:
+        return self.results[index]
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+
+@dataclass(frozen=True, slots=True)
+class FileNote:
+    """A file or folder that was skipped, or read only in part, and why."""
+
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class LanguageStatus:
+    """How much of one language is resolved, and by what. The counts leave `dispatch` edges out."""
+
+    language: str
+    files: int
+    symbols: int
+    edges: int
+    resolutions: dict[str, int]
+    outcomes: dict[str, int]
+    pending: int
+    server: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """The state of an index. `layer` is the one it was built to; `changed` lists the files that differ from it."""
+
+    root: str
+    database: str
+    layer: int
+    fresh: bool
+    complete: bool
+    changed: tuple[str, ...]
+    languages: tuple[LanguageStatus, ...]
+    skipped: tuple[FileNote, ...]
+    partial: tuple[FileNote, ...]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """What one run of `index` or `resolve` did, and the index that it left."""
+
+    files: int
+    symbols: int
+    edges: int
+    resolutions: dict[str, int]
+    outcomes: dict[str, int]
+    pending: int
+    skipped: int
+    complete: bool
+    parsed: int
+    bound: int
+    asked: int
+    layer1_seconds: float
+    layer2_seconds: float
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    """A language server on this machine. `state` is `works`, `missing` or `broken`, and `detail` says more."""
+
+    name: str
+    languages: tuple[str, ...]
+    default: bool
+    state: str
+    program: str | None
+    detail: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation(Answer[Edge]):
+    """The edges at a place. `reasons` holds a sentence for each."""
+
+    reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rows(Answer[tuple[object, ...]]):
+    """The result of an SQL query."""
+
+    columns: tuple[str, ...]

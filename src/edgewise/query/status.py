@@ -1,0 +1,63 @@
+"""The state of an index: how fresh it is, how much is resolved, and what is missing."""
+
+from collections import Counter
+
+from edgewise.indexing.snapshot import Snapshot
+from edgewise.model import FileNote, LanguageStatus, Status
+from edgewise.query.reader import Reader
+from edgewise.workspace.source import UnreadableError, digest, read_bytes
+
+
+def status(reader: Reader, snapshot: Snapshot) -> Status:
+    pointer = reader.pointer
+    same = bool(pointer.snapshot) and pointer.snapshot == snapshot.digest
+    changed = () if same else _changed(reader, snapshot)
+    languages = language_counts(reader, {language: spec.name for language, spec in snapshot.servers.items()})
+    partial = reader.rows("SELECT path, problem FROM file_rows WHERE problem IS NOT NULL ORDER BY 1")
+    return Status(
+        root=str(reader.root),
+        database=str(reader.database),
+        layer=pointer.layer,
+        fresh=same or (not changed and pointer.set_up == snapshot.set_up),
+        complete=not any(language.pending for language in languages),
+        changed=changed,
+        languages=languages,
+        skipped=tuple(FileNote(*row) for row in reader.rows("SELECT path, reason FROM skipped_rows ORDER BY 1")),
+        partial=tuple(FileNote(*row) for row in partial),
+        warnings=tuple(reader.warnings),
+    )
+
+
+def language_counts(reader: Reader, servers: dict[str, str]) -> tuple[LanguageStatus, ...]:
+    files = reader.rows("SELECT language, count(*) FROM file_rows GROUP BY 1 ORDER BY 2 DESC, 1")
+    symbols = dict(reader.rows("SELECT language, count(*) FROM symbol_rows GROUP BY 1"))
+    groups = reader.rows(
+        """SELECT language, resolution, outcome, count(*), count(*) FILTER (pending)
+        FROM edge_rows JOIN file_rows USING (path) WHERE kind != 'dispatch' GROUP BY ALL ORDER BY 4 DESC, 2, 3"""
+    )
+    statuses = []
+    for language, count in files:
+        resolutions: Counter[str] = Counter()
+        outcomes: Counter[str] = Counter()
+        pending = 0
+        for _, resolution, outcome, edges, waiting in (group for group in groups if group[0] == language):
+            resolutions[resolution] += edges
+            outcomes[outcome] += edges
+            pending += waiting
+        counts = count, symbols.get(language, 0), outcomes.total(), dict(resolutions), dict(outcomes), pending
+        statuses.append(LanguageStatus(language, *counts, servers.get(language)))
+    return tuple(statuses)
+
+
+def _changed(reader: Reader, snapshot: Snapshot) -> tuple[str, ...]:
+    indexed = dict(reader.rows("SELECT path, content FROM file_rows"))
+    skipped = dict(reader.rows("SELECT path, content FROM skipped_rows"))
+    changed = indexed.keys() - snapshot.listing.files.keys()
+    for path in snapshot.listing.files:
+        try:
+            content = digest(read_bytes(reader.root / path)).hex()
+        except UnreadableError:
+            content = ""
+        if content != indexed.get(path, skipped.get(path)):
+            changed.add(path)
+    return tuple(sorted(changed))

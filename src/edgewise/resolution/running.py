@@ -1,0 +1,67 @@
+"""The servers that are running. They stop after each use, unless the pool is told to keep them warm."""
+
+import shutil
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from edgewise.languages.base import ServerWorkspace
+from edgewise.lsp.session import Session
+from edgewise.store.cache import FileState
+
+_MOST_WARM = 4
+
+
+@dataclass
+class Deployment:
+    """One server set up for one family. `contents` are the files' digests as its sessions know them."""
+
+    identity: object
+    scratch: Path
+    contents: dict[str, bytes]
+    workspaces: list[ServerWorkspace] = field(default_factory=list)
+    sessions: dict[int, Session] = field(default_factory=dict)
+
+    def stop(self, number: int) -> None:
+        if session := self.sessions.pop(number, None):
+            session.close()
+
+    def close(self) -> None:
+        for number in list(self.sessions):
+            self.stop(number)
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+
+class ServerPool:
+    def __init__(self) -> None:
+        self.keep_warm = False
+        self._deployments: dict[tuple[str, str], Deployment] = {}
+
+    def deployment(
+        self, key: tuple[str, str], identity: object, root: Path, files: Mapping[str, FileState]
+    ) -> Deployment:
+        """The warm deployment, told of the edits since its last use; or a new one, if more than text has changed."""
+        contents = {path: file.content for path, file in files.items()}
+        # Irregular files are held open with the text that they had at the start.
+        identity = identity, list(contents), [file.content for file in files.values() if file.irregular]
+        warm = self._deployments.get(key)
+        if warm and warm.identity == identity:
+            edited = [root / path for path, content in contents.items() if warm.contents[path] != content]
+            for session in warm.sessions.values():
+                session.files_changed((), edited, ())
+            warm.contents = contents
+            return warm
+        if warm:
+            warm.close()
+        made = self._deployments[key] = Deployment(identity, Path(tempfile.mkdtemp(prefix="edgewise-")), contents)
+        return made
+
+    def release(self, deployment: Deployment, number: int) -> None:
+        running = sum(len(each.sessions) for each in self._deployments.values())
+        if not self.keep_warm or running > _MOST_WARM:
+            deployment.stop(number)
+
+    def close(self) -> None:
+        while self._deployments:
+            self._deployments.popitem()[1].close()

@@ -1,0 +1,72 @@
+"""Which sites go to a server, and what stands once it has answered."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from edgewise.binding.sites import Site, Verdict
+from edgewise.resolution.confidence import Calibration, Stage, calibration
+from edgewise.store.cache import Cache, FileState, ServerAnswer
+from edgewise.syntax.facts import path_of
+
+_NEVER_ASKED = frozenset({"overrides", "dispatch"})
+
+
+class Ruling(NamedTuple):
+    """A site with the verdict that stands."""
+
+    site: Site
+    verdict: Verdict
+    stage: Stage
+    pending: bool
+
+
+def is_wanted(site: Site, table: Calibration, everything: bool) -> bool:
+    return site.ask and site.kind not in _NEVER_ASKED and (everything or not table.is_settled(site))
+
+
+class Rulings:
+    """Joins the two layers, from the cache."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._stand_ins: dict[str, dict[str, str]] = {}
+
+    def of(self, file: FileState, sites: list[Site], server: str | None, everything: bool = False) -> Iterator[Ruling]:
+        """The sites that give edges. Without a server, that is layer 1 alone."""
+        table = calibration(file.language)
+        current, outdated = self._cache.answers(file.path) if server else ({}, {})
+        for site in sites:
+            verdict, stage, pending = site.verdict, _SYNTACTIC, False
+            if server and is_wanted(site, table, everything):
+                position = site.line, site.column
+                pending = position not in current
+                if answer := (outdated if pending else current).get(position):
+                    verdict, stage = _corrected(verdict, answer, server, self._stand_in, table)
+            if not site.tentative or (verdict.targets and verdict.outcome != "external"):
+                yield Ruling(site, verdict, stage, pending)
+
+    def _stand_in(self, target: str) -> str | None:
+        """The published symbol for an id in an answer: itself, the one it was merged into, or None if it is gone."""
+        path = path_of(target)
+        if path not in self._stand_ins:
+            own = {definition.id: definition.id for definition in self._cache.definitions(path)}
+            self._stand_ins[path] = own | self._cache.merged(path)
+        return self._stand_ins[path].get(target)
+
+
+_SYNTACTIC: Stage = "syntactic"
+
+
+def _corrected(
+    verdict: Verdict, answer: ServerAnswer, server: str, stand_in: Callable[[str], str | None], table: Calibration
+) -> tuple[Verdict, Stage]:
+    if targets := tuple(dict.fromkeys(filter(None, map(stand_in, answer.targets)))):
+        # Where a server also lists definitions that are shadowed, the language's rules say which one holds.
+        if verdict.outcome == "resolved" and table.is_by_rule(verdict) and set(verdict.targets) < set(targets):
+            targets = verdict.targets
+        return Verdict("resolved", server, targets), "server"
+    if answer.outside:
+        return Verdict("external", server, verdict.targets if verdict.outcome == "external" else ()), "server"
+    if answer.value and verdict.outcome == "ambiguous":
+        return Verdict("unresolved", server), "server"
+    return verdict, "unconfirmed"

@@ -1,0 +1,175 @@
+"""The index folder: where it is, its one writer, and the pointer to the published database.
+
+DuckDB admits one writing process or many readers, never both. So a writer builds a new, uniquely named file and
+switches the pointer to it. It never renames over one path, as DuckDB caches open databases by path.
+"""
+
+import contextlib
+import fcntl
+import json
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import get_origin
+
+from edgewise.errors import EdgewiseError
+from edgewise.workspace.source import UnreadableError, read_bytes
+
+FORMAT = 1
+
+_FOLDER = ".edgewise"
+_POINTER = "current.json"
+_DATABASE = re.compile(r"index-[0-9a-f]{16}\.duckdb")
+_OURS = re.compile(r"index-[0-9a-f]{16}\.duckdb.*|current\.json.*|cache\.sqlite.*")
+_ROOT_MARKERS = (".git", ".hg", ".jj", "edgewise.toml")
+
+
+class DamagedIndexError(EdgewiseError):
+    """The stored index cannot be read. It holds nothing that cannot be built again."""
+
+
+class BusyError(EdgewiseError):
+    """Another process is writing the index."""
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """The published index.
+
+    `snapshot` is a digest of all that it was made from, empty if there is work left. `set_up` leaves the sources out.
+    """
+
+    database: str
+    size: int
+    root: str
+    layer: int
+    snapshot: str = ""
+    set_up: str = ""
+    everything: bool = False
+    servers: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    format: int = FORMAT
+
+
+class IndexDirectory:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        moved = os.environ.get("EDGEWISE_INDEX_DIR")
+        self.path = Path(moved).expanduser().resolve() if moved else root / _FOLDER
+        self.cache = self.path / "cache.sqlite"
+        if self.path.is_symlink():
+            raise EdgewiseError(f"{self.path} is a link; remove it, or set EDGEWISE_INDEX_DIR to keep the index there")
+
+    def pointer(self) -> Pointer | None:
+        """None if nothing is published."""
+        if not os.path.lexists(self.path / _POINTER):
+            return None
+        try:
+            stored = json.loads(read_bytes(self.path / _POINTER))
+            if stored["format"] > FORMAT:
+                raise EdgewiseError(
+                    f"the index in {self.path} has format {stored['format']}, and this edgewise reads format {FORMAT};"
+                    " upgrade edgewise, or set EDGEWISE_INDEX_DIR to build another index"
+                )
+            pointer = Pointer(**stored)
+            typed = all(isinstance(stored[f.name], get_origin(f.type) or f.type) for f in fields(Pointer))  # type: ignore[arg-type]
+            if not typed or not _DATABASE.fullmatch(pointer.database):
+                raise ValueError
+        except (UnreadableError, ValueError, TypeError, KeyError, RecursionError) as error:
+            raise DamagedIndexError(f"{self.path / _POINTER} is damaged") from error
+        return pointer
+
+    def is_whole(self, pointer: Pointer) -> bool:
+        try:
+            return os.lstat(self.path / pointer.database).st_size == pointer.size
+        except OSError:
+            return False
+
+    def new_database(self) -> Path:
+        return self.path / f"index-{os.urandom(8).hex()}.duckdb"
+
+    def switch(self, pointer: Pointer) -> None:
+        """Publish atomically, and remove the older databases. Their open readers go on undisturbed."""
+        draft = self.path / f"{_POINTER}.new"
+        draft.unlink(missing_ok=True)
+        with draft.open("x", encoding="utf-8") as file:
+            json.dump(vars(pointer), file)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self.path / _POINTER)
+        self.remove(lambda name: name.startswith("index-") and name != pointer.database)
+
+    def remove(self, wanted: Callable[[str], bool]) -> None:
+        """Remove files of ours by name. The folder may be the user's, so nothing else is touched."""
+        for entry in self.path.iterdir():
+            if _OURS.fullmatch(entry.name) and wanted(entry.name):
+                if entry.is_dir() and not entry.is_symlink():
+                    shutil.rmtree(entry)
+                else:
+                    entry.unlink(missing_ok=True)
+
+    def is_tracked(self) -> bool:
+        """Whether git tracks files in the folder, as when it came with a clone. Git is not run: it runs hooks."""
+        for folder in (self.root, *self.root.parents):
+            git = folder / ".git"
+            with contextlib.suppress(UnreadableError, ValueError):
+                if git.is_file():
+                    git = folder / os.fsdecode(read_bytes(git).partition(b":")[2].strip())
+                if git.is_dir():
+                    inside = os.fsencode(self.path.relative_to(folder)) + b"/"
+                    listed = read_bytes(git / "index")
+                    # Version 4 shortens each path by what it shares with the one before.
+                    shortened = listed[4:8] == b"\0\0\0\4"
+                    return (_POINTER.encode() in listed and inside[1:] in listed) if shortened else inside in listed
+        return False
+
+    @contextlib.contextmanager
+    def writing(self, deadline: float, on_wait: Callable[[], None]) -> Iterator[None]:
+        """Hold the one writer's lock, which the system frees if we die."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            if not os.access(self.path, os.W_OK):
+                raise PermissionError(0, "Permission denied")
+            if self.path.name == _FOLDER or not any(self.path.iterdir()):
+                with contextlib.suppress(FileExistsError), (self.path / ".gitignore").open("x") as file:
+                    file.write("*\n")
+            lock = os.open(self.path / "writer.lock", os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+        except OSError as error:
+            raise EdgewiseError(
+                f"cannot write the index in {self.path}: {error.strerror}; set EDGEWISE_INDEX_DIR to a writable folder"
+            ) from error
+        try:
+            while not _try_lock(lock):
+                if time.monotonic() > deadline:
+                    raise BusyError("another process is updating the index")
+                on_wait()
+                time.sleep(0.02)
+            yield
+        finally:
+            os.close(lock)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def find_root(start: Path) -> Path:
+    """The project around a folder: the nearest with an index, or else the repository's top, or else the folder."""
+    start = start.resolve()
+    indexed = None
+    if os.environ.get("EDGEWISE_INDEX_DIR"):
+        with contextlib.suppress(EdgewiseError):
+            pointer = IndexDirectory(start).pointer()
+            indexed = pointer.root if pointer else None
+    for folder in (start, *start.parents):
+        if str(folder) == indexed or any(os.path.lexists(folder / name) for name in (_FOLDER, *_ROOT_MARKERS)):
+            return folder
+    return start

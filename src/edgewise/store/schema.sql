@@ -1,0 +1,48 @@
+-- Format 1. Only the views `symbols` and `edges` are public.
+
+CREATE TABLE meta (format INTEGER);
+
+-- `content` is the hex digest of the bytes that were indexed. `problem` says why the file was read only in part.
+CREATE TABLE file_rows (path VARCHAR, language VARCHAR, lines INTEGER, content VARCHAR, problem VARCHAR);
+
+CREATE TABLE skipped_rows (path VARCHAR, reason VARCHAR, content VARCHAR);
+
+-- `parameters` is JSON: [name, passing, optional] for each. `traits` is a list joined by commas.
+CREATE TABLE symbol_rows (
+    id VARCHAR, name VARCHAR, qualified_name VARCHAR, kind VARCHAR, language VARCHAR, path VARCHAR, line INTEGER,
+    "column" INTEGER, end_line INTEGER, parent VARCHAR, signature VARCHAR, doc VARCHAR,
+    start_line INTEGER, parameters VARCHAR, traits VARCHAR
+);
+
+-- A target's place is joined in by the view, so an edit that moves a symbol rewrites only its own file's rows.
+-- `keywords` is a list joined by commas. `receiver` is set at calls that may dispatch: the receiver's type, or ''.
+CREATE TABLE edge_rows (
+    kind VARCHAR, path VARCHAR, line INTEGER, "column" INTEGER, name VARCHAR, source VARCHAR, target VARCHAR,
+    outcome VARCHAR, pending BOOLEAN, resolution VARCHAR, confidence DOUBLE, evidence VARCHAR,
+    argument_count INTEGER, keywords VARCHAR, spread BOOLEAN, capped BOOLEAN, receiver VARCHAR
+);
+
+-- The overrides that may run at a call of `target` on `receiver`. Kept once for each such pair and not for each site,
+-- so a wide hierarchy does not multiply the stored edges.
+CREATE TABLE dispatch_rows (target VARCHAR, receiver VARCHAR, override VARCHAR, confidence DOUBLE);
+
+CREATE VIEW symbols AS
+SELECT id, name, qualified_name, kind, language, path, line, "column", end_line, parent, signature, doc
+FROM symbol_rows;
+
+-- `edges` with the private columns, and without the target's place.
+CREATE VIEW all_edge_rows AS
+SELECT * FROM edge_rows
+UNION ALL
+SELECT
+    'dispatch', e.path, e.line, e."column", e.name, e.source, d.override, 'resolved', e.pending, e.resolution,
+    round(e.confidence * d.confidence, 4), 'override', e.argument_count, e.keywords, e.spread, false, NULL
+FROM edge_rows e JOIN dispatch_rows d ON d.target = e.target AND d.receiver = e.receiver;
+
+CREATE VIEW edges AS
+SELECT
+    e.kind, e.path, e.line, e."column", e.name, e.source, e.target,
+    CASE WHEN e.outcome != 'external' THEN s.path END AS target_path,
+    CASE WHEN e.outcome != 'external' THEN s.line END AS target_line,
+    e.outcome, e.pending, e.resolution, e.confidence, e.evidence
+FROM all_edge_rows e LEFT JOIN symbol_rows s ON s.id = e.target;
