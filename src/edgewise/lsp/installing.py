@@ -1,7 +1,7 @@
 """Downloads a pinned server into the user's cache. This runs only when the user asks for it.
 
-A server's `[install]` table lists packages under `conda` (conda-forge), `npm` or `pip`. Its `manual` is the command
-to print where those fail or there are none.
+A server's `[install]` table lists packages under `conda` (conda-forge), `npm`, `pip` or `debian` (unpacked,
+so without root). Its `manual` is the command to print where those fail or there are none.
 """
 
 import fcntl
@@ -25,11 +25,17 @@ async def main():
 asyncio.run(main())
 os._exit(0)
 """
+_DEBIAN = r"""
+set -e
+lacking=$(apt-get install --simulate --no-install-recommends "$@" | sed -n 's/^Inst \([^ ]*\).*/\1/p')
+apt-get download "$@" $lacking
+for package in *.deb; do dpkg-deb --extract "$package" . && rm "$package"; done
+"""
 
 
 def install(spec: ServerSpec) -> None:
     """Does nothing if these very packages are installed already."""
-    packages = {route: spec.install[route] for route in ("conda", "pip", "npm") if route in spec.install}
+    packages = {route: spec.install[route] for route in ("conda", "pip", "npm", "debian") if route in spec.install}
     manual = f"; to install it by hand: {spec.install['manual']}" if "manual" in spec.install else ""
     if not packages:
         raise EdgewiseError(f"edgewise has no way to install {spec.name}{manual}")
@@ -63,6 +69,8 @@ def _is_at_home(spec: ServerSpec) -> bool:
 def _commands(route: str, names: list[str], home: Path) -> list[list[str]]:
     if route == "conda":
         return [[sys.executable, "-P", "-c", _CONDA, str(home), str(home.parents[1] / "packages"), *names]]
+    if route == "debian":
+        return [["sh", "-c", _DEBIAN, "sh", *names]]
     if route == "npm":
         return [["npm", "install", "--prefix", str(home), "--ignore-scripts", "--no-audit", "--no-fund", *names]]
     return [[sys.executable, "-P", "-m", "venv", str(home)], [str(home / "bin/python"), "-m", "pip", "install", *names]]
