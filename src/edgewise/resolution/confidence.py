@@ -1,10 +1,17 @@
-"""How sure each kind of evidence is, from the measurements in each language's `calibration.json`."""
+"""How sure each kind of evidence is, from the measurements in each language's `calibration.json`.
 
-import json
+A figure starts as a cautious one, and each sample moves it towards what was measured. A narrower case starts from the
+figure of the wider one: a rule at type references from that rule at calls, and an unconfirmed verdict from layer 1's.
+"""
+
+from bisect import bisect_left
 from functools import cache
 from typing import Literal
 
-from edgewise.binding.sites import Site, Verdict
+import msgspec
+from msgspec import Struct
+
+from edgewise.binding.sites import Outcome, Site, Verdict
 from edgewise.languages.catalog import implementation, specs
 
 Stage = Literal["syntactic", "unconfirmed", "server"]
@@ -14,47 +21,138 @@ SETTLED = 0.995
 """A site goes to layer 2 unless its rule is measured at this or better."""
 
 _CAUTIOUS = {"language": 0.95, "server": 0.95, "inference": 0.75, "guess": 0.5}
-_CAUTIOUS_WEIGHT = 5  # The cautious figure counts as this many samples.
+_STARTING_WEIGHT = 5  # The starting figure counts as this many samples.
+_ENOUGH_SAMPLES = 30
 _MOST_FOR_A_GUESS = 0.89
+
+_Case = tuple[str, str, Stage, Outcome]
+_Curve = tuple[list[float], list[float]]
+
+
+class Band(Struct):
+    """The ranked candidates whose shares were near `share`, their mean."""
+
+    share: float
+    samples: int
+    right: int
+
+
+class Measurement(Struct, omit_defaults=True):
+    """A rule gave `edges` edges. The oracle judged `samples` of them, and found `right` of those right."""
+
+    edges: int
+    samples: int
+    right: int
+    cautious: bool = False
+    bands: list[Band] = []
+
+    @property
+    def worth(self) -> float:
+        """What one sample counts for. Where an oracle judges few edges, it judges the easy ones."""
+        return min(1.0, 2 * self.samples / self.edges) if self.edges else 0.0
+
+    @property
+    def is_scant(self) -> bool:
+        return self.samples * self.worth < _ENOUGH_SAMPLES
+
+
+class Table(Struct):
+    """A `calibration.json`. The keys of `rules` are `KIND EVIDENCE STAGE OUTCOME`."""
+
+    corpora: list[str] = []
+    rules: dict[str, Measurement] = {}
 
 
 class Calibration:
-    """One language's table: `"KIND EVIDENCE STAGE"` to the samples that were right, and those that were claimed."""
-
-    def __init__(self, language: str) -> None:
-        table = specs()[language].folder / "calibration.json"
-        self._measured = json.loads(table.read_text())["rules"] if table.exists() else {}
+    def __init__(self, language: str, table: Table) -> None:
+        self._measured = table.rules
         self._rules = implementation(language).rules
-        self._precisions: dict[tuple[str, str, str], float] = {}
+        self._precisions: dict[_Case, float] = {}
+        self._curves: dict[_Case, _Curve] = {}
 
-    def precision(self, kind: str, evidence: str, stage: Stage) -> float:
-        key = kind, evidence, stage
-        if key not in self._precisions:
-            basis = "server" if stage == "server" else self._rules[evidence].basis
-            # No oracle judges imports or references; the same rule is measured at calls.
-            nearest = (" ".join(key), f"call {evidence} {stage}", f"{kind} {evidence} syntactic")
-            row = next((self._measured[name] for name in nearest if name in self._measured), {"right": 0, "claimed": 0})
-            figure = (row["right"] + _CAUTIOUS[basis] * _CAUTIOUS_WEIGHT) / (row["claimed"] + _CAUTIOUS_WEIGHT)
-            self._precisions[key] = round(min(figure, _MOST_FOR_A_GUESS if basis == "guess" else 0.9999), 4)
-        return self._precisions[key]
+    def precision(self, kind: str, evidence: str, stage: Stage, outcome: Outcome = "resolved") -> float:
+        """For a verdict without a project target, this is how often the site really has none."""
+        case = kind, evidence, stage, outcome
+        if case not in self._precisions:
+            figure = _CAUTIOUS[self._basis(evidence, stage)]
+            for row in self._widest_first(case):
+                figure = _moved(figure, row.right * row.worth, row.samples * row.worth)
+            self._precisions[case] = round(min(figure, self._ceiling(evidence, stage)), 4)
+        return self._precisions[case]
 
     def confidences(self, kind: str, verdict: Verdict, stage: Stage) -> list[float]:
         """One for each target, or a single one for a verdict without any."""
         if verdict.outcome == "unresolved":
             return [0.0]
-        precision = self.precision(kind, verdict.evidence, stage)
-        if verdict.shares:
-            return [round(precision * share, 4) for share in verdict.shares]
-        return [precision] * max(1, len(verdict.targets))
+        if not verdict.shares:
+            return [self.precision(kind, verdict.evidence, stage, verdict.outcome)] * max(1, len(verdict.targets))
+        curve = self._curve((kind, verdict.evidence, stage, verdict.outcome))
+        ceiling = self._ceiling(verdict.evidence, stage)
+        figures = [min(_read(curve, share), ceiling) for share in verdict.shares]
+        total = max(1.0, sum(figures) + 1e-6)
+        return [int(figure / total * 10_000 + 1e-6) / 10_000 for figure in figures]
 
     def is_by_rule(self, verdict: Verdict) -> bool:
         return self._rules[verdict.evidence].basis == "language"
 
     def is_settled(self, site: Site) -> bool:
-        verdict = site.verdict
-        return verdict.outcome != "ambiguous" and self.precision(site.kind, verdict.evidence, "syntactic") >= SETTLED
+        outcome, evidence = site.verdict.outcome, site.verdict.evidence
+        return outcome != "ambiguous" and self.precision(site.kind, evidence, "syntactic", outcome) >= SETTLED
+
+    def _basis(self, evidence: str, stage: Stage) -> str:
+        return "server" if stage == "server" else self._rules[evidence].basis
+
+    def _ceiling(self, evidence: str, stage: Stage) -> float:
+        return _MOST_FOR_A_GUESS if self._basis(evidence, stage) == "guess" else 0.9999
+
+    def _widest_first(self, case: _Case) -> list[Measurement]:
+        kind, evidence, stage, outcome = case
+        wider = "syntactic" if stage == "unconfirmed" else stage
+        names = (f"{k} {evidence} {s} {outcome}" for k in ("call", kind) for s in (wider, stage))
+        return [self._measured[name] for name in dict.fromkeys(names) if name in self._measured]
+
+    def _curve(self, case: _Case) -> _Curve:
+        """Precision by share, as the points of a rising line."""
+        if case not in self._curves:
+            curve: _Curve = [0.0, 1.0], [0.0, _CAUTIOUS[self._basis(case[1], case[2])]]
+            for row in self._widest_first(case):
+                curve = _refitted(curve, row)
+            self._curves[case] = curve
+        return self._curves[case]
+
+
+def _moved(figure: float, right: float, samples: float) -> float:
+    return (right + figure * _STARTING_WEIGHT) / (samples + _STARTING_WEIGHT)
+
+
+def _read(curve: _Curve, share: float) -> float:
+    shares, figures = curve
+    above = min(max(bisect_left(shares, share), 1), len(shares) - 1)
+    width = shares[above] - shares[above - 1]
+    return figures[above - 1] + (figures[above] - figures[above - 1]) * (share - shares[above - 1]) / (width or 1)
+
+
+def _refitted(curve: _Curve, row: Measurement) -> _Curve:
+    """Neighbouring bands are pooled until each is more precise than the one below, so that ranks are kept."""
+    pools: list[tuple[float, float, float]] = []
+    for band in row.bands:
+        weight = band.samples * row.worth + _STARTING_WEIGHT
+        share, figure = band.share, _moved(_read(curve, band.share), band.right * row.worth, band.samples * row.worth)
+        while pools and pools[-1][1] >= figure:
+            lower_share, lower_figure, lower_weight = pools.pop()
+            part = lower_weight / (lower_weight + weight)
+            share, figure = share + (lower_share - share) * part, figure + (lower_figure - figure) * part
+            weight += lower_weight
+        pools.append((share, figure, weight))
+    if not pools:
+        return curve
+    top = max(pools[-1][1], min(_read(curve, 1.0), pools[-1][1] / (pools[-1][0] or 1)))
+    return [0.0, *(pool[0] for pool in pools), 1.0], [0.0, *(pool[1] for pool in pools), top]
 
 
 @cache
 def calibration(language: str) -> Calibration:
-    return Calibration(language)
+    """A language without a table of its own takes its family's."""
+    files = (specs()[name].folder / "calibration.json" for name in (language, specs()[language].family))
+    file = next((file for file in files if file.exists()), None)
+    return Calibration(language, msgspec.json.decode(file.read_bytes(), type=Table) if file else Table())

@@ -1,0 +1,98 @@
+"""Measures each evidence rule on a language's `fit` corpora, and writes the calibration.json that ships.
+
+    python benchmarks/calibrate.py LANGUAGE [--syntactic]
+
+Layer 1 is measured first, as its figures decide which sites go to the server; then the server's answers, and the
+verdicts that it left unconfirmed. `--syntactic` starts no server, and keeps the old rows of those two stages.
+An external or unresolved verdict counts as right where the truth has no project target.
+"""
+
+import argparse
+import tempfile
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from pathlib import Path
+from statistics import fmean
+
+import msgspec
+from corpora import Corpus, corpora
+
+from edgewise.accuracy.claims import Claim
+from edgewise.accuracy.scoring import Judgement, judge
+from edgewise.languages.catalog import family_of, specs
+from edgewise.resolution.confidence import SETTLED, Band, Measurement, Table, calibration
+
+_BAND_BORDERS = (0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.92)
+
+
+def case_of(claim: Claim) -> str:
+    return f"{claim.kind} {claim.evidence} {claim.stage} {claim.outcome}"
+
+
+def measurements(fitted: list[Corpus], scratch: Path, layer: int) -> dict[str, Measurement]:
+    """The rows of the syntactic stage for layer 1, and of the other stages for layer 2."""
+    edges: Counter[str] = Counter()
+    samples: dict[str, list[Judgement]] = defaultdict(list)
+    for corpus in fitted:
+        print(f"layer {layer}: {corpus.name}", flush=True)
+        claims, family = corpus.claims(scratch / corpus.key, layer), family_of(corpus.language)
+        own = [claim for claim in claims.layers[layer] if family_of(claims.languages[claim.path]) == family]
+        own = [claim for claim in own if (claim.stage == "syntactic") == (layer == 1)]
+        edges.update(map(case_of, own))
+        for judgement in judge(own, corpus.truth().sites):
+            samples[case_of(judgement.claim)].append(judgement)
+    return {case: measurement(edges[case], judged) for case, judged in samples.items()}
+
+
+def measurement(edges: int, samples: list[Judgement]) -> Measurement:
+    row = Measurement(edges, len(samples), sum(each.right for each in samples))
+    row.cautious = row.is_scant
+    by_band = defaultdict(list)
+    for each in samples:
+        if each.claim.outcome == "ambiguous":
+            by_band[bisect_right(_BAND_BORDERS, each.claim.share)].append(each)
+    row.bands = [
+        Band(round(fmean(each.claim.share for each in band), 4), len(band), sum(each.right for each in band))
+        for _, band in sorted(by_band.items())
+    ]
+    return row
+
+
+def write(file: Path, fitted: list[Corpus], rules: dict[str, Measurement]) -> None:
+    """One line for each rule, so that a change reads well."""
+    names = msgspec.json.encode([f"{corpus.name} {corpus.version}" for corpus in fitted]).decode()
+    rows = ",\n".join(f'  "{case}": {msgspec.json.encode(row).decode()}' for case, row in sorted(rules.items()))
+    file.write_text(f'{{\n "corpora": {names},\n "rules": {{\n{rows}\n }}\n}}\n')
+    calibration.cache_clear()
+
+
+def show(language: str, rules: dict[str, Measurement]) -> None:
+    print(f"{'':62}{'edges':>8}{'samples':>9}{'right':>8}{'figure':>8}")
+    for case, row in sorted(rules.items()):
+        kind, evidence, stage, outcome = case.split()
+        figure = calibration(language).precision(kind, evidence, stage, outcome)
+        marks = ["cautious"] * row.cautious + ["settled"] * (stage == "syntactic" and figure >= SETTLED)
+        shown = "by share" if row.bands else f"{figure:.4f}"
+        print(f"{case:62}{row.edges:8}{row.samples:9}{row.right:8} {shown:>8}", *marks)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("language", choices=sorted({corpus.language for corpus in corpora(role="fit")}))
+    parser.add_argument("--syntactic", action="store_true", help="measure layer 1 alone")
+    options = parser.parse_args()
+    fitted = corpora(options.language, role="fit")
+    file = specs()[options.language].folder / "calibration.json"
+    old = msgspec.json.decode(file.read_bytes(), type=Table).rules if file.exists() else {}
+    with tempfile.TemporaryDirectory() as scratch:
+        syntactic = measurements(fitted, Path(scratch), 1)
+        rules = {case: row for case, row in old.items() if case.split()[2] != "syntactic"} | syntactic
+        write(file, fitted, rules)
+        if not options.syntactic:
+            rules = syntactic | measurements(fitted, Path(scratch), 2)
+            write(file, fitted, rules)
+    show(options.language, rules)
+
+
+if __name__ == "__main__":
+    main()

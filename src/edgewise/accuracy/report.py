@@ -1,0 +1,103 @@
+"""The public records of an accuracy report. A figure is None where there was nothing to measure it on."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """One group of edges. `layer` is 1 for layer 1 alone and 2 for both layers.
+
+    `by` is `all`, `hard`, `sure`, `language` or `evidence`, and `group` names the language or the evidence. Of the
+    `edges` at judged sites, `right` are right; of the `sites` whose true target is in the project, `found` are found.
+    """
+
+    layer: int
+    kind: str
+    by: str
+    group: str
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    edges: int
+    right: int
+    sites: int
+    found: int
+
+
+@dataclass(frozen=True, slots=True)
+class Tenth:
+    """The edges with a confidence from `low` to `low + 0.1`: their mean confidence, and how many were right."""
+
+    low: float
+    edges: int
+    confidence: float
+    precision: float
+
+
+@dataclass(frozen=True, slots=True)
+class Reliability:
+    """Confidence beside precision for every judged edge of a layer. `error` is the expected calibration error."""
+
+    layer: int
+    error: float | None
+    tenths: tuple[Tenth, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Mistake:
+    """A `wrong` edge or a `missed` site. `text` is its source line; `expected` and `claimed` are `PATH:LINE`."""
+
+    layer: int
+    problem: str
+    kind: str
+    path: str
+    line: int
+    column: int
+    name: str
+    text: str
+    expected: tuple[str, ...]
+    claimed: str | None
+    evidence: str | None
+    confidence: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class RunScore:
+    """How many of the calls that really ran are among the `call` and `dispatch` edges, at any confidence.
+
+    A call is a site and a project target. It is `named` if the site spells its name, and else `unnamed`: a callback,
+    a property, an operator. `targets_per_site` is the mean over the named calls' sites that have a project target.
+    Of the `outside_sites`, where only libraries and built-ins ran, `outside_claimed` have a likely project target.
+    """
+
+    named: int
+    named_found: int
+    unnamed: int
+    unnamed_found: int
+    targets_per_site: float | None
+    outside_sites: int
+    outside_claimed: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Accuracy:
+    """A graph measured against an oracle.
+
+    `precision`, `recall` and `f1` are of the `call` edges of both layers from `min_confidence` up. The oracle judged
+    `judged` call sites and could not judge `unjudged`. `complete` is False if an oracle or a server failed, so that a
+    part of the project went unmeasured. Against a run, `recall` is of its named calls, and there is no precision.
+    """
+
+    oracle: str
+    min_confidence: float
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    judged: int
+    unjudged: int
+    complete: bool
+    results: tuple[Score, ...] = ()
+    calibration: tuple[Reliability, ...] = ()
+    mistakes: tuple[Mistake, ...] = ()
+    run: RunScore | None = None
+    warnings: tuple[str, ...] = ()
