@@ -6,7 +6,9 @@ bounded by the size of these sets and by a count of hops through parameters, and
 
 from collections.abc import Iterable
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from edgewise.binding.sites import Rule
 
@@ -27,7 +29,7 @@ class Step(IntEnum):
     ARGUMENT = 6
 
 
-class Flow(NamedTuple):
+class Flow(Struct, frozen=True, gc=False, cache_hash=True):
     """`step` is the least reliable one on the way. `open` says that there may be other values than these."""
 
     values: tuple[Any, ...]

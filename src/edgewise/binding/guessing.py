@@ -7,7 +7,8 @@ them; how far the shares can be believed is measured, as for every other rule.
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from edgewise.binding.sites import Rule, Verdict, ranked
 
@@ -34,7 +35,7 @@ _LEAST_SHARE = 0.004
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
-class Clues(NamedTuple):
+class Clues(Struct, frozen=True, gc=False):
     """What is known of one candidate.
 
     `nearness`: 0 anywhere, 1 in the same folder, 2 in an imported file, 3 in the same file. `shared` and `missing`
@@ -94,6 +95,8 @@ def likeness(receiver_name: str, type_name: str) -> int:
 
 
 def _member_odds(shared: int, missing: int) -> float:
+    if not shared and not missing:
+        return 1.0
     return float(_PER_SHARED_MEMBER ** min(shared, 3) * _PER_MISSING_MEMBER ** min(missing, 3))
 
 

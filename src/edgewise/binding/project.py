@@ -46,7 +46,7 @@ class Project(Generic[LayoutT, InterfaceT]):
         self._shelf = shelf
         self._interfaces: dict[str, tuple[InterfaceT, int]] = {}
         self._postings: dict[str, tuple[list[tuple[str, Any]], int]] = {}
-        self._kept: dict[Hashable, tuple[Any, frozenset[int], int]] = {}
+        self._kept: dict[Hashable, tuple[Any, tuple[int, ...], int]] = {}
         self.begin_file()
 
     def exists(self, path: str) -> bool:
@@ -108,7 +108,7 @@ class Project(Generic[LayoutT, InterfaceT]):
             if self._met_cycle:
                 self._kept_for_file[key] = result
             else:
-                self._kept[key] = result, frozenset(self._lookups), self._height + 1
+                self._kept[key] = result, tuple(self._lookups), self._height + 1
             return result
         finally:
             self._running.discard(key)
@@ -136,7 +136,7 @@ def remembered(on_cycle: object = None) -> Callable[[Method], Method]:
             result, lookups, height = entry
             if len(project._running) + height > MAX_DEPTH:
                 raise TooDeepError
-            project._lookups |= lookups
+            project._lookups.update(lookups)
             if height > project._height:
                 project._height = height
             return result

@@ -78,7 +78,8 @@ class Worker:
             self._binding, self._family = (cache, project, language.binder(project)), family
         cache, project, binder = self._binding
         lookups = project.begin_file()
-        bound = binder.bind(path, cache.body(path, language.body_type))
+        with cache.reading():
+            bound = binder.bind(path, cache.body(path, language.body_type))
         for evidence in {site.verdict.evidence for site in bound.sites} - language.rules.keys():
             raise LookupError(f"the evidence {evidence!r} is not among the language's rules")
         imports, bound.imports = sorted(set(bound.imports) - {path}), []

@@ -4,6 +4,7 @@ They are kept in SQLite because workers read single entries while the run writes
 The cache is not part of the format: other code, or any damage, empties it, and the next run fills it again.
 """
 
+import contextlib
 import sqlite3
 import zlib
 from array import array
@@ -126,6 +127,15 @@ class Cache:
 
     def commit(self) -> None:
         self._db.commit()
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[None]:
+        """Many reads under one lock."""
+        self._db.execute("BEGIN")
+        try:
+            yield
+        finally:
+            self._db.rollback()
 
     def close(self) -> None:
         self._db.close()

@@ -23,7 +23,7 @@ def parse(name: str, data: bytes) -> Node:
 
 
 def text(node: Node | None) -> str:
-    return (node.text or b"").decode("utf-8", "replace") if node else ""
+    return "" if node is None else (node.text or b"").decode("utf-8", "replace")
 
 
 def one_line(source_text: str, limit: int = 400) -> str:

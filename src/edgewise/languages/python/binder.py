@@ -1,6 +1,7 @@
 """Turns a Python file's uses into sites."""
 
 import contextlib
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -9,13 +10,14 @@ from edgewise.binding.project import Project, TooDeepError
 from edgewise.binding.sites import Bound, Site, SiteKind, Verdict, external, ranked, resolved, unresolved
 from edgewise.languages.python import terms as t
 from edgewise.languages.python import values as v
-from edgewise.languages.python.inference import Frame, Inference, passes_receiver
+from edgewise.languages.python.inference import Frame, Inference, Value, passes_receiver
 from edgewise.languages.python.layout import Layout
 from edgewise.languages.python.members import Members, Surroundings
 from edgewise.languages.python.namespaces import OUTSIDE, Binding
 from edgewise.languages.python.shapes import Body, Interface, Use
 
 _HOPS = 2
+_FIELDS = frozenset({"field"})
 _NOT_FIELDS = frozenset({"method", "class", "static", "property", "nested"})
 _KINDS: dict[str, SiteKind] = {"call": "call", "type_ref": "type_ref", "import": "import", "inherits": "inherits"}
 
@@ -40,8 +42,10 @@ class _FileBinder:
         self.far = Frame(self.inference, path, body.terms, _HOPS)
         self.sites: list[Site] = []
         self.names: dict[tuple[int, bool], tuple[Verdict, str | None]] = {}
+        self.roles: dict[str, frozenset[str]] = {}
+        self.attributes: dict[tuple[object, ...], list[Site]] = {}
         self.imports = self._imported_files()
-        self.here = Surroundings(path, frozenset(self.imports), body.members_used)
+        self.here = Surroundings(path, self.imports, body.uses)
 
     def bound(self) -> Bound:
         for use in self.body.uses:
@@ -57,7 +61,7 @@ class _FileBinder:
             except TooDeepError:
                 if use.kind in _KINDS:
                     self._add(use, unresolved("too-deep"))
-        self.sites.sort(key=lambda site: (site.line, site.column))
+        self.sites.sort(key=attrgetter("line", "column"))
         qualifier = self.inference.modules.qualified_name(self.path) + "."
         return Bound(self.sites, self.imports, qualifier, self._stubbed())
 
@@ -88,10 +92,14 @@ class _FileBinder:
 
     def _add(self, use: Use, verdict: Verdict, kind: SiteKind | None = None) -> Site:
         kind = kind or _KINDS.get(use.kind, "reference")
-        source = f"{self.path}::{use.source}" if use.source else self.path
-        site = Site(kind, use.line, use.column, use.name, source, verdict, use.arguments, tentative=kind == "reference")
+        site = Site(
+            kind, use.line, use.column, use.name, self._source(use), verdict, use.arguments, kind == "reference"
+        )
         self.sites.append(site)
         return site
+
+    def _source(self, use: Use) -> str:
+        return f"{self.path}::{use.source}" if use.source else self.path
 
     def _name(self, use: Use) -> None:
         key = use.term, use.kind in ("call", "reference")
@@ -101,9 +109,9 @@ class _FileBinder:
 
     def _add_named(self, use: Use, verdict: Verdict, variable: str | None) -> None:
         if use.kind not in _KINDS:
-            if verdict.outcome in ("resolved", "ambiguous") and verdict.evidence != "local-alias":
-                if all("::" in target for target in verdict.targets):
-                    self._add(use, verdict)
+            is_definition = verdict.outcome != "external" and verdict.targets and "::" in verdict.targets[0]
+            if is_definition and verdict.evidence != "local-alias":
+                self._add(use, verdict)
             return
         if use.kind == "type_ref" and verdict.evidence == "local-value":
             return
@@ -132,7 +140,7 @@ class _FileBinder:
     def _of_binding(self, binding: Binding, runs: bool) -> tuple[Verdict, str | None]:
         evidence = binding.route or "scope"
         if binding.flow is not None:
-            value = binding.flow.values[0] if binding.flow.values else v.NONE
+            value: Value = binding.flow.values[0] if binding.flow.values else v.NONE
             if value[0] == v.EXTERNAL:
                 return external("outside-import" if evidence == "import" else evidence, value[1]), None
             found = value[0] == v.MODULE and value[1].path
@@ -162,17 +170,32 @@ class _FileBinder:
         return unresolved("variable-value" if variable else "local-value"), variable
 
     def _attribute(self, use: Use) -> None:
-        members, name = self.members, use.name
-        roles = members.roles(name)
-        is_read = use.kind not in _KINDS
-        if is_read and roles <= {"field"}:
+        roles = self._roles(use.name)
+        if use.kind not in _KINDS and roles <= _FIELDS:
             return
+        # The same use of the same receiver gives the same sites, at another place.
+        key = use.term, use.kind, use.arguments, use.receiver_name
+        if key in self.attributes:
+            source = self._source(use)
+            self.sites += [replace(s, line=use.line, column=use.column, source=source) for s in self.attributes[key]]
+        else:
+            first = len(self.sites)
+            self._new_attribute(use, roles)
+            self.attributes[key] = self.sites[first:]
+
+    def _roles(self, name: str) -> frozenset[str]:
+        if name not in self.roles:
+            self.roles[name] = self.members.roles(name)
+        return self.roles[name]
+
+    def _new_attribute(self, use: Use, roles: frozenset[str]) -> None:
+        members, name, is_read = self.members, use.name, use.kind not in _KINDS
         receiver = self.near.flow(use.receiver)
         if len(receiver.values) == 1 and not receiver.open:
             value = receiver.values[0]
             if value[0] == v.MODULE:
                 route = "import" if value[1].sure else "loose-import"
-                found = tuple(b._replace(route=b.route or route) for b in self.inference.in_module(value[1], name))
+                found = tuple(replace(b, route=b.route or route) for b in self.inference.in_module(value[1], name))
                 self._add_named(use, *self._of_bindings(found, use.kind == "call" or is_read))
                 return
             if value[0] == v.EXTERNAL and receiver.step == Step.RULE:
@@ -186,9 +209,14 @@ class _FileBinder:
         if verdict is None and (wanted or "field" in roles):
             receiver = self.far.flow(use.receiver)
             verdict = members.on_known(receiver, name)
-        if (verdict is None or verdict.evidence == "outside-base") and len(receiver.values) == 1 and wanted:
-            if receiver.values[0][0] in (v.INSTANCE, v.SUPER, v.CLASS) and not (verdict and name in v.OBJECT_MEMBERS):
-                verdict = members.through_subclasses(receiver.values[0], name) or verdict
+        is_lacking = verdict is None or (verdict.evidence == "outside-base" and name not in v.OBJECT_MEMBERS)
+        if (
+            is_lacking
+            and wanted
+            and len(receiver.values) == 1
+            and receiver.values[0][0] in (v.INSTANCE, v.SUPER, v.CLASS)
+        ):
+            verdict = members.through_subclasses(receiver.values[0], name) or verdict
         if verdict is None:
             verdict = members.guessed(use, self.here) if wanted else _without_members(roles)
         elif is_read and not (verdict.targets and verdict.outcome != "external"):
@@ -213,13 +241,12 @@ class _FileBinder:
         if len(values) == 1 and values[0][0] in (v.INSTANCE, v.CLASS) and not receiver.open:
             site.receiver = values[0][1] if receiver.step < Step.ARGUMENT else None
             given = use.arguments
-            if given and given.count and verdict.outcome == "resolved" and self._role(verdict.targets[0]):
-                if passes_receiver(self.inference, (v.BOUND, verdict.targets[0], values[0])):
-                    site.arguments = replace(given, count=given.count - 1)
+            is_function = verdict.outcome == "resolved" and self._role(verdict.targets[0])
+            if given and is_function and passes_receiver(self.inference, (v.BOUND, verdict.targets[0], values[0])):
+                site.arguments = replace(given, count=max(0, given.count - 1))
 
     def _role(self, target: str) -> str:
-        path, _, local = target.partition("::")
-        function = self.project.interface(path).functions.get(local)
+        function = self.members.function(target)
         return function.role if function else ""
 
     def _flowing_callables(self, use: Use) -> None:
@@ -240,7 +267,7 @@ class _FileBinder:
 
     def _implicit(self, use: Use) -> None:
         """An operator's method, or a property's setter, on a receiver that is known."""
-        roles = self.members.roles(use.name)
+        roles = self._roles(use.name)
         receiver = (
             self.near.flow(use.receiver) if ("property" if use.kind == "store" else "method") in roles else UNKNOWN
         )

@@ -1,6 +1,7 @@
 """Reads expressions: each becomes a term, and each name in it a use."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from tree_sitter import Node
@@ -10,10 +11,9 @@ from edgewise.languages.python import terms as t
 from edgewise.languages.python.scopes import Scope
 from edgewise.languages.python.shapes import Use
 from edgewise.syntax.facts import Definitions
-from edgewise.syntax.parsing import parse, text
+from edgewise.syntax.parsing import grammar, parse, text
 from edgewise.workspace.source import Source
 
-_LITERALS = {"integer": "int", "float": "float", "true": "bool", "false": "bool"}
 _OPERATORS = {
     "+": "add",
     "-": "sub",
@@ -38,7 +38,9 @@ _OPERATORS = {
     "not in": "contains",
 }
 _BUILT_IN_PROTOCOLS = {name: f"__{name}__" for name in ("len", "iter", "next", "str", "repr", "hash", "bool", "abs")}
-_ADDERS = {"append": 0, "add": 0, "appendleft": 0, "insert": 1, "setdefault": 1}
+_ADDERS = {"append": 0, "add": 0, "appendleft": 0, "insert": 1, "setdefault": 1, "extend": 0}
+_NOTABLE_CALLS = frozenset({"super", *_BUILT_IN_PROTOCOLS, *_ADDERS})
+_SPECIAL_ARGUMENTS = frozenset({"keyword_argument", "list_splat", "dictionary_splat", "comment", "line_continuation"})
 _PLAIN = (t.OPAQUE, t.BUILT, t.NONE, t.CONTAINER, t.TUPLE)
 
 
@@ -53,32 +55,40 @@ class ExpressionReader:
         self.scopes = [self.scope]
         self.source_id = ""
         self.uses: list[Use] = []
-        self.members_used: dict[int, dict[str, None]] = {}
         self.calls: list[tuple[str, int, list[int], dict[str, int]]] = []
         self.added: dict[int, list[int]] = {}
         self._quoted: tuple[int, int] | None = None
-        self._readers: dict[str, Callable[[Node], int]] = {
-            name.removeprefix("read_"): getattr(self, name) for name in dir(type(self)) if name.startswith("read_")
-        }
+        self._data = source.data
+        self._is_ascii = source.text.isascii()
+        self._readers = _readers_of(type(self))
+        self._string = self.terms.add(t.BUILT, (), "str")
 
     def value(self, node: Node | None) -> int:
         """Read any node. A method `read_TYPE` takes the nodes of that type, and the rest are only looked into."""
         if node is None:
             return t.ANYTHING
-        kind = node.type
-        if reader := self._readers.get(kind):
-            return reader(node)
-        if kind in _LITERALS:
-            return self.terms.add(t.BUILT, (), _LITERALS[kind])
+        if reader := self._readers.get(node.kind_id):
+            return reader(self, node)
+        readers = self._readers
         for child in node.named_children:
-            self.value(child)
+            readers.get(child.kind_id, ExpressionReader.value)(self, child)
         return t.ANYTHING
 
-    def use(self, kind: str, node: Node, name: str, term: int, *rest: Any) -> None:
-        point = node.start_point
+    def use(
+        self,
+        kind: str,
+        node: Node,
+        name: str,
+        term: int,
+        receiver: int = -1,
+        receiver_name: str = "",
+        arguments: Arguments | None = None,
+    ) -> None:
+        row, offset = node.start_point
         if self._quoted:
-            point = (self._quoted[0] + point[0], point[1] + (0 if point[0] else self._quoted[1]))  # type: ignore[assignment]
-        self.uses.append(Use(kind, *self.source.position(point), name, self.source_id, term, *rest))
+            row, offset = self._quoted[0] + row, offset + (0 if row else self._quoted[1])
+        line, column = (row + 1, offset + 1) if self._is_ascii else self.source.position((row, offset))
+        self.uses.append(Use(kind, line, column, name, self.source_id, term, receiver, receiver_name, arguments))
 
     def implicit(self, node: Node, method: str, receiver: int) -> None:
         if self.terms.table[receiver][0] not in _PLAIN:
@@ -88,42 +98,52 @@ class ExpressionReader:
         """Read a name or an attribute as a use of some kind, and anything else as a value."""
         shape = node.type
         if shape == "identifier":
-            name = text(node)
-            term = self.scope.read(name)
-            if kind not in ("reference", "base") or self.terms.table[term][0] not in _NEVER_DEFINITIONS:
-                self.use("reference" if kind == "base" else kind, node, name, term, -1, "", arguments)
-            return term
-        if shape in ("attribute", "member_type"):
-            holder, last = node.children[0], node.children[-1]
-            if holder.type == "type":
-                holder = holder.children[0]
-            receiver = self.named(holder, "qualifier" if kind in ("type_ref", "qualifier") else "base")
-            name = text(last)
-            term = self.terms.add(t.ATTRIBUTE, (receiver,), name)
-            self.members_used.setdefault(receiver, {})[name] = None
-            if kind != "qualifier" and name:
-                self.use(kind, last, name, term, receiver, _receiver_name(holder), arguments)
-            return self.scope.state.get(term, term)
-        if shape in ("list_splat", "parenthesized_expression") and node.named_child_count == 1:
+            return self.read_identifier(node, "reference" if kind == "base" else kind, arguments)
+        if shape == "attribute" or shape == "member_type":
+            return self.read_attribute(node, kind, arguments)
+        if shape in ("list_splat", "parenthesized_expression", "type") and node.named_child_count == 1:
             # The grammar binds the star of `*a.b()` to `a` alone.
             return self.named(node.named_children[0], kind, arguments)
         return self.value(node)
 
-    def read_identifier(self, node: Node) -> int:
-        return self.named(node, "reference")
+    def read_identifier(self, node: Node, kind: str = "reference", arguments: Arguments | None = None) -> int:
+        name = self._data[node.start_byte : node.end_byte].decode()
+        scope = self.scope
+        term = scope.read(name)
+        if kind != "reference" or not (scope.kind == "function" and name in scope.variables):
+            self.use(kind, node, name, term, -1, "", arguments)
+        return term
 
-    read_attribute = read_identifier
+    def read_attribute(self, node: Node, kind: str = "reference", arguments: Arguments | None = None) -> int:
+        children = node.children
+        holder, last = children[0], children[-1]
+        name = self._data[last.start_byte : last.end_byte].decode()
+        if holder.type == "identifier" and kind != "type_ref":
+            receiver = self.read_identifier(holder)
+            receiver_name = self._data[holder.start_byte : holder.end_byte].decode()
+        else:
+            receiver = self.named(holder, "qualifier" if kind in ("type_ref", "qualifier") else "base")
+            receiver_name = _receiver_name(holder)
+        term = self.terms.add(t.ATTRIBUTE, (receiver,), name)
+        if kind != "qualifier" and name:
+            self.use(kind, last, name, term, receiver, receiver_name, arguments)
+        return self.scope.state.get(term, term)
+
+    def read_integer(self, node: Node) -> int:
+        return self.terms.add(t.BUILT, (), "int")
+
+    read_float = read_true = read_false = read_integer
 
     def read_none(self, node: Node) -> int:
         return self.terms.add(t.NONE, ())
 
     def read_string(self, node: Node) -> int:
-        prefix = text(node.child(0)).lower()
-        if "f" in prefix or "t" in prefix:
-            for child in node.named_children:
-                if child.type == "interpolation":
-                    self.value(child)
-        return self.terms.add(t.BUILT, (), "bytes" if "b" in prefix else "str")
+        if self._data[node.start_byte] in b"\"'":
+            return self._string
+        for child in node.named_children:
+            if child.type == "interpolation":
+                self.value(child)
+        return self.terms.add(t.BUILT, (), "bytes") if "b" in text(node.child(0)).lower() else self._string
 
     def read_concatenated_string(self, node: Node) -> int:
         return [self.value(child) for child in parts(node)][-1]
@@ -138,38 +158,55 @@ class ExpressionReader:
         return self.value(node.child_by_field_name("value"))
 
     def read_call(self, node: Node) -> int:
-        function, listed = node.children[0], node.children[-1]
-        given = parts(listed) if listed.type == "argument_list" else [listed]
-        keywords = {text(a.child(0)): a for a in given if a.type == "keyword_argument"}
-        spread = [a for a in given if a.type in ("list_splat", "dictionary_splat")]
-        plain = [a for a in given if a.type not in ("keyword_argument", "list_splat", "dictionary_splat")]
-        first_use = len(self.uses)
-        callee = self.named(function, "call", Arguments(len(plain), tuple(keywords), bool(spread)))
-        use = self.uses[-1] if len(self.uses) > first_use and function.type in ("identifier", "attribute") else None
-        name = use.name if use else ""
-        if name == "cast" and len(plain) == 2:
-            typed = self.terms.add(t.TYPED, (self.annotation(plain[0]),))
-            self.value(plain[1])
-            return typed
-        if not use:
+        children = node.children
+        function, listed = children[0], children[-1]
+        plain: list[Node] = []
+        keywords: dict[str, Node] = {}
+        spread: list[Node] = []
+        placed = -1  # how many arguments come before the first `*`
+        for argument in listed.named_children if listed.type == "argument_list" else (listed,):
+            shape = argument.type
+            if shape not in _SPECIAL_ARGUMENTS:
+                plain.append(argument)
+            elif shape == "keyword_argument":
+                pair = argument.children
+                keywords[self._data[pair[0].start_byte : pair[0].end_byte].decode()] = pair[-1]
+            elif shape.endswith("splat"):
+                placed = len(plain) if placed < 0 and shape == "list_splat" else placed
+                spread.append(argument)
+        uses, value = self.uses, self.value
+        arguments = Arguments(len(plain), tuple(keywords), bool(spread))
+        callee = self.named(function, "call", arguments)
+        use = uses[-1] if uses and uses[-1].arguments is arguments else None
+        if use is None:
             self.implicit(listed, "__call__", callee)
-        positional = [self.value(argument) for argument in plain]
-        by_keyword = {keyword: self.value(argument) for keyword, argument in keywords.items()}
+        elif use.name == "cast" and len(plain) == 2:
+            typed = self.terms.add(t.TYPED, (self.annotation(plain[0]),))
+            value(plain[1])
+            return typed
+        positional = list(map(value, plain))
+        by_keyword = dict(zip(keywords, map(value, keywords.values()), strict=True)) if keywords else {}
         for argument in spread:
-            self.value(argument)
-            positional = positional if argument.type != "list_splat" else positional[: given.index(argument)]
-        if use and use.receiver < 0:
+            value(argument)
+        if placed >= 0:
+            del positional[placed:]
+        if use and use.name in _NOTABLE_CALLS and (term := self._notable_call(use, function, positional)):
+            return term
+        if use and (positional or by_keyword):
+            self.calls.append((use.name, callee, positional, by_keyword))
+        return self.terms.add(t.CALL, (callee, *positional[:2]))
+
+    def _notable_call(self, use: Use, function: Node, positional: list[int]) -> int | None:
+        name = use.name
+        if use.receiver < 0:
             if name == "super":
                 return self.terms.add(t.SUPER, (positional[0] if positional else self.enclosing_class(),))
             if name in _BUILT_IN_PROTOCOLS and len(positional) == 1:
                 self.implicit(function, _BUILT_IN_PROTOCOLS[name], positional[0])
-        elif use and _ADDERS.get(name) == len(positional) - 1:
-            self.added.setdefault(use.receiver, []).append(positional[-1])
-        elif use and name == "extend" and positional:
-            self.added.setdefault(use.receiver, []).append(self.terms.add(t.ITERATED, (positional[0],)))
-        if use and (positional or by_keyword):
-            self.calls.append((name, callee, positional, by_keyword))
-        return self.terms.add(t.CALL, (callee, *positional[:2]))
+        elif _ADDERS.get(name) == len(positional) - 1:
+            added = self.terms.add(t.ITERATED, (positional[0],)) if name == "extend" else positional[-1]
+            self.added.setdefault(use.receiver, []).append(added)
+        return None
 
     def enclosing_class(self) -> int:
         scope: Scope | None = self.scope
@@ -234,7 +271,7 @@ class ExpressionReader:
 
     def checks(self, condition: Node | None, holds: bool) -> dict[str | int, int]:
         """What `isinstance` has shown once a condition, read already, is known to hold or fail."""
-        if condition is None or b"isinstance" not in (condition.text or b""):
+        if condition is None or self._data.find(b"isinstance", condition.start_byte, condition.end_byte) < 0:
             return {}
         kind, inner = condition.type, parts(condition)
         if kind in ("not_operator", "parenthesized_expression"):
@@ -330,16 +367,25 @@ class ExpressionReader:
         content = node.child(1)
         if self._quoted or node.child_count != 3 or content is None or content.named_child_count:
             return t.ANYTHING
-        root = parse("python", b"(" + (content.text or b"") + b")")
+        quoted = b"(" + (content.text or b"") + b")"
+        root = parse("python", quoted)
         if root.has_error or root.named_child_count != 1 or b"lambda" in (content.text or b""):
             return t.ANYTHING
-        self._quoted = content.start_point[0], content.start_point[1] - 1
+        self._quoted, self._data = (content.start_point[0], content.start_point[1] - 1), quoted
         term = self.annotation(root.named_children[0])
-        self._quoted = None
+        self._quoted, self._data = None, self.source.data
         return term
 
 
-_NEVER_DEFINITIONS = (t.SELF, t.PARAMETER, t.LOCAL, t.CHECKED)
+@cache
+def _readers_of(reader: type[ExpressionReader]) -> dict[int, Callable[[Any, Node], int]]:
+    language = grammar("python")
+    kinds = {number: language.node_kind_for_id(number) for number in range(language.node_kind_count)}
+    return {
+        number: method
+        for number, kind in kinds.items()
+        if language.node_kind_is_named(number) and (method := getattr(reader, f"read_{kind}", None))
+    }
 
 
 def parts(node: Node) -> list[Node]:

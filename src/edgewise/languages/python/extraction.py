@@ -1,21 +1,25 @@
 """A Python file's facts: runs the readers, and sorts what they found into interface, postings and body."""
 
 import re
+import sys
 from typing import Any
 
 from msgspec.structs import replace
 
+from edgewise.binding.flow import MOST_CALLS
 from edgewise.languages.python import terms as t
 from edgewise.languages.python.declarations import DeclarationReader, docstring
 from edgewise.languages.python.expressions import local_id
 from edgewise.languages.python.repair import parse_repaired
-from edgewise.languages.python.shapes import Body, Class, Interface, base_key, call_key, member_key, name_key
+from edgewise.languages.python.shapes import Body, Class, Interface, base_key, call_key, member_key
+from edgewise.languages.python.values import COMMON_MEMBERS
 from edgewise.syntax.facts import Facts, without_spans
 from edgewise.workspace.source import Source
 
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests|conftest)\.py$|(^|/)tests/")
 _MAIN_GUARD = re.compile(rb"""^if\s+__name__\s*==\s*["']__main__["']""", re.MULTILINE)
-_NO_NEWS = (t.OPAQUE, t.NONE, t.BUILT)
+_NO_NEWS = frozenset({t.OPAQUE, t.NONE, t.BUILT, t.OPERATED})
+_ARGUMENT_DEPTH = 5
 
 
 def is_test_file(path: str) -> bool:
@@ -33,14 +37,10 @@ def extract(source: Source) -> Facts[Interface, Body]:
     _fill_containers(reader)
     _mark_traits(reader, stem)
     interface = _interface(reader)
-    receivers = {use.receiver for use in reader.uses} - {t.ANYTHING}
-    members_used = {
-        term: list(names) for term, names in reader.members_used.items() if len(names) > 1 and term in receivers
-    }
     return Facts(
         definitions=reader.definitions.all,
         interface=interface,
-        body=Body(reader.terms.table, reader.uses, members_used, list(dict.fromkeys(reader.imports))),
+        body=Body(reader.terms.table, reader.uses, list(dict.fromkeys(reader.imports))),
         postings=_postings(reader, interface),
         surface=without_spans(source.data, reader.hidden),
         error_line=error_line,
@@ -118,7 +118,7 @@ def _postings(reader: DeclarationReader, interface: Interface) -> dict[str, obje
     for name, index in interface.names.items():
         term = interface.terms[index]
         if term[0] != t.IMPORTED or term[4] not in (name, ""):
-            postings[name_key(name)] = 0
+            postings[member_key(name)] = [("", "global")]
     for identifier, shape in interface.classes.items():
         for name, index in (shape.fields | shape.members).items():
             term = interface.terms[index]
@@ -135,20 +135,39 @@ def _call_postings(reader: DeclarationReader) -> dict[str, object]:
     table = reader.terms.table
     groups: dict[str, tuple[t.Excerpt, list[Any]]] = {}
     for name, callee, positional, keywords in reader.calls:
-        term = table[callee]
-        if (term[0] in (t.GLOBAL, t.UNBOUND) and name not in reader.scopes[0].state and not reader.stars) or all(
-            table[argument][0] in _NO_NEWS for argument in (*positional, *keywords.values())
-        ):
+        if not _may_be_ours(reader, name, table[callee]):
             continue
-        for key in _callee_names(reader, name, term):
+        for argument in (*positional, *keywords.values()):
+            if table[argument][0] not in _NO_NEWS:
+                break
+        else:
+            continue
+        for key in _callee_names(reader, name, table[callee]):
             if key not in groups:
                 groups[key] = t.Excerpt(table), []
             excerpt, calls = groups[key]
-            take = excerpt.take
-            call = take(callee), [take(each) for each in positional], {k: take(each) for k, each in keywords.items()}
-            if call not in calls[:64]:
-                calls.append(call)
+            if len(calls) <= MOST_CALLS:
+                take = excerpt.take
+                by_keyword = {keyword: take(each, _ARGUMENT_DEPTH) for keyword, each in keywords.items()}
+                call = take(callee, _ARGUMENT_DEPTH), [take(each, _ARGUMENT_DEPTH) for each in positional], by_keyword
+                if call not in calls:
+                    calls.append(call)
     return {call_key(key): (excerpt.table, calls) for key, (excerpt, calls) in groups.items()}
+
+
+def _may_be_ours(reader: DeclarationReader, name: str, callee: t.Term) -> bool:
+    """False for the calls that are plainly of built-ins or of the standard library."""
+    table = reader.terms.table
+    if callee[0] == t.ATTRIBUTE:
+        callee = table[callee[1][0]]
+        if name in COMMON_MEMBERS and callee[0] not in (t.SELF, t.SUPER):
+            return False
+    if callee[0] in (t.GLOBAL, t.UNBOUND):
+        bound = reader.scopes[0].state.get(callee[2])
+        if bound is None:
+            return bool(reader.stars)
+        callee = table[bound]
+    return callee[0] != t.IMPORTED or bool(callee[2]) or callee[3].partition(".")[0] not in sys.stdlib_module_names
 
 
 def _callee_names(reader: DeclarationReader, name: str, term: t.Term) -> list[str]:

@@ -6,19 +6,27 @@
 from typing import Any
 
 from edgewise.binding.flow import MOST_CALLS, NOTHING, UNKNOWN, Flow, Step, union
-from edgewise.binding.project import remembered
+from edgewise.binding.project import TooDeepError, remembered
 from edgewise.languages.python import library
 from edgewise.languages.python import terms as t
 from edgewise.languages.python import values as v
 from edgewise.languages.python.namespaces import OUTSIDE, UNKNOWN_BASE, Member, Namespaces
-from edgewise.languages.python.shapes import Table, call_key, last_name
+from edgewise.languages.python.shapes import Table, call_key, last_name, member_key
 
 Value = tuple[Any, ...]
 
 
 class Inference(Namespaces):
-    @remembered(NOTHING)
     def summary(self, path: str, term: int, hops: int) -> Flow:
+        interface = self.project.interface(path)
+        operation, _, *plain = interface.terms[term]
+        if operation == t.DEFINED:
+            identifier = f"{path}::{plain[0]}"
+            return Flow(((v.CLASS, identifier, False) if plain[0] in interface.classes else (v.FUNCTION, identifier),))
+        return self._summary(path, term, hops) if term else UNKNOWN
+
+    @remembered(NOTHING)
+    def _summary(self, path: str, term: int, hops: int) -> Flow:
         return Frame(self, path, self.project.interface(path).terms, hops).flow(term)
 
     def attribute(self, holder: Flow, name: str, hops: int) -> Flow:
@@ -103,7 +111,9 @@ class Inference(Namespaces):
         if function.declared and not flow.values and function.owner and self._returns_self(path, function.result):
             flow = Flow(((v.INSTANCE, f"{path}::{function.owner}", v.OWN),), Step.DECLARED)
         if receiver and receiver[0] != v.SUPER and function.owner:
-            flow = flow._replace(values=tuple(dict.fromkeys(_as_seen_by(value, receiver) for value in flow.values)))
+            flow = Flow(
+                tuple(dict.fromkeys(_as_seen_by(value, receiver) for value in flow.values)), flow.step, flow.open
+            )
         return flow.through(Step.DECLARED if function.declared else Step.RETURNED)
 
     def _returns_self(self, path: str, term: int) -> bool:
@@ -158,9 +168,7 @@ class Inference(Namespaces):
         parameters = self.function_shape(function_id).parameters
         position = next((n for n, p in enumerate(parameters) if p.name == name and p.passing != "keyword"), None)
         flows = []
-        for path, key, number, skipped in self._calls_of(function_id):
-            table, calls = dict(self.project.postings(key))[path]
-            _, positional, keywords = calls[number]
+        for path, table, (_, positional, keywords), skipped in self._calls_of(function_id):
             by_position = position is not None and position + skipped < len(positional)
             argument = positional[(position or 0) + skipped] if by_position else keywords.get(name)
             if argument is not None:
@@ -169,34 +177,34 @@ class Inference(Namespaces):
         return Flow(found.values, Step.ARGUMENT) if any(value != v.NONE for value in found.values) else UNKNOWN
 
     @remembered(())
-    def _calls_of(self, function_id: str) -> tuple[tuple[str, str, int, int], ...]:
-        """Each call's file, posting and number, and how many leading arguments are the receiver."""
+    def _calls_of(self, function_id: str) -> tuple[tuple[str, Table, Any, int], ...]:
+        """Each call with its file and terms, and how many leading arguments are the receiver."""
         function, name = self.function_shape(function_id), last_name(function_id)
         owner = f"{function_id.partition('::')[0]}::{function.owner}" if function.owner else ""
         names = [name]
         if name == "__init__" and owner:
             heirs = [heir for heir in self.subclasses(owner) if self.member(heir, name) == Member(owner)]
             names = list(dict.fromkeys(map(last_name, (owner, *heirs[:8]))))
-        posted = [(path, call_key(n), *value) for n in names for path, value in self.project.postings(call_key(n))]
+        posted = [(path, value[0], value[1]) for n in names for path, value in self.project.postings(call_key(n))]
         if sum(len(calls) for *_, calls in posted) > MOST_CALLS:
             # Too many to follow: the function's own file is the likeliest to tell.
             posted = [entry for entry in posted if function_id.startswith(f"{entry[0]}::")]
         found = []
-        for path, key, table, calls in posted:
+        for path, table, calls in posted:
             frame = Frame(self, path, table, 0)
-            for number, call in enumerate(calls[:MOST_CALLS]):
+            for call in calls:
                 callees = frame.flow(call[0])
                 for value in callees.values:
                     if self._runs(value, function_id, owner, name):
-                        found.append((path, key, number, value[0] == v.BOUND and passes_receiver(self, value)))
+                        found.append((path, table, call, value[0] == v.BOUND and passes_receiver(self, value)))
                 if callees.open and owner and self.is_only_member(name):
-                    found.append((path, key, number, False))
+                    found.append((path, table, call, False))
         return tuple(found)
 
     def is_only_member(self, name: str) -> bool:
         """Whether a call of this name on an unknown receiver can hardly mean anything but one project method."""
-        posted = self.project.postings(f"member {name}")
-        return sum(len(entries) for _, entries in posted) <= 3 and not any(name in common for common in v.COMMON_TYPES)
+        posted = self.project.postings(member_key(name))
+        return sum(len(entries) for _, entries in posted) <= 3 and name not in v.COMMON_MEMBERS
 
     def _runs(self, callee: Value, function_id: str, owner: str, name: str) -> bool:
         if callee[0] == v.CLASS:
@@ -229,7 +237,7 @@ class Frame:
         self._path = path
         self._table = table
         self._hops = hops
-        self._known: dict[int, Flow] = {}
+        self._known = {t.ANYTHING: UNKNOWN}
 
     def flow(self, index: int) -> Flow:
         known = self._known.get(index)
@@ -237,9 +245,9 @@ class Frame:
             self._known[index] = NOTHING  # A value that depends on itself, in a loop, adds nothing new.
             try:
                 known = self._known[index] = self._evaluate(index)
-            finally:
-                if known is None:
-                    del self._known[index]
+            except TooDeepError:
+                self._known[index] = UNKNOWN
+                raise
         return known
 
     def _evaluate(self, index: int) -> Flow:

@@ -1,8 +1,10 @@
 """The verdict for an attribute: found on a receiver that is known, or guessed for one that is not."""
 
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
-from edgewise.binding.flow import STEP_EVIDENCE, Flow, Step
+from msgspec import Struct
+
+from edgewise.binding.flow import STEP_EVIDENCE, UNKNOWN, Flow, Step
 from edgewise.binding.guessing import MOST_EXAMINED, Clues, guess, likeness
 from edgewise.binding.project import remembered
 from edgewise.binding.sites import Arguments, Verdict, external, ranked, resolved, unresolved
@@ -11,25 +13,47 @@ from edgewise.languages.python import values as v
 from edgewise.languages.python.extraction import is_test_file
 from edgewise.languages.python.inference import Inference, Value
 from edgewise.languages.python.namespaces import OUTSIDE, UNKNOWN_BASE
-from edgewise.languages.python.shapes import Use, last_name, member_key, name_key
-from edgewise.syntax.facts import path_of
+from edgewise.languages.python.shapes import Function, Table, Use, last_name, member_key
+from edgewise.syntax.facts import Parameter, path_of
+
+_MOST_NAMED = 400
 
 
-class Definer(NamedTuple):
-    """A class with a member of some name. `role` is a function's, or `nested` for a class, or `field`."""
+class Definer(Struct, frozen=True, gc=False):
+    """A class with a member of some name, as a candidate. `target` is None for a field.
+
+    `parameters` is None where a call cannot be checked against them.
+    """
 
     owner: str
-    role: str
+    target: str | None
+    is_property: bool
     path: str
+    folder: str
     type_name: str
+    overrides: bool
+    in_test: bool
+    parameters: tuple[Parameter, ...] | None
 
 
-class Surroundings(NamedTuple):
+class Surroundings:
     """The file that is being bound."""
 
-    path: str
-    imports: frozenset[str]
-    members_used: dict[int, list[str]]
+    def __init__(self, path: str, imports: list[str], uses: list[Use]) -> None:
+        self.path = path
+        self.folder = path.rpartition("/")[0]
+        self.in_test = is_test_file(path)
+        self.imports = frozenset(imports)
+        self._uses = uses
+
+    @cached_property
+    def members_used(self) -> dict[int, dict[str, None]]:
+        """For each receiver's term, the attributes that the file reads on it."""
+        used: dict[int, dict[str, None]] = {}
+        for use in self._uses:
+            if use.receiver > t.ANYTHING and use.kind != "store" and use.name[:2] != "__":
+                used.setdefault(use.receiver, {})[use.name] = None
+        return used
 
 
 class Members:
@@ -37,16 +61,45 @@ class Members:
         self.inference = inference
         self.project = inference.project
 
-    @remembered(())
-    def definers(self, name: str) -> tuple[Definer, ...]:
-        posted = self.project.postings(member_key(name))
-        return tuple(Definer(f"{p}::{local}", role, p, last_name(local)) for p, each in posted for local, role in each)
-
     @remembered(frozenset())
     def roles(self, name: str) -> frozenset[str]:
-        """What the project's classes and modules have under a name; `global` is a module's."""
-        in_modules = ["global"] if self.project.postings(name_key(name)) else []
-        return frozenset([*(definer.role for definer in self.definers(name)), *in_modules])
+        """What the project's classes and modules have under a name."""
+        return frozenset(role for _, posted in self.project.postings(member_key(name)) for _, role in posted)
+
+    @remembered(())
+    def _owners(self, name: str, with_fields: bool) -> tuple[tuple[str, str, str], ...]:
+        """The file, name and id of each class with such a member."""
+        return tuple(
+            (path, last_name(local), f"{path}::{local}")
+            for path, posted in self.project.postings(member_key(name))
+            for local, role in posted
+            if local and (with_fields or role != "field")
+        )
+
+    @remembered(())
+    def _definers(self, name: str, with_fields: bool) -> tuple[Definer, ...]:
+        return tuple(self._definer(owner, name) for _, _, owner in self._owners(name, with_fields))
+
+    @remembered()
+    def _definer(self, owner: str, name: str) -> Definer:
+        path, found = path_of(owner), self.definitions(owner, name)
+        function = self.function(found[0]) if found else None
+        above = self.inference.member(owner, name, owner) if found else None
+        return Definer(
+            owner,
+            found[0] if found else None,
+            function is not None and function.role == "property",
+            path,
+            path.rpartition("/")[0],
+            last_name(owner),
+            above is not None and not above.owner.startswith(OUTSIDE),
+            is_test_file(path),
+            function.parameters if function and not function.wrapped else None,
+        )
+
+    def function(self, target: str) -> Function | None:
+        path, _, local = target.partition("::")
+        return self.project.interface(path).functions.get(local)
 
     @remembered(())
     def definitions(self, owner: str, name: str) -> tuple[str, ...]:
@@ -54,11 +107,13 @@ class Members:
         path, shape = self.inference.class_shape(owner)
         if name not in shape.members:
             return ()
-        flow = self.inference.summary(path, shape.members[name], 0)
+        interface = self.project.interface(path)
+        term = interface.terms[shape.members[name]]
+        if term[0] == t.DEFINED:
+            return (f"{path}::{term[2]}",)
+        flow = self.inference.summary(path, shape.members[name], 0) if _may_be_alias(interface.terms, term) else UNKNOWN
         if flow.values and not flow.open and all(value[0] in (v.FUNCTION, v.BOUND) for value in flow.values):
             return tuple(value[1] for value in flow.values)
-        term = self.project.interface(path).terms[shape.members[name]]
-        interface = self.project.interface(path)
         # `name = decorator(name)` leaves the definition the target.
         is_defined = term[0] in (t.DEFINED, t.VARIABLE) and (
             term[2] in interface.functions or term[2] in interface.classes
@@ -116,16 +171,12 @@ class Members:
     def _common(self, targets: list[str], name: str) -> list[str]:
         """The method that all of these override, which is what a declared type would name; else all of them."""
         orders = [self.inference.order(owner) if (owner := self.owner_of(target)) else () for target in targets]
-        for owner in orders[0]:
-            if not owner.startswith(OUTSIDE) and all(owner in order for order in orders):
-                if found := self.definitions(owner, name):
-                    return list(found)
-        return targets
+        shared = (o for o in orders[0] if not o.startswith(OUTSIDE) and all(o in order for order in orders))
+        return list(next(filter(None, (self.definitions(owner, name) for owner in shared)), targets))
 
     def owner_of(self, target: str) -> str:
-        path, _, local = target.partition("::")
-        function = self.project.interface(path).functions.get(local)
-        return f"{path}::{function.owner}" if function and function.owner else ""
+        function = self.function(target)
+        return f"{path_of(target)}::{function.owner}" if function and function.owner else ""
 
     @remembered()
     def through_subclasses(self, value: Value, name: str) -> Verdict | None:
@@ -141,54 +192,46 @@ class Members:
         return ranked("subclass-member", weights, elsewhere) if weights else None
 
     def guessed(self, use: Use, here: Surroundings) -> Verdict:
-        name, definers = use.name, self.definers(use.name)
-        others = [other for other in here.members_used.get(use.receiver, ()) if other != name and other[:2] != "__"][:6]
-        folder, in_test = here.path.rpartition("/")[0], is_test_file(here.path)
-
-        def nearness(path: str) -> int:
-            return 3 if path == here.path else 2 if path in here.imports else int(path.rpartition("/")[0] == folder)
-
-        capped = len(definers) > MOST_EXAMINED
+        name, is_call, arguments = use.name, use.kind == "call", use.arguments
+        others = frozenset([other for other in here.members_used.get(use.receiver, ()) if other != name][:6])
+        owners = self._owners(name, not is_call)
+        capped = len(owners) > MOST_EXAMINED
         if capped:
-            near = (
-                d
-                for d in definers
-                if d.path == here.path or d.path in here.imports or likeness(use.receiver_name, d.type_name) == 2
-            )
-            definers = tuple(near)[:MOST_EXAMINED]
+            near = [owner for path, _, owner in owners if path == here.path or path in here.imports]
+            alike = [
+                owner for _, type_name, owner in owners[:_MOST_NAMED] if likeness(use.receiver_name, type_name) == 2
+            ]
+            chosen = list(dict.fromkeys(near + alike))[:MOST_EXAMINED]
+            definers = tuple(self._definer(owner, name) for owner in chosen)
+        else:
+            definers = self._definers(name, not is_call)
         clues = []
-        for definer in definers:
-            found = self.definitions(definer.owner, name) if definer.role != "field" else ()
-            if use.kind == "call" and (not found or definer.role == "property"):
+        for each in definers:
+            if is_call and (each.is_property or not each.target):
                 continue
-            shared = sum(self._has(definer.owner, other) for other in others)
-            missing = len(others) - shared
-            clues.append(
-                Clues(
-                    found[0] if found else None,
-                    definer.type_name,
-                    nearness(definer.path),
-                    shared,
-                    missing,
-                    self._overrides(definer.owner, name),
-                    not found or self._fits(found[0], use.arguments),
-                    not in_test and is_test_file(definer.path),
-                )
-            )
-        common = [sum(other in members for other in others) for members in v.COMMON_TYPES if name in members]
+            shared = len(others & self._all_members(each.owner)) if others else 0
+            nearness = 3 if each.path == here.path else 2 if each.path in here.imports else each.folder == here.folder
+            fits = arguments is None or each.parameters is None or _fits(arguments, each.parameters)
+            known = nearness, shared, len(others) - shared, each.overrides, fits, each.in_test and not here.in_test
+            clues.append(Clues(each.target, each.type_name, *known))
+        common = [len(others & members) for members in v.COMMON_TYPES if name in members]
         built_in = (max(common), len(others) - max(common)) if common else None
         return guess(use.receiver_name, clues, built_in, capped=capped)
 
-    @remembered(False)
-    def _has(self, owner: str, name: str) -> bool:
-        member = self.inference.member(owner, name)
-        return member is not None and not (member.doubtful and member.owner.startswith(OUTSIDE))
+    @remembered(frozenset())
+    def _all_members(self, class_id: str) -> frozenset[str]:
+        shape = self.inference.class_shape(class_id)[1]
+        inherited = (
+            v.members_of_built_in(base[1:]) or () if base.startswith(OUTSIDE) else self._all_members(base)
+            for base in self.inference.bases(class_id)
+        )
+        return frozenset().union(shape.members, shape.fields, *inherited)
 
-    @remembered(False)
-    def _overrides(self, owner: str, name: str) -> bool:
-        above = self.inference.member(owner, name, owner)
-        return above is not None and not above.owner.startswith(OUTSIDE)
 
-    def _fits(self, target: str, arguments: Arguments | None) -> bool:
-        function = self.project.interface(path_of(target)).functions.get(target.partition("::")[2])
-        return not arguments or not function or function.wrapped or arguments.misfit(function.parameters) is None
+def _may_be_alias(table: Table, term: t.Term) -> bool:
+    return term[0] != t.VARIABLE or table[term[1][0]][0] not in (t.BUILT, t.NONE, t.CONTAINER, t.TUPLE, t.TYPED)
+
+
+@lru_cache(maxsize=16_384)
+def _fits(arguments: Arguments, parameters: tuple[Parameter, ...]) -> bool:
+    return arguments.misfit(parameters) is None

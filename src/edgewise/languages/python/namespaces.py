@@ -1,7 +1,8 @@
 """Looks names up in modules and in classes, by Python's rules for imports and for the order of base classes."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from edgewise.binding.flow import UNKNOWN, Flow, union
 from edgewise.binding.project import Project, remembered
@@ -14,7 +15,7 @@ from edgewise.languages.python.shapes import Class, Function, Interface, Table, 
 _MOST_SUBCLASSES = 24
 
 
-class Binding(NamedTuple):
+class Binding(Struct, frozen=True, gc=False):
     """Where a name leads once imports are followed: a term of some file's interface, or else a plain `flow`.
 
     `route` is the least reliable kind of import on the way, as its evidence; empty if there was none.
@@ -26,7 +27,7 @@ class Binding(NamedTuple):
     route: str = ""
 
 
-class Member(NamedTuple):
+class Member(Struct, frozen=True, gc=False):
     """The class that has a member: a project class's id, or an outside one's name after `OUTSIDE`.
 
     `doubtful` says that an outside or unknown base comes before it, and may have the member too.
@@ -102,7 +103,7 @@ class Namespaces(ABC):
         if name not in interface.names:
             return ()
         found = self.bindings(path, interface.terms, interface.names[name])
-        return tuple(b if b.path or b.flow else b._replace(path=path) for b in found)
+        return tuple(b if b.path or b.flow else Binding(path, b.term, None, b.route) for b in found)
 
     def _unbound(self, path: str, name: str) -> tuple[Binding, ...]:
         if found := self._starred(path, name):
@@ -206,4 +207,6 @@ def _of_module(module: Module) -> Binding:
 
 
 def _routed(bindings: tuple[Binding, ...], route: str) -> tuple[Binding, ...]:
-    return tuple(b if b.route in _ROUTES[_ROUTES.index(route) :] else b._replace(route=route) for b in bindings)
+    return tuple(
+        b if b.route in _ROUTES[_ROUTES.index(route) :] else Binding(b.path, b.term, b.flow, route) for b in bindings
+    )

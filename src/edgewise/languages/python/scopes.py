@@ -9,6 +9,9 @@ State = dict[str | int, int]
 """The term of each name at one point. A term as a key is an attribute that has been assigned or checked."""
 
 
+_VALUES = (t.LOCAL, t.PARAMETER, t.SELF)
+
+
 @dataclass(slots=True)
 class Loop:
     """`carried` holds a reserved term for each name that the loop reads from before it, or from its last turn."""
@@ -19,7 +22,10 @@ class Loop:
 
 
 class Scope:
-    """`kind` is `module`, `class`, `function` or `inline` (a comprehension, which runs where it stands)."""
+    """`kind` is `module`, `class`, `function` or `inline` (a comprehension, which runs where it stands).
+
+    `variables` are the local names that were last bound to a value, and not by a definition or an import.
+    """
 
     def __init__(self, kind: str, parent: "Scope | None", symbol: Definition, terms: t.Terms) -> None:
         self.kind = kind
@@ -30,6 +36,7 @@ class Scope:
         self.ended = False
         self.bindings: list[tuple[str, int]] = []
         self.outer: dict[str, str] = {}
+        self.variables: set[str] = set()
         self.declared: dict[str, int] = {}
         self.symbols: dict[str, Definition] = {}
         self.returns: list[int] = []
@@ -38,12 +45,16 @@ class Scope:
         self.shapes_others = False
         self._loops: list[Loop] = []
         self._free: dict[str, int] = {}
-        self._by_name: dict[str, list[int]] | None = None
-        self._ever: dict[str, int] = {}
+        self._names: set[str] = set()
 
     def bind(self, name: str, term: int) -> None:
         self.state[name] = term
+        if self.terms.table[term][0] in _VALUES:
+            self.variables.add(name)
+        else:
+            self.variables.discard(name)
         self.bindings.append((name, term))
+        self._names.add(name)
 
     def read(self, name: str) -> int:
         term = self.state.get(name)
@@ -59,14 +70,15 @@ class Scope:
     def _read_unbound(self, name: str) -> int:
         if self.parent is None:
             return self.terms.add(t.UNBOUND, (), name)
-        if self.kind != "function":
-            outer = self.parent
-            while self.kind == "class" and outer.kind == "class" and outer.parent:
-                outer = outer.parent
-            return outer.read(name)
-        if name not in self._free:
-            self._free[name] = self.terms.reserve()
-        return self._free[name]
+        if self.kind == "function":
+            reserved = self._free.get(name)
+            if reserved is None:
+                reserved = self._free[name] = self.terms.reserve()
+            return reserved
+        outer = self.parent
+        while self.kind == "class" and outer.kind == "class" and outer.parent:
+            outer = outer.parent
+        return outer.read(name)
 
     def enter_loop(self) -> None:
         self._loops.append(Loop(dict(self.state), len(self.bindings)))
@@ -96,15 +108,9 @@ class Scope:
 
     def ever(self, name: str) -> int | None:
         """All that a name is ever bound to here, as an inner function sees it. For use once the file is read."""
-        if self._by_name is None:
-            self._by_name = {}
-            for bound, term in self.bindings:
-                self._by_name.setdefault(bound, []).append(term)
-        if name not in self._by_name or name in self.outer:
+        if name not in self._names or name in self.outer:
             return None
-        if name not in self._ever:
-            self._ever[name] = self.terms.union(self._by_name[name])
-        return self._ever[name]
+        return self.terms.union(term for bound, term in self.bindings if bound == name)
 
     def settle_free_names(self) -> None:
         for name, reserved in self._free.items():

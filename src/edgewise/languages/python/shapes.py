@@ -61,22 +61,17 @@ class Use(Struct, array_like=True, gc=False):
 
 
 class Body(Struct, array_like=True, gc=False):
-    """`members_used` lists, for each receiver's term, the attributes that this file reads on it."""
-
     terms: Table
     uses: list[Use]
-    members_used: dict[int, list[str]]
     imports: list[int]
 
 
 def member_key(name: str) -> str:
-    """Posts `[local id of the class, role]` for each class with a member of this name; a field's role is `field`."""
+    """Posts `[local id of the class, role]` for each class with a member of this name.
+
+    The role is a function's, or `field`, or `nested` for a class. A module's own name posts `["", "global"]`.
+    """
     return f"member {name}"
-
-
-def name_key(name: str) -> str:
-    """Posted by each file that binds this name at module level, other than by a plain import."""
-    return f"name {name}"
 
 
 def base_key(name: str) -> str:

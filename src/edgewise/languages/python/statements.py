@@ -138,10 +138,12 @@ class StatementReader(ExpressionReader):
             self.added.setdefault(before, []).append(self.terms.add(t.ITERATED, (right,)))
         return t.ANYTHING
 
-    def read_call(self, node: Node) -> int:
-        if self.scope.parent is None and text(node.children[0]) in ("__all__.extend", "__all__.append"):
-            self._export(node.children[-1])
-        return super().read_call(node)
+    def read_module(self, node: Node) -> int:
+        for statement in node.named_children:
+            if self.source.data.startswith((b"__all__.extend(", b"__all__.append("), statement.start_byte):
+                self._export(statement.children[-1])
+            self.value(statement)
+        return t.ANYTHING
 
     def _export(self, node: Node | None) -> None:
         if node and node.type == "string" and node.child_count == 3 and self.exported is not None:

@@ -61,12 +61,13 @@ class Terms:
         return len(self.table) - 1
 
     def union(self, alternatives: Iterable[int]) -> int:
-        flat: dict[int, None] = {}
-        for index in alternatives:
-            term = self.table[index]
-            flat.update(dict.fromkeys(term[1] if term[0] == UNION else (index,)))
+        flat = dict.fromkeys(alternatives)
+        if len(flat) == 1:
+            return next(iter(flat))
+        table = self.table
+        flat = {each: None for index in flat for each in (table[index][1] if table[index][0] == UNION else (index,))}
         # Where branches meet, a check made in one of them says nothing any more.
-        kept = [i for i in flat if self.table[i][0] != CHECKED or self.table[i][1][0] not in flat]
+        kept = [i for i in flat if table[i][0] != CHECKED or table[i][1][0] not in flat]
         if len(kept) > _MOST_ALTERNATIVES:
             kept = [*kept[:_MOST_ALTERNATIVES], ANYTHING]
         return kept[0] if len(kept) == 1 else self.add(UNION, tuple(kept))
@@ -83,12 +84,24 @@ class Excerpt:
         self._whole = whole
         self._indexes = {0: 0}
 
-    def take(self, index: int) -> int:
+    def take(self, index: int, depth: int = 12) -> int:
+        """What lies more than `depth` operations below the term is left unknown. Names and types cost no depth."""
         taken = self._indexes.get(index)
-        if taken is None:
-            term = self._whole[index]
-            taken = self._indexes[index] = len(self.table)
-            self.table.append(term)
-            if term[1]:
-                self.table[taken] = (term[0], tuple([self.take(inner) for inner in term[1]]), *term[2:])
+        if taken is not None:
+            return taken
+        term = self._whole[index]
+        operation, inner = term[0], term[1]
+        if len(inner) == 1 and (operation == LOCAL or operation == UNION) and inner[0] < index:
+            return self.take(inner[0], depth)
+        if inner and not depth and operation not in _FREE:
+            return ANYTHING
+        table = self.table
+        taken = self._indexes[index] = len(table)
+        table.append(term)
+        if inner:
+            depth -= operation not in _FREE
+            table[taken] = (operation, tuple([self.take(each, depth) for each in inner]), *term[2:])
         return taken
+
+
+_FREE = frozenset({UNION, LOCAL, VARIABLE, STARRED, TYPED, GENERIC})

@@ -40,6 +40,7 @@ _COMMON_MEMBERS = (
 )
 COMMON_TYPES = (*(frozenset(dir(kind)) for kind in _COMMON_TYPES), *(frozenset(m.split()) for m in _COMMON_MEMBERS))
 """The members of the outside types that an unknown receiver most often has."""
+COMMON_MEMBERS = frozenset().union(*COMMON_TYPES) - OBJECT_MEMBERS
 
 
 def foreign(type_name: str = "", step: int = Step.ASSIGNED) -> Flow:
