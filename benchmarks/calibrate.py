@@ -11,6 +11,7 @@ import argparse
 import tempfile
 from bisect import bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
@@ -39,9 +40,17 @@ def measurements(fitted: list[Corpus], scratch: Path, layer: int) -> dict[str, M
         own = [claim for claim in claims.layers[layer] if family_of(claims.languages[claim.path]) == family]
         own = [claim for claim in own if (claim.stage == "syntactic") == (layer == 1)]
         edges.update(map(case_of, own))
-        for judgement in judge(own, corpus.truth().sites):
+        for judgement in exclusive(judge(own, corpus.truth().sites)):
             samples[case_of(judgement.claim)].append(judgement)
     return {case: measurement(edges[case], judged) for case, judged in samples.items()}
+
+
+def exclusive(judgements: list[Judgement]) -> Iterator[Judgement]:
+    """Candidates exclude each other, so where the truth accepts several of them, only the best ranked is right."""
+    found = set()
+    for each in judgements:
+        yield each._replace(found=()) if each.claim.outcome == "ambiguous" and found & set(each.found) else each
+        found.update(each.found)
 
 
 def measurement(edges: int, samples: list[Judgement]) -> Measurement:

@@ -23,6 +23,7 @@ A corpus is a table in corpora.toml or corpora.d/*.toml:
     trust = false         # optional: let the server and the oracle run the project's code
     blank = false         # optional, Python: blank the annotations, and keep the truth of the typed code
     run = []              # optional, Python: the arguments of `python` that run its tests
+    like = ""             # optional: another corpus, which gives the keys that this one lacks
 
 | source        | package                             | fetched with                  |
 | pypi          | name, as a wheel                    | pip download                  |
@@ -178,6 +179,7 @@ def corpora(*wanted: str, role: str | None = None) -> list[Corpus]:
     tables = {}
     for file in (_HERE / "corpora.toml", *sorted(_HERE.glob("corpora.d/*.toml"))):
         tables |= tomllib.loads(file.read_text())
+    tables = {name: tables.get(table.pop("like", None), {}) | table for name, table in tables.items()}
     if unknown := set(wanted) - {word for name, table in tables.items() for word in (name, table["language"])}:
         raise SystemExit(f"no corpus has the name or language {', '.join(sorted(unknown))}")
     return [
