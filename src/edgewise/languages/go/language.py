@@ -1,0 +1,68 @@
+"""Go's rules, and how gopls's answers are read."""
+
+from collections.abc import Sequence
+
+from edgewise.binding.guessing import GUESS_RULES
+from edgewise.binding.project import Project
+from edgewise.binding.sites import Rule, Site
+from edgewise.languages.base import Language, ServerContext, ServerWorkspace
+from edgewise.languages.go.binder import GoBinder
+from edgewise.languages.go.extraction import extract
+from edgewise.languages.go.layout import Layout, find_layout
+from edgewise.languages.go.server import workspaces
+from edgewise.languages.go.terms import Body, Table
+from edgewise.syntax.facts import Definition, Facts
+from edgewise.workspace.files import ProjectFiles
+from edgewise.workspace.source import Source
+
+_RULES = {
+    "scope": Rule("the name is declared in this function or package", "language"),
+    "import": Rule("an import leads to it", "language"),
+    "builtin": Rule("the name is built in, and nothing hides it", "language"),
+    "declared-type": Rule("the receiver's type follows from declarations, and this is its method", "language"),
+    "build-twin": Rule("several files declare the name, and the build constraints choose this one", "language"),
+    "other-build": Rule("this stands in for the target under other build constraints", "language"),
+    "conditional-definition": Rule("several files declare the name, and no build constraint decides", "guess"),
+    "loose-import": Rule("no go.mod or go.work leads the import here, but its path fits this folder", "inference"),
+    "outside-import": Rule("it is imported from a module that is not in the project", "language"),
+    "unplaced-import": Rule("no go.mod tells the project's import path, and no folder fits this one", "inference"),
+    "local-value": Rule("a parameter or a local variable is called, which no definition stands for", "language"),
+    "variable-value": Rule("a variable's value is called, which no definition stands for", "language"),
+    "field-value": Rule("a field's value is called, which no definition stands for", "language"),
+    "past-outside-base": Rule("it is promoted, unless a type from outside that is embedded higher has it", "inference"),
+    "outside-base": Rule("the member is promoted from an embedded type from outside the project", "inference"),
+    "outside-type": Rule("the receiver is of a type from outside the project", "language"),
+    "outside-flow": Rule("the receiver comes from code outside the project", "inference"),
+    "foreign-name": Rule("no type of the project has a method of this name", "inference"),
+    "unknown-receiver": Rule("the receiver's type is unknown, or lacks the member", "inference"),
+    "undefined-name": Rule("nothing declares this name", "inference"),
+    "method-set": Rule("the type has all the interface's methods, with the same signatures", "language"),
+    "generic-method-set": Rule("the type has all the interface's methods, for some type arguments", "inference"),
+    "some-methods": Rule("the methods that can be compared fit the interface; the rest cannot be seen", "guess"),
+}
+_CALLABLE = ("function", "method")
+_TYPES = ("class", "interface", "type")
+
+
+class Implementation(Language[Layout, Table, Body]):
+    layout_type = Layout
+    interface_type = Table
+    body_type = Body
+    rules = _RULES | GUESS_RULES
+
+    def layout(self, files: ProjectFiles) -> Layout:
+        return find_layout(files)
+
+    def extract(self, source: Source) -> Facts[Table, Body]:
+        return extract(source)
+
+    def binder(self, project: Project[Layout, Table]) -> GoBinder:
+        return GoBinder(project)
+
+    def server_workspaces(self, layout: Layout, context: ServerContext) -> list[ServerWorkspace]:
+        return workspaces(layout, context)
+
+    def accept(self, site: Site, found: Sequence[Definition]) -> Sequence[str]:
+        """A field or a variable that holds a function is no target, and a conversion is no call."""
+        kinds = _CALLABLE if site.kind in ("call", "reference") else _TYPES
+        return [definition.id for definition in found if definition.kind in kinds and definition.name == site.name]

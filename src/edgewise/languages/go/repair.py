@@ -1,0 +1,52 @@
+"""Keeps a syntax error from taking the declarations after it along."""
+
+import re
+
+from tree_sitter import Node
+
+from edgewise.syntax.parsing import first_error_line, parse
+
+NEW_STAND_IN = "_nw"
+"""The grammar wants a type after `new`, where Go 1.26 allows any expression; under another name that parses."""
+
+_NEW = re.compile(rb"(?<![\w.])(?<!func )new(?=\((?!\**(?:\[|(?:map|chan|struct|func|interface)\b)))")
+_DECLARATION = re.compile(rb"^(?=(?:func|type|var|const|import)\b)", re.MULTILINE)
+_MOST_PIECES = 2000
+
+
+def top_level(data: bytes) -> tuple[list[Node], int | None]:
+    """A file's top-level nodes, and the line of its first error. After an error only their lines and columns hold."""
+    root = parse("go", data)
+    if root.has_error and _NEW.search(data):
+        data = _NEW.sub(NEW_STAND_IN.encode(), data)
+        root = parse("go", data)
+    if root.has_error and not data.endswith(b"\n"):
+        root = parse("go", data := data + b"\n")
+    if not root.has_error:
+        return root.named_children, None
+    nodes: list[Node] = []
+    position = 0
+    for sound in [child for child in root.named_children if _is_sound(child)]:
+        nodes += [*_pieces(data, position, sound.start_byte), sound]
+        position = sound.end_byte
+    return nodes + _pieces(data, position, len(data)), first_error_line(root)
+
+
+def _is_sound(node: Node) -> bool:
+    return not node.has_error and node.start_point[1] == 0 and node.type.endswith(("_declaration", "_clause"))
+
+
+def _pieces(data: bytes, start: int, end: int) -> list[Node]:
+    """Parse each declaration in a stretch by itself, closing the braces that it leaves open."""
+    nodes: list[Node] = []
+    if not data[start:end].strip():
+        return nodes
+    row, column = data.count(b"\n", 0, start), start - data.rfind(b"\n", 0, start) - 1
+    for piece in _DECLARATION.split(data[start:end], _MOST_PIECES):
+        padded = b"\n" * row + b" " * column + piece.rstrip()
+        root = parse("go", padded + b"\n")
+        if root.has_error:
+            root = parse("go", padded + b"}" * (piece.count(b"{") - piece.count(b"}")) + b"\n")
+        nodes += root.named_children
+        row, column = row + piece.count(b"\n"), 0
+    return nodes

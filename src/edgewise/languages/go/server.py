@@ -1,0 +1,90 @@
+"""Sets gopls up for each module or workspace as it is found, changing no file."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+from edgewise.errors import EdgewiseError
+from edgewise.languages.base import ServerContext, ServerWorkspace
+from edgewise.languages.go.layout import Layout
+from edgewise.languages.go.library import is_standard
+from edgewise.languages.go.terms import folder_of
+from edgewise.lsp.servers import search_path
+from edgewise.workspace.files import ProjectFiles, folders_above
+
+_GO_LINE = re.compile(r"^([ \t]*go[ \t]+)(\d+(?:\.\d+)*)\S*", re.MULTILINE)
+_IMPORT = re.compile(r'^(?:import)?[ \t]+(?:[\w.]+[ \t]+)?"([\w./~-]+)"', re.MULTILINE)
+
+
+def workspaces(layout: Layout, context: ServerContext) -> list[ServerWorkspace]:
+    """One for each `go.work`, each module outside any, and the files outside any module."""
+    files, root = context.files, context.files.root
+    go, version = _toolchain(context)
+    groups: dict[tuple[str, str], list[str]] = {}
+    for path in files.sources:
+        home = layout.module_of(path)
+        workspace = None if home is None else layout.modules[home].workspace
+        key = ("go.work", workspace) if workspace is not None else ("", "") if home is None else ("go.mod", home)
+        groups.setdefault(key, []).append(path)
+    lowered = {} if context.trust else _lowered(files, version)
+    found = []
+    for (manifest, folder), paths in groups.items():
+        overlays, hint = dict(lowered), ""
+        if not manifest and not any((above / "go.mod").is_file() for above in root.parents):
+            overlays[root / "go.mod"] = f"module {_module_path(files, paths)}\n\ngo {version}\n"
+            hint = "there is no go.mod, so the project's import path was guessed; `go mod init` makes one"
+        elif lowered:
+            hint = f"the project wants a newer Go than {version}, which is {go}"
+        work = str(root / folder / "go.work") if manifest == "go.work" else "off" if manifest else ""
+        # `own` is None, which leaves a variable as the user has it.
+        variables = {"go_folder": str(go.parent), "work": work, "own": None}
+        found.append(ServerWorkspace(root / folder, paths, variables, overlays, hint))
+    return found
+
+
+def _toolchain(context: ServerContext) -> tuple[Path, str]:
+    """The `go` beside the server or on PATH, and its version."""
+    folders = [str(context.program.parent), *search_path(context.files.root)]
+    go = shutil.which("go", path=os.pathsep.join(folders))
+    if go is None:
+        raise EdgewiseError("it needs the go command, which is not on PATH; `edgewise servers install go` brings one")
+    environment = {**os.environ, "GOTOOLCHAIN": "local", "GOROOT": ""}
+    try:
+        said = subprocess.run(
+            [go, "version"], cwd=context.scratch, env=environment, capture_output=True, errors="replace", timeout=60
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise EdgewiseError(f"{go} does not run: {error}") from error
+    if not (version := re.search(r"go(\d+(?:\.\d+)+)", said.stdout)):
+        raise EdgewiseError(f"{go} does not tell its version: {said.stderr.strip()[:200]}")
+    return Path(go), version[1]
+
+
+def _lowered(files: ProjectFiles, version: str) -> dict[Path, str]:
+    """The manifests that want a newer Go, asking for this one instead: the go command would refuse them whole."""
+    overlays = {}
+    for path in files.named("go.mod", "go.work"):
+        text = files.text(path) or ""
+        if (wanted := _GO_LINE.search(text)) and _numbers(wanted[2]) > _numbers(version):
+            overlays[files.root / path] = _GO_LINE.sub(rf"\g<1>{version}", text)
+    return overlays
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number[:9]) for number in version.split(".")]
+
+
+def _module_path(files: ProjectFiles, paths: list[str]) -> str:
+    """The prefix under which most of the project's folders are imported."""
+    folders = {folder_of(path) for path in paths}
+    imported = {name for path in paths for name in _IMPORT.findall(files.text(path) or "") if not is_standard(name)}
+    votes = Counter(
+        prefix
+        for name in sorted(imported)
+        for prefix in folders_above(name)
+        if prefix and name[len(prefix) + 1 :] in folders and not prefix.startswith(".")
+    )
+    return max(votes, key=lambda prefix: votes[prefix] + (prefix in imported), default="project")
