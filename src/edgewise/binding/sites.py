@@ -95,7 +95,8 @@ class Bound(Struct, array_like=True):
     `imports` lists the project files that a server reads in order to answer for this one; only direct ones are
     needed. `qualifier` goes before each symbol's qualified name, separator included (`shop.cart.`). `merged` maps a
     symbol that only declares another, as a C prototype does, to that other. `parents` moves a symbol under one
-    that is not around it in the text.
+    that is not around it in the text. `shadows` pairs a method with one that it hides in a class of this file
+    without an `overrides` edge to say so, as a mixin's does.
     """
 
     sites: list[Site]
@@ -103,6 +104,7 @@ class Bound(Struct, array_like=True):
     qualifier: str = ""
     merged: dict[str, str] = {}
     parents: dict[str, str] = {}
+    shadows: list[tuple[str, str]] = []
 
 
 def resolved(evidence: str, *targets: str) -> Verdict:

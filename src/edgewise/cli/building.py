@@ -33,6 +33,8 @@ def index(folder: str | None, rebuild: bool, jobs: int | None, as_json: bool) ->
 @click.command()
 @click.argument("target", metavar="[DIR | FILE:LINE[:COL]]", required=False)
 @click.option("--all", "everything", is_flag=True, help="Ask the servers about every site.")
+@click.option("--deep", is_flag=True, help="Get a slower second opinion on the calls that are still open.")
+@click.option("--trace", metavar="FILE", help="Fold in the calls that `accuracy --run` recorded.")
 @click.option("--strict", is_flag=True, help="Exit 1 if layer 2 is incomplete.")
 @click.option("--server", "servers", metavar="NAME", multiple=True, help="Use this server for its languages.")
 @options.trust
@@ -44,6 +46,8 @@ def index(folder: str | None, rebuild: bool, jobs: int | None, as_json: bool) ->
 def resolve(
     target: str | None,
     everything: bool,
+    deep: bool,
+    trace: str | None,
     strict: bool,
     servers: tuple[str, ...],
     trust: bool,
@@ -57,8 +61,8 @@ def resolve(
     if target and os.path.isfile(target):
         raise click.UsageError(f"{target} is a file; give a folder to resolve, or {target}:LINE to explain a line")
     with options.open_graph(None if place else target, no_refresh=no_refresh, trust=trust) as graph:
-        if place is None or everything or servers or rebuild:
-            summary = graph.resolve(all=everything, servers=servers, rebuild=rebuild, jobs=jobs)
+        if place is None or everything or deep or trace or servers or rebuild:
+            summary = graph.resolve(all=everything, deep=deep, trace=trace, servers=servers, rebuild=rebuild, jobs=jobs)
         if place is None:
             _print_summary(summary, as_json)
             complete = summary.complete

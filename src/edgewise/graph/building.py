@@ -1,15 +1,17 @@
 """Opening a project, and keeping its index."""
 
+import dataclasses
 import os
+import threading
 import time
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from edgewise.errors import UsageError
+from edgewise.errors import EdgewiseError, UsageError
 from edgewise.indexing.snapshot import Goal, Snapshot
-from edgewise.indexing.updater import Updater, goal_of
+from edgewise.indexing.updater import NoIndexError, Updater, goal_of
+from edgewise.indexing.work import summarise
 from edgewise.model import Answer, Progress, Server, Status, Summary, Symbol
 from edgewise.query.access import Access
 from edgewise.store.directory import IndexDirectory
@@ -44,14 +46,54 @@ class Building:
 
     def index(self, *, rebuild: bool = False, jobs: int | None = None) -> Summary:
         """Build or update layer 1. What layer 2 has found is kept."""
-        return self._build(None, rebuild, jobs)
+        return self._build(None, rebuild, jobs, ask=False)
 
     def resolve(
-        self, *, all: bool = False, servers: Sequence[str] = (), rebuild: bool = False, jobs: int | None = None
+        self,
+        *,
+        all: bool = False,
+        deep: bool = False,
+        servers: Sequence[str] = (),
+        trace: StrPath | None = None,
+        rebuild: bool = False,
+        jobs: int | None = None,
     ) -> Summary:
-        """Build or update both layers. `all` asks about every site; `servers` names ones to use over the defaults."""
+        """Build or update both layers.
+
+        `all` asks about every site, and `deep` gets a second opinion on what is still open. `servers` names ones to
+        use over the defaults. `trace` is a file recorded by `accuracy`, whose calls become `observed` edges.
+        """
         names = [servers] if isinstance(servers, str) else servers
-        return self._build(Goal(2, all, tuple(sorted(set(names)))), rebuild, jobs)
+        if trace is not None:
+            from edgewise.indexing.observations import fold_in
+
+            fold_in(self._updater.directory, Path(trace))
+        return self._build(Goal(2, all, tuple(sorted(set(names))), deep), rebuild, jobs)
+
+    def watch(self, *, stop: threading.Event | None = None) -> Iterator[Summary]:
+        """Keep the index fresh until `stop` is set, with the servers kept warm. Yields each update's summary.
+
+        The first comes once the index is up to date and the watch is on. A new index is built with both layers.
+        """
+        from edgewise.indexing.watching import edits
+
+        directory, was_warm, published = self._updater.directory, self._updater.keep_warm, None
+        self._updater.keep_warm = True
+        try:
+            for _ in edits(directory, stop):
+                try:
+                    summary = self._build(None, False, None)
+                except EdgewiseError as error:
+                    # Settings that are half typed, say, must not end the watch.
+                    if published is None:
+                        raise
+                    yield dataclasses.replace(summary, parsed=0, bound=0, asked=0, warnings=(str(error),))
+                    continue
+                if published != (published := getattr(directory.pointer(), "database", "")):
+                    yield summary
+        finally:
+            self._updater.keep_warm = was_warm
+            self._updater.close()
 
     def status(self) -> Status:
         """The index as it stands. This does not update it."""
@@ -76,32 +118,10 @@ class Building:
 
         return find_symbol(reader, symbol, self.root)
 
-    def _build(self, goal: Goal | None, rebuild: bool, jobs: int | None) -> Summary:
+    def _build(self, goal: Goal | None, rebuild: bool, jobs: int | None, ask: bool = True) -> Summary:
         started = time.monotonic()
-        work = self._updater.build(goal, rebuild=rebuild, jobs=jobs, progress=self._progress)
-
-        def question(reader: "Reader") -> Summary:
-            from edgewise.query.status import language_counts
-
-            languages = language_counts(reader, {})
-            pending = sum(language.pending for language in languages)
-            [(skipped,)] = reader.rows("SELECT count(*) FROM skipped_rows")
-            nothing = [] if languages else [f"{self.root} holds no source file in a known language"]
-            return Summary(
-                files=sum(language.files for language in languages),
-                symbols=sum(language.symbols for language in languages),
-                edges=sum(language.edges for language in languages),
-                resolutions=dict(sum((Counter(language.resolutions) for language in languages), Counter())),
-                outcomes=dict(sum((Counter(language.outcomes) for language in languages), Counter())),
-                pending=pending,
-                skipped=skipped,
-                complete=not pending,
-                parsed=work.parsed,
-                bound=work.bound,
-                asked=work.asked,
-                layer1_seconds=round(time.monotonic() - started - work.layer2_seconds, 3),
-                layer2_seconds=round(work.layer2_seconds, 3),
-                warnings=(*work.warnings, *reader.warnings, *reader.gaps, *nothing),
-            )
-
-        return self._access.read(question, refresh=False)
+        work = self._updater.build(goal, ask=ask, rebuild=rebuild, jobs=jobs, progress=self._progress)
+        pointer = self._updater.directory.pointer()
+        if pointer is None:
+            raise NoIndexError(self._updater.directory)
+        return summarise(work, pointer, time.monotonic() - started)

@@ -44,10 +44,6 @@ class Layer1:
                 cache.mark([state.path], stamp="", content=b"")
                 states[state.path] = state._replace(stamp="", content=b"")
         tasks = [(path, found[path].language) for path in sorted(found) if not self._is_same(path, states.get(path))]
-        self._pool.prepare(len(tasks))
-        if tasks:
-            # It is needed for publishing, and its import is slow: do that while the workers start.
-            importlib.import_module("edgewise.store.database")
         lookups: dict[str, set[int]] = defaultdict(set)
         surfaces: dict[str, set[str]] = defaultdict(set)
         contents: dict[str, set[str]] = defaultdict(set)
@@ -55,7 +51,7 @@ class Layer1:
             lookups[states[path].family] |= cache.remove(states[path])
             surfaces[states[path].family].add(path)
         late = False
-        for (path, language), facts, failure in self._pool.run("extract", tasks, Extracted):
+        for (path, language), facts, failure in self._pool.run("extract", tasks, Extracted, _import_database):
             family, old = family_of(language), states.get(path)
             facts = facts or Extracted(language, self._content(path), failure)
             changed = cache.put_facts(path, family, found[path].stamp, facts, old)
@@ -68,9 +64,7 @@ class Layer1:
                 break
         for family, changed in lookups.items():
             cache.mark(cache.lookers(family, changed) if changed else (), unbound=True)
-            reads_bodies = any(
-                s.reads_bodies for name, s in self._snapshot.servers.items() if family_of(name) == family
-            )
+            reads_bodies = any(spec.reads_bodies for each, spec in self._snapshot.askings() if each == family)
             self._outdate(family, surfaces[family] | (contents[family] if reads_bodies else set()))
         cache.commit()
         if late:
@@ -142,6 +136,11 @@ class Layer1:
 
 
 _UNBOUND = Linked(pack(Bound([])), b"", [], {})
+
+
+def _import_database() -> None:
+    """Publishing will need it, and its import is slow."""
+    importlib.import_module("edgewise.store.database")
 
 
 def project_of(snapshot: Snapshot, cache: Cache, family: str) -> ProjectFiles:

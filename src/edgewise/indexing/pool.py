@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -39,42 +39,55 @@ class _Hand:
 
 
 class WorkerPool:
-    def __init__(self, root: Path, cache: Path, settings: Settings, jobs: int) -> None:
-        paths = [path for path in sys.path if os.path.isabs(path) and path != str(root)]
-        paths.append(str(Path(__file__).parents[2]))
-        self._command = [
-            sys.executable,
-            "-I",
-            "-S",
-            "-c",
-            _BOOT,
-            str(root),
-            str(cache),
-            str(settings.max_nesting),
-            *paths,
-        ]
-        self._seconds = settings.file_seconds
-        self._jobs = jobs
+    def __init__(self, root: Path, cache: Path) -> None:
+        self._places = str(root), str(cache)
+        self._command: list[str] = []
+        self._seconds = 0.0
+        self._jobs = 1
+        self._families: Sequence[str] = ()
         self._hands: list[_Hand] = []
 
-    def prepare(self, tasks: int) -> None:
-        """Start as many workers as so many tasks are worth."""
+    def configure(self, settings: Settings, jobs: int, families: Sequence[str]) -> None:
+        paths = [path for path in sys.path if os.path.isabs(path) and path != self._places[0]]
+        paths.append(str(Path(__file__).parents[2]))
+        command = [sys.executable, "-I", "-S", "-c", _BOOT, *self._places, str(settings.max_nesting), *paths]
+        if command != self._command or any(hand.child.process.poll() is not None for hand in self._hands):
+            self.close()
+        self._command, self._seconds, self._jobs, self._families = command, settings.file_seconds, jobs, families
+
+    def stand_by(self) -> None:
+        """Start a worker now, with the project's languages loaded, so that the next edit need not wait for one."""
+        if self._command and not self._hands:
+            self._start(1)
+            for family in self._families:
+                os.write(self._hands[0].child.input, _framed(("load", family)))
+
+    def _start(self, tasks: int) -> None:
+        """Have as many workers as so many tasks are worth."""
         errors = 2 if os.environ.get("EDGEWISE_DEBUG") else subprocess.DEVNULL
         while len(self._hands) < min(self._jobs, -(-tasks // _TASKS_PER_WORKER)):
             self._hands.append(_Hand(Child(self._command, errors=errors)))
 
-    def run(self, method: str, tasks: Sequence[Task], kind: Any) -> Iterator[tuple[Task, Any, str | None]]:
-        """Each task with its result, or with the reason why there is none, in any order."""
+    def run(
+        self, method: str, tasks: Sequence[Task], kind: Any, meanwhile: Callable[[], None] | None = None
+    ) -> Iterator[tuple[Task, Any, str | None]]:
+        """Each task with its result, or with the reason why there is none, in any order.
+
+        `meanwhile` is called once, when the workers have their first tasks.
+        """
         decoder = msgspec.msgpack.Decoder(tuple[str | None, kind | None])
         waiting = deque(tasks)
         stillborn = 0
         while waiting or any(hand.tasks for hand in self._hands):
-            self.prepare(len(waiting))
+            self._start(len(waiting))
             poll = select.poll()
             for number, hand in enumerate(self._hands):
                 # Workers start from opposite ends: neighbouring files need the same facts.
                 self._feed(hand, method, waiting, from_end=number % 2 == 1)
                 poll.register(hand.child.output, select.POLLIN)
+            if meanwhile:
+                meanwhile()
+                meanwhile = None
             busy = [hand for hand in self._hands if hand.tasks]
             patience = min(hand.since for hand in busy) + self._seconds - time.monotonic()
             ready = {descriptor for descriptor, _ in poll.poll(max(0.0, patience) * 1000)}
@@ -110,8 +123,7 @@ class WorkerPool:
         data = b""
         while waiting and len(hand.tasks) < _QUEUED:
             hand.tasks.append(waiting.pop() if from_end else waiting.popleft())
-            message = msgspec.msgpack.encode((method, *hand.tasks[-1]))
-            data += len(message).to_bytes(4) + message
+            data += _framed((method, *hand.tasks[-1]))
         try:
             os.write(hand.child.input, data)
         except BrokenPipeError:
@@ -120,3 +132,8 @@ class WorkerPool:
     def close(self) -> None:
         while self._hands:
             self._hands.pop().child.kill()
+
+
+def _framed(task: tuple[str, ...]) -> bytes:
+    message = msgspec.msgpack.encode(task)
+    return len(message).to_bytes(4) + message

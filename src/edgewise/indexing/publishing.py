@@ -6,10 +6,11 @@ from typing import Any
 import msgspec
 
 from edgewise.binding.sites import Bound
+from edgewise.indexing.observations import observation_rows, observed_calls
 from edgewise.indexing.snapshot import Snapshot
 from edgewise.resolution.confidence import calibration
 from edgewise.resolution.verdicts import Rulings
-from edgewise.store.cache import Cache, FileState, pack
+from edgewise.store.cache import MINIFIED, Cache, FileState, pack
 from edgewise.store.directory import IndexDirectory, Pointer
 from edgewise.syntax.facts import Definition
 from edgewise.workspace.source import digest
@@ -19,8 +20,10 @@ Row = tuple[Any, ...]
 _MOST_REWRITTEN = 0.5  # Deleted rows keep their space, so past this share of the files the database is made anew.
 
 
-def publish(directory: IndexDirectory, snapshot: Snapshot, cache: Cache, last: Pointer | None) -> str:
-    """Write a database that matches the cache, unless the last one does. Returns its name."""
+def publish(
+    directory: IndexDirectory, snapshot: Snapshot, cache: Cache, last: Pointer | None
+) -> tuple[str, dict[str, Any]]:
+    """Write a database that matches the cache, unless the last one does. Returns its name and its tally."""
     states = cache.files()
     files = {path: state for path, state in states.items() if not state.skipped}
     skipped = [(path, reason, "") for path, reason in sorted(snapshot.listing.skipped.items())]
@@ -28,12 +31,13 @@ def publish(directory: IndexDirectory, snapshot: Snapshot, cache: Cache, last: P
     file_rows = [(f.path, f.language, f.lines, f.content.hex(), _problem(f)) for f in files.values()]
     servers = {language: spec.name for language, spec in snapshot.servers.items()}
     manner = digest(pack((servers, snapshot.goal.everything)))
-    listed = digest(pack((file_rows, skipped)))
+    observed = observed_calls(directory, files)
+    listed = digest(pack((file_rows, skipped, observed)))
     name, last_manner, last_listed, rewritten = cache.note("published") or (None, None, None, 0)
     changed = [path for path, state in files.items() if state.unpublished]
     base = directory.path / name if last and last.database == name and manner == last_manner else None
-    if base and not changed and listed == last_listed:
-        return str(name)
+    if last and base and not changed and listed == last_listed:
+        return last.database, last.tally
 
     from edgewise.store.database import drafting
 
@@ -47,11 +51,19 @@ def publish(directory: IndexDirectory, snapshot: Snapshot, cache: Cache, last: P
             bound = cache.bound(path)
             draft.add("symbol_rows", _symbol_rows(files[path], cache.definitions(path), bound))
             draft.add("edge_rows", _edge_rows(files[path], bound, rulings, servers, snapshot.goal.everything))
+            draft.add("shadow_rows", [(path, *pair) for pair in bound.shadows])
+        draft.add("edge_rows", observation_rows(observed, cache))
+        tally = draft.finish()
+    lost = [
+        *snapshot.listing.lost,
+        *(s.path for s in states.values() if s.unbindable or s.skipped not in (None, MINIFIED)),
+    ]
+    tally |= {"files": len(files), "skipped": len(skipped), "lost": len(lost), "first_lost": min(lost, default=None)}
     # If we die before the pointer is switched, the names differ and the next run writes every row.
     cache.mark(changed, unpublished=False)
     cache.set_note("published", (database.name, manner, listed, rewritten))
     cache.commit()
-    return database.name
+    return database.name, tally
 
 
 def _problem(file: FileState) -> str | None:
@@ -93,7 +105,7 @@ def _edge_rows(
         given = site.arguments
         place = site.kind, path, site.line, site.column, site.name, bound.merged.get(site.source, site.source)
         arguments = (given.count, ",".join(given.keywords), given.spread) if given else (None, None, None)
-        receiver = (site.receiver or "") if site.virtual and verdict.outcome == "resolved" else None
+        receiver = (site.receiver or "") if site.virtual and verdict.outcome in ("resolved", "ambiguous") else None
         resolution = "type_resolved" if stage == "server" else "syntactic"
         confidences = table.confidences(site.kind, verdict, stage)
         for target, confidence in zip(verdict.targets or (None,), confidences, strict=True):

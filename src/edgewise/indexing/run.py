@@ -5,22 +5,23 @@ import gc
 import sqlite3
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from edgewise.errors import EdgewiseError
-from edgewise.indexing.layer1 import Layer1, project_of
+from edgewise.indexing.layer1 import Layer1
+from edgewise.indexing.layer2 import Layer2
 from edgewise.indexing.pool import WorkerPool
 from edgewise.indexing.publishing import publish
 from edgewise.indexing.snapshot import Snapshot, code_identity
-from edgewise.languages.catalog import family_of
+from edgewise.indexing.work import Work
 from edgewise.lsp.session import OutOfTimeError
 from edgewise.model import Progress
-from edgewise.resolution.asking import Asker, Inquiry
+from edgewise.resolution.asking import Inquiry
 from edgewise.resolution.running import ServerPool
 from edgewise.store.cache import DAMAGE, Cache
 from edgewise.store.directory import DamagedIndexError, IndexDirectory, Pointer
 
-_FIRST_CHECKPOINT_SECONDS = 5
+_FIRST_CHECKPOINT_SECONDS = 10
 _CHECKPOINT_COST = 0.1  # the share of a long layer 2 that may go into publishing
 
 
@@ -29,21 +30,11 @@ class Effort:
     """How a run goes about its work. `deadline` is a monotonic time, after which it stops with what it has."""
 
     servers: ServerPool
+    workers: WorkerPool
     jobs: int
     progress: Progress
     trust: bool = False
     deadline: float = float("inf")
-
-
-@dataclass
-class Work:
-    """What a run did. `warnings` are of this run alone; those about the index are in its pointer."""
-
-    parsed: int = 0
-    bound: int = 0
-    asked: int = 0
-    layer2_seconds: float = 0.0
-    warnings: list[str] = field(default_factory=list)
 
 
 class Run:
@@ -57,14 +48,14 @@ class Run:
         self._work = work
         self._next_checkpoint = time.monotonic() + _FIRST_CHECKPOINT_SECONDS
         self._cache: Cache
-        self._asker: Asker
+        self._layer2: Layer2
 
     def update(self, *, ask: bool) -> None:
         """Raises `OutOfTimeError` if layer 1 is cut short; what was done is kept for the next run."""
         try:
             with contextlib.closing(self._open_cache()) as self._cache, _without_collection():
-                self._layer1()
-                self._layer2(ask)
+                self._update_layer1()
+                self._update_layer2(ask)
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_ERROR:
                 raise DamagedIndexError(f"{self._directory.cache} is damaged: {error}") from error
@@ -85,81 +76,45 @@ class Run:
         cache.set_note("code", code_identity())
         return cache
 
-    def _layer1(self) -> None:
+    def _update_layer1(self) -> None:
         snapshot, effort = self._snapshot, self._effort
-        pool = WorkerPool(snapshot.root, self._directory.cache, snapshot.settings, effort.jobs)
-        layer = Layer1(snapshot, self._cache, pool, effort.progress, effort.deadline)
+        effort.workers.configure(snapshot.settings, effort.jobs, snapshot.families)
+        layer = Layer1(snapshot, self._cache, effort.workers, effort.progress, effort.deadline)
         try:
             layer.update()
         finally:
-            pool.close()
+            effort.workers.close()
             self._work.parsed += layer.parsed
             self._work.bound += layer.bound
 
-    def _layer2(self, ask: bool) -> None:
-        snapshot, effort, cache = self._snapshot, self._effort, self._cache
-        started = time.monotonic()
-        inquiry = Inquiry(
-            snapshot.root,
-            cache,
-            snapshot.settings,
-            effort.servers,
-            snapshot.goal.everything,
-            effort.trust,
-            effort.deadline,
-            self._on_answer,
-        )
-        pairs = {(family_of(language), spec.name): spec for language, spec in sorted(snapshot.servers.items())}
-        finished = ask or not pairs
+    def _update_layer2(self, ask: bool) -> None:
+        snapshot, effort = self._snapshot, self._effort
+        manner = snapshot.goal.everything, effort.trust, effort.deadline
+        inquiry = Inquiry(snapshot.root, self._cache, snapshot.settings, effort.servers, *manner, self._on_answer)
+        self._layer2 = Layer2(snapshot, inquiry)
+        self._layer2.outdate()
+        finished, started = not snapshot.servers, time.monotonic()
         try:
-            for (family, name), spec in pairs.items():
-                files = {p: s for p, s in cache.files().items() if s.family == family and not s.skipped}
-                served = [p for p, s in files.items() if snapshot.servers.get(s.language) is spec]
-                identity = snapshot.server_identity(family, spec)
-                if self._changes_manner(f"{family} {sorted(set(spec.languages))}", identity, served):
-                    files = {path: state._replace(unasked=True) for path, state in files.items()}
-                if ask:
-                    self._asker = Asker(inquiry, family, spec, files, project_of(snapshot, cache, family))
-                    warm_identity = identity, effort.trust, cache.note(f"project files {family}")
-                    self._asker.ask([p for p in served if files[p].unasked], snapshot.programs[name], warm_identity)
+            if ask and snapshot.servers:
+                self._layer2.ask()
+                finished = not inquiry.disturbed
         except OutOfTimeError:
-            finished = False
+            pass
         except KeyboardInterrupt:
-            cache.commit()
+            self._cache.commit()
             raise
         finally:
             if not effort.servers.keep_warm:
                 effort.servers.close()
             self._work.asked += inquiry.asked
-            self._work.layer2_seconds += time.monotonic() - started if pairs and ask else 0
-        self._publish(finished and not inquiry.disturbed, inquiry.warnings)
-
-    def _changes_manner(self, key: str, identity: str, paths: list[str]) -> bool:
-        """Deal with answers that were got in another way than is wanted now. Returns whether any must be looked at."""
-        cache, everything, trust = self._cache, self._snapshot.goal.everything, self._effort.trust
-        family = key.partition(" ")[0]
-        last = cache.note(f"manner {key}")
-        # A query never has trust, and must not throw away what a trusted run found.
-        trusted = trust or bool(last and last[2] and last[0] == identity)
-        switched = cache.set_note(
-            f"server {family}", sorted({s.name for n, s in self._snapshot.servers.items() if family_of(n) == family})
-        )
-        if not cache.set_note(f"manner {key}", (identity, everything, trusted)) and not switched:
-            return False
-        if switched:
-            for path in cache.paths(family):
-                cache.put_answers(path, {}, {})
-            cache.mark(cache.paths(family), unasked=True, unpublished=True)
-        elif last and (last[0], last[2]) != (identity, trusted):
-            cache.outdate_answers(paths)
-        cache.mark(paths, unasked=True)
-        return True
+            self._work.layer2_seconds += time.monotonic() - started if ask and snapshot.servers else 0
+        self._publish(finished, inquiry.warnings)
 
     def _on_answer(self, step: str, done: int, total: int) -> None:
         self._effort.progress(step, done, total)
         if time.monotonic() > self._next_checkpoint and done < total:
             started = time.monotonic()
-            self._asker.discard_if_disturbed()
+            self._layer2.discard_if_disturbed()
             self._publish(False, [])
             pause = max(_FIRST_CHECKPOINT_SECONDS, (time.monotonic() - started) / _CHECKPOINT_COST)
             self._next_checkpoint = time.monotonic() + pause
@@ -167,7 +122,7 @@ class Run:
     def _publish(self, finished: bool, warnings: list[str]) -> None:
         directory, snapshot = self._directory, self._snapshot
         self._cache.commit()
-        name = publish(directory, snapshot, self._cache, self._last)
+        name, tally = publish(directory, snapshot, self._cache, self._last)
         pointer = Pointer(
             database=name,
             size=(directory.path / name).stat().st_size,
@@ -176,6 +131,8 @@ class Run:
             snapshot=snapshot.digest if finished else "",
             set_up=snapshot.set_up,
             everything=snapshot.goal.everything,
+            deep=snapshot.goal.deep,
+            tally=tally,
             servers=list(snapshot.goal.servers),
             warnings=list(dict.fromkeys(warnings)),
         )

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from edgewise.languages import catalog
-from edgewise.lsp.servers import ServerSpec, choose_servers
+from edgewise.lsp.servers import ServerSpec, choose_servers, second_opinions
 from edgewise.store.directory import IndexDirectory
 from edgewise.workspace.discovery import Listing, discover
 from edgewise.workspace.files import ProjectFiles
@@ -21,33 +21,44 @@ _CORE = ("binding", "indexing", "languages", "lsp", "resolution", "store", "synt
 
 @dataclass(frozen=True)
 class Goal:
-    """What an index is built to. `everything` asks the servers about every site; `servers` replace the defaults."""
+    """What an index is built to.
+
+    `everything` asks about every site, `servers` replace the defaults, and `deep` gets second opinions.
+    """
 
     layer: int
     everything: bool = False
     servers: tuple[str, ...] = ()
+    deep: bool = False
 
 
 class Snapshot:
     def __init__(self, directory: IndexDirectory, goal: Goal, listing: Listing | None = None) -> None:
         self.root = directory.root
         self.goal = goal
+        self._observations = _size(directory.observations)
         self.settings: Settings = load_settings(self.root)
         is_project_file = catalog.project_file_pattern().match
         self.listing = listing or discover(
             self.root, self.settings, catalog.language_of, lambda name: bool(is_project_file(name)), directory.path
         )
-        languages = {found.language for found in self.listing.files.values()}
-        self.families = sorted({catalog.family_of(language) for language in languages})
+        self.families = sorted({catalog.family_of(language) for language in self.listing.languages})
         chosen = choose_servers(goal.servers) if goal.layer == 2 else {}
         self.servers: dict[str, ServerSpec] = {
             language: spec
             for language, spec in chosen.items()
             if language in catalog.specs() and catalog.family_of(language) in self.families
         }
-        self.programs = {spec.name: spec.find(self.root) for spec in self.servers.values()}
+        slower = second_opinions() if goal.deep else {}
+        self.second_opinions = {language: spec for language, spec in slower.items() if language in self.servers}
+        self.programs = {spec.name: spec.find(self.root) for _, spec in self.askings()}
         # Taken now, so that what changes during a run is not recorded as part of it.
         self.set_up = self._set_up()
+
+    def askings(self) -> list[tuple[str, ServerSpec]]:
+        """Each family with each of its servers, second opinions last."""
+        chosen = (*sorted(self.servers.items()), *sorted(self.second_opinions.items()))
+        return list({(catalog.family_of(n), s.name): (catalog.family_of(n), s) for n, s in chosen}.values())
 
     def project_files(self, family: str) -> list[str]:
         return sorted(filter(catalog.specs()[family].is_project_file, self.listing.project_files))
@@ -70,19 +81,16 @@ class Snapshot:
         return _digest(
             self.goal,
             self.settings,
+            self._observations,
             [code_identity(family) for family in ("", *self.families)],
-            [self.server_identity(catalog.family_of(language), spec) for language, spec in self.servers.items()],
+            [self.server_identity(family, spec) for family, spec in self.askings()],
             [self.project_file_digests(family) for family in self.families],
         )
 
     @cached_property
     def digest(self) -> str:
         """Empty if some file is too newly written for its stamp to be relied on."""
-        listing = self.listing
-        if not all(found.stamp for found in listing.files.values()):
-            return ""
-        stamps = "\0".join(sorted(f"{path}\0{found.stamp}" for path, found in listing.files.items()))
-        return _digest(self.set_up, stamps, sorted(listing.skipped.items()))
+        return _digest(self.set_up, self.listing.digest) if self.listing.is_settled else ""
 
 
 @cache

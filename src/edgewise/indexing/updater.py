@@ -1,20 +1,25 @@
 """Decides whether an index needs work, and has it done. Cheap to import: a fresh index needs nothing heavy."""
 
+import threading
 import time
 from typing import TYPE_CHECKING
 
 from edgewise.errors import EdgewiseError, UsageError
 from edgewise.indexing.snapshot import Goal, Snapshot
+from edgewise.indexing.work import Work
 from edgewise.lsp.servers import known_servers
 from edgewise.model import Progress
 from edgewise.store.directory import BusyError, DamagedIndexError, IndexDirectory, Pointer
+from edgewise.workspace.discovery import Listing
 from edgewise.workspace.settings import load_settings
 
 if TYPE_CHECKING:
-    from edgewise.indexing.run import Work
+    from edgewise.indexing.pool import WorkerPool
     from edgewise.resolution.running import ServerPool
+    from edgewise.workspace.sentinel import Sentinel
 
 FOREVER = float("inf")
+_CHECKS_BEFORE_WATCHING = 3
 
 
 class NoIndexError(EdgewiseError):
@@ -28,13 +33,20 @@ class Updater:
         self.keep_warm = False
         self.trust = False
         self._servers: ServerPool | None = None
+        self._workers: WorkerPool | None = None
         self._replaced_tracked = False
+        self._checks = 0
+        self._listing: Listing | None = None
+        self._sentinel: Sentinel | None = None
+        self._turn = threading.RLock()
 
-    def build(self, goal: Goal | None, *, rebuild: bool, jobs: int | None, progress: Progress | None) -> "Work":
-        """Update to a goal, however long it takes. None updates layer 1, and keeps what layer 2 has found."""
+    def build(
+        self, goal: Goal | None, *, ask: bool, rebuild: bool, jobs: int | None, progress: Progress | None
+    ) -> Work:
+        """Update to a goal, however long it takes. None is the goal that the index has. Only `ask` starts servers."""
         if jobs is not None and jobs < 1:
             raise UsageError(f"jobs must be 1 or more, not {jobs}")
-        return self._update(goal, ask=goal is not None, deadline=FOREVER, rebuild=rebuild, jobs=jobs, progress=progress)
+        return self._update(goal, ask=ask, deadline=FOREVER, rebuild=rebuild, jobs=jobs, progress=progress)
 
     def refresh(self, *, wait: bool, progress: Progress | None = None) -> list[str]:
         """Update to the layer that the index was built to, before a query. Returns warnings for the answer."""
@@ -61,11 +73,35 @@ class Updater:
     def is_fresh(self, pointer: Pointer) -> bool:
         if not pointer.snapshot or not self.directory.is_whole(pointer) or self._is_foreign():
             return False
-        return Snapshot(self.directory, goal_of(pointer)).digest == pointer.snapshot
+        return self._snapshot(goal_of(pointer)).digest == pointer.snapshot
 
     def close(self) -> None:
-        if self._servers:
-            self._servers.close()
+        for resource in (self._servers, self._workers, self._sentinel):
+            if resource:
+                resource.close()
+
+    def _snapshot(self, goal: Goal) -> Snapshot:
+        """Walks the tree, unless a process that asks again and again is told that nothing in it has moved."""
+        with self._turn:
+            self._checks += 1
+            last, sentinel = self._listing, self._sentinel
+            if (
+                last
+                and sentinel
+                and sentinel.is_quiet()
+                and sentinel.folders.issuperset(last.folders)
+                and last.is_settled
+            ):
+                return Snapshot(self.directory, goal, last)
+            if last and self._checks >= _CHECKS_BEFORE_WATCHING:
+                from edgewise.workspace.sentinel import Sentinel
+
+                if sentinel:
+                    sentinel.close()
+                self._sentinel = Sentinel(self.directory.root, last.folders)
+            snapshot = Snapshot(self.directory, goal)
+            self._listing = snapshot.listing
+            return snapshot
 
     def _is_foreign(self) -> bool:
         return not self._replaced_tracked and self.directory.is_tracked()
@@ -80,42 +116,50 @@ class Updater:
         jobs: int | None = None,
         progress: Progress | None = None,
         damage: tuple[DamagedIndexError, Pointer | None] | None = None,
-    ) -> "Work":
-        from edgewise.indexing.run import Effort, Run, Work
-        from edgewise.lsp.session import OutOfTimeError
-        from edgewise.processes import usable_cores
-        from edgewise.resolution.running import ServerPool
-
+    ) -> Work:
         directory, work = self.directory, Work()
         report = progress or (lambda *_: None)
-        self._servers = self._servers or ServerPool()
-        self._servers.keep_warm = self.keep_warm
-        effort = Effort(self._servers, jobs or usable_cores(), report, self.trust, deadline)
         with directory.writing(deadline, lambda: report("Waiting for another edgewise", 0, 0)):
             last, reason = self._last(damage)
             # An index whose pointer is lost was most likely built by the main job.
-            built_to = goal_of(last) if last else Goal(2 if ask else 1)
-            snapshot = Snapshot(directory, goal or built_to)
+            snapshot = self._snapshot(goal or (goal_of(last) if last else Goal(2 if ask else 1)))
+            is_same = last and last.snapshot and last.snapshot == snapshot.digest
+            # `resolve` tries a failed server again, where a query would not.
+            if last and is_same and not (reason or rebuild or (goal and (last.warnings or self.trust))):
+                return work
             while True:
                 if reason or rebuild:
                     work.warnings += [f"{reason}, so the index is built again"] if reason else []
                     directory.remove(lambda name: name.startswith(directory.cache.name))
                     last, self._replaced_tracked = None, True
-                if last and last.snapshot and last.snapshot == snapshot.digest and not (goal and self._retries(last)):
-                    return work
                 try:
-                    Run(directory, snapshot, last, effort, work).update(ask=ask)
+                    self._run(snapshot, last, work, ask, (jobs, report, deadline))
                     return work
-                except OutOfTimeError:
-                    raise BusyError("updating the index takes long; `edgewise resolve` finishes it") from None
                 except DamagedIndexError as error:
                     if reason:
                         raise
                     reason = str(error)
 
-    def _retries(self, last: Pointer) -> bool:
-        """`resolve` tries a failed server again, where a query would not."""
-        return bool(last.warnings) or self.trust
+    def _run(
+        self, snapshot: Snapshot, last: Pointer | None, work: Work, ask: bool, pace: tuple[int | None, Progress, float]
+    ) -> None:
+        from edgewise.indexing.pool import WorkerPool
+        from edgewise.indexing.run import Effort, Run
+        from edgewise.lsp.session import OutOfTimeError
+        from edgewise.processes import usable_cores
+        from edgewise.resolution.running import ServerPool
+
+        jobs, progress, deadline = pace
+        self._workers = self._workers or WorkerPool(self.directory.root, self.directory.cache)
+        self._servers = self._servers or ServerPool()
+        self._servers.keep_warm = self.keep_warm
+        effort = Effort(self._servers, self._workers, jobs or usable_cores(), progress, self.trust, deadline)
+        try:
+            Run(self.directory, snapshot, last, effort, work).update(ask=ask)
+        except OutOfTimeError:
+            raise BusyError("updating the index takes long; `edgewise resolve` finishes it") from None
+        if self.keep_warm:
+            self._workers.stand_by()
 
     def _last(self, damage: tuple[DamagedIndexError, Pointer | None] | None) -> tuple[Pointer | None, str | None]:
         """The published index, and the reason why it cannot be built upon, if there is one."""
@@ -134,4 +178,4 @@ class Updater:
 
 def goal_of(pointer: Pointer) -> Goal:
     servers = tuple(name for name in pointer.servers if isinstance(name, str) and name in known_servers())
-    return Goal(pointer.layer, pointer.everything, servers)
+    return Goal(pointer.layer, pointer.everything, servers, pointer.deep)

@@ -14,7 +14,7 @@ import msgspec
 from edgewise.binding.project import Project
 from edgewise.languages.base import Binder, Language
 from edgewise.languages.catalog import implementation
-from edgewise.store.cache import DAMAGE, Cache, Extracted, Linked, pack
+from edgewise.store.cache import DAMAGE, MINIFIED, Cache, Extracted, Linked, pack
 from edgewise.workspace.source import Source, UnreadableError, digest, read_bytes
 
 _FRAMES_PER_LEVEL = 3
@@ -50,7 +50,7 @@ class Worker:
         except UnreadableError as error:
             return Extracted(language, content, str(error))
         if _is_minified(source):
-            return Extracted(language, content, "minified")
+            return Extracted(language, content, MINIFIED)
         facts = implementation(language).extract(source)
         interface = pack(facts.interface)
         # Answers hold ids, so whatever renumbers a symbol has to outdate them.
@@ -86,9 +86,15 @@ class Worker:
         return Linked(pack(bound), array("I", sorted(lookups)).tobytes(), imports, bound.merged)
 
     def serve(self, tasks: BinaryIO, results: BinaryIO) -> None:
-        """Answer each `[method, path, argument]` with `[failure, result]`, both with their length before them."""
+        """Answer each `[method, path, argument]` with `[failure, result]`, both with their length before them.
+
+        `["load", family]` gets no answer.
+        """
         while header := tasks.read(4):
             method, *arguments = msgspec.msgpack.decode(tasks.read(int.from_bytes(header)))
+            if method == "load":
+                implementation(*arguments)
+                continue
             reply: tuple[str | None, object]
             try:
                 reply = None, getattr(self, method)(*arguments)

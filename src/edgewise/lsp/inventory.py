@@ -28,7 +28,9 @@ def survey(root: Path, to_install: Sequence[str], progress: Progress | None) -> 
     specs = sorted((wanted or known).values(), key=lambda spec: (spec.languages, not spec.default))
     in_use = {spec.name for spec in defaults.values()}
     with ThreadPoolExecutor(4) as threads:
-        servers = tuple(threads.map(lambda spec: _examine(spec, root, spec.name in in_use), specs))
+        servers = tuple(
+            threads.map(lambda spec: _examine(spec, root, spec.name in in_use or spec.second_opinion), specs)
+        )
     if progress:
         progress("Starting servers", 1, 1)
     return Answer(results=servers, total=len(servers))

@@ -5,6 +5,7 @@ No description is ever read from an indexed repository. docs/servers.md document
 
 import os
 import re
+import sys
 import sysconfig
 import tomllib
 from collections.abc import Mapping
@@ -27,6 +28,7 @@ class ServerSpec:
     languages: list[str]
     programs: list[str]
     default: bool = False
+    second_opinion: bool = False
     arguments: list[str] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)
     variables: dict[str, Any] = field(default_factory=dict)
@@ -53,7 +55,7 @@ class ServerSpec:
         """The program: installed by us, beside edgewise, or on PATH. One that the project supplies is passed over."""
         for folder in (str(self.home), str(self.home / "bin"), *_BESIDE_EDGEWISE, *search_path(root)):
             for program in self.programs:
-                pattern = os.path.expanduser(program)
+                pattern = os.path.expanduser(program.replace("{python}", sys.executable))
                 matches = sorted(Path(folder).glob(pattern)) if "*" in pattern else [Path(folder, pattern)]
                 for path in matches:
                     if os.path.isfile(path) and os.access(path, os.X_OK):
@@ -100,7 +102,7 @@ def known_servers() -> dict[str, ServerSpec]:
 
 def choose_servers(names: tuple[str, ...]) -> dict[str, ServerSpec]:
     """The server of each language: a named one, or else its default."""
-    known = known_servers()
+    known = {name: spec for name, spec in known_servers().items() if not spec.second_opinion}
     for name in names:
         if name not in known:
             raise UsageError(f"no language server is called {name!r}; the known ones are {', '.join(sorted(known))}")
@@ -109,6 +111,12 @@ def choose_servers(names: tuple[str, ...]) -> dict[str, ServerSpec]:
         for language in spec.languages:
             chosen.setdefault(language, spec)
     return chosen
+
+
+def second_opinions() -> dict[str, ServerSpec]:
+    """For some languages, a slower server for what the first leaves open."""
+    specs = [spec for spec in known_servers().values() if spec.second_opinion]
+    return {language: spec for spec in reversed(specs) for language in spec.languages}
 
 
 @cache

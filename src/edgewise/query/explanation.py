@@ -1,13 +1,22 @@
 """What the sites at a place refer to, and why."""
 
+import contextlib
+
+from edgewise.indexing.snapshot import Snapshot
+from edgewise.indexing.updater import goal_of
 from edgewise.languages.catalog import implementation
-from edgewise.model import Edge, Explanation
+from edgewise.lsp.servers import second_opinions
+from edgewise.model import SURE, Edge, Explanation
 from edgewise.query.naming import Place
 from edgewise.query.reader import Reader, counted
+from edgewise.store.directory import IndexDirectory
 
 
 def explain(reader: Reader, place: Place) -> Explanation:
     edges = reader.edges("path = ? AND line = ?", place.path, place.line)
+    warnings = list(reader.warnings)
+    if reader.pointer.layer == 2 and any(edge.kind == "call" and edge.confidence < SURE for edge in edges):
+        edges = _reconsidered(reader, place, edges, warnings)
     if place.column is not None:
         edges = [edge for edge in edges if 0 <= place.column - edge.column < len(edge.name)]
     [(language,)] = reader.rows("SELECT language FROM file_rows WHERE path = ?", place.path)
@@ -15,7 +24,30 @@ def explain(reader: Reader, place: Place) -> Explanation:
         WHERE path = ? AND line = ? AND argument_count IS NOT NULL"""
     passed = {column: _passes(*arguments) for column, *arguments in reader.rows(query, place.path, place.line)}
     reasons = [_reason(edge, language) + (passed.get(edge.column, "") if edge.kind == "call" else "") for edge in edges]
-    return Explanation(results=tuple(edges), total=len(edges), warnings=tuple(reader.warnings), reasons=tuple(reasons))
+    return Explanation(results=tuple(edges), total=len(edges), warnings=tuple(warnings), reasons=tuple(reasons))
+
+
+def _reconsidered(reader: Reader, place: Place, edges: list[Edge], warnings: list[str]) -> list[Edge]:
+    """The edges, with a second opinion in place of those that are still open."""
+    from edgewise.indexing.layer2 import second_opinion
+    from edgewise.resolution.confidence import calibration
+    from edgewise.store.cache import DAMAGE, Cache
+
+    directory = IndexDirectory(reader.root)
+    [(language, content)] = reader.rows("SELECT language, content FROM file_rows WHERE path = ?", place.path)
+    if language not in second_opinions() or not directory.cache.is_file():
+        return edges
+    with contextlib.suppress(*DAMAGE), contextlib.closing(Cache(directory.cache)) as cache:
+        snapshot = Snapshot(directory, goal_of(reader.pointer))
+        for site, verdict, stage, _ in second_opinion(snapshot, cache, place.path, content, place.line, warnings):
+            old = [edge for edge in edges if edge.column == site.column and edge.kind == "call"]
+            confidences = calibration(language).confidences("call", verdict, stage)
+            edges = [e for e in edges if e not in old and (e.column != site.column or e.evidence != "override")]
+            for target, confidence in zip(verdict.targets or (None,), confidences, strict=True):
+                found = reader.rows("SELECT path, line FROM symbol_rows WHERE id = ?", target) or [(None, None)]
+                judged = target, *found[0], verdict.outcome, False, "type_resolved", confidence, verdict.evidence
+                edges.append(Edge("call", place.path, site.line, site.column, site.name, site.source, *judged))
+    return sorted(edges, key=lambda edge: (edge.column, edge.kind))
 
 
 def _reason(edge: Edge, language: str) -> str:

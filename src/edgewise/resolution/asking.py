@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from edgewise.binding.sites import Site
 from edgewise.errors import EdgewiseError
 from edgewise.languages.base import ServerContext, ServerWorkspace
@@ -15,7 +17,7 @@ from edgewise.lsp.session import Document, Session
 from edgewise.resolution.answers import AnswerReader
 from edgewise.resolution.confidence import calibration
 from edgewise.resolution.running import Deployment, ServerPool
-from edgewise.resolution.verdicts import is_wanted
+from edgewise.resolution.verdicts import is_still_open, is_wanted
 from edgewise.store.cache import Answers, Cache, FileState, ServerAnswer
 from edgewise.syntax.facts import path_of
 from edgewise.workspace.discovery import stamp_of
@@ -64,6 +66,7 @@ class Asker:
         self._probes: dict[str, list[Site]] = {}
         self._stored: list[str] = []
         self._total = 0
+        self._line: int | None = None
 
     def ask(self, paths: list[str], program: Path | None, identity: object) -> None:
         """Ask about what is open in these files. Whatever goes wrong becomes a warning, and the sites stay pending."""
@@ -77,18 +80,9 @@ class Asker:
             wanted = language if self._spec.default else self._spec.name
             self._warn(f"is not installed; `edgewise servers install {wanted}` sets it up")
             return
-        pool, root = self._inquiry.pool, self._inquiry.root
-        deployment = pool.deployment((self._family, self._spec.name), identity, root, self._files)
-        try:
-            if not deployment.workspaces:
-                language_code = implementation(self._family)
-                layout = self._cache.note(f"layout {self._family}", language_code.layout_type)
-                context = ServerContext(
-                    self._project, self._spec.name, program, deployment.scratch, self._inquiry.trust
-                )
-                deployment.workspaces = language_code.server_workspaces(layout, context)
-        except EdgewiseError as error:
-            self._warn(f"cannot be set up: {error}")
+        pool = self._inquiry.pool
+        deployment = self._deploy(program, identity)
+        if deployment is None:
             return
         try:
             for number, workspace in enumerate(deployment.workspaces):
@@ -103,6 +97,31 @@ class Asker:
         for path in self._open.keys() - {path for workspace in deployment.workspaces for path in workspace.paths}:
             # No run of the server covers this file, so it has nothing to say of it.
             self._store(path, dict.fromkeys(self._questions(path), ServerAnswer()))
+
+    def consult(self, path: str, line: int, program: Path | None) -> Answers:
+        """The answers for what is open on one line, without storing them."""
+        self._line = line
+        deployment = self._deploy(program, None) if program and self._questions(path) else None
+        for number, workspace in enumerate(deployment.workspaces if deployment else ()):
+            if deployment and program and path in workspace.paths:
+                try:
+                    return dict(self._answers(self._start(deployment, number, program), [path])).get(path, {})
+                except ServerError as error:
+                    self._warn(str(error))
+        return {}
+
+    def _deploy(self, program: Path, identity: object) -> Deployment | None:
+        inquiry, language = self._inquiry, implementation(self._family)
+        deployment = inquiry.pool.deployment((self._family, self._spec.name), identity, inquiry.root, self._files)
+        if not deployment.workspaces:
+            layout = self._cache.note(f"layout {self._family}", language.layout_type)
+            context = ServerContext(self._project, self._spec.name, program, deployment.scratch, inquiry.trust)
+            try:
+                deployment.workspaces = language.server_workspaces(layout, context)
+            except EdgewiseError as error:
+                self._warn(f"cannot be set up: {error}")
+                return None
+        return deployment
 
     def discard_if_disturbed(self) -> None:
         """Outdate the newest answers if a file that they involve was edited meanwhile."""
@@ -130,22 +149,25 @@ class Asker:
                 site
                 for site in sites
                 if site.kind == "call"
+                and not self._spec.second_opinion
                 and site.ask
                 and site.verdict.outcome == "resolved"
                 and path_of(site.verdict.targets[0]) != path
                 and table.confidences(site.kind, site.verdict, "syntactic")[0] >= 0.95
             ][:_PROBES_PER_FILE]
-        else:
+        elif not self._spec.second_opinion:
             self._cache.mark([path], unasked=False)
 
     def _questions(self, path: str, sites: list[Site] | None = None) -> dict[tuple[int, int], Site]:
         table, everything = calibration(self._files[path].language), self._inquiry.everything
         answered = self._cache.answers(path)[0]
-        return {
-            (site.line, site.column): site
-            for site in (self._cache.bound(path).sites if sites is None else sites)
-            if is_wanted(site, table, everything) and (site.line, site.column) not in answered
-        }
+        sites = self._cache.bound(path).sites if sites is None else sites
+        if self._spec.second_opinion:
+            sites = [site for site in sites if self._line in (None, site.line)]
+            sites = [site for site in sites if is_still_open(site, table, answered.get((site.line, site.column)))]
+        else:
+            sites = [s for s in sites if is_wanted(s, table, everything) and (s.line, s.column) not in answered]
+        return {(site.line, site.column): site for site in sites}
 
     def _ask_with_retries(self, deployment: Deployment, number: int, program: Path) -> None:
         workspace = deployment.workspaces[number]
@@ -224,7 +246,7 @@ class Asker:
 
         def documents() -> Iterator[Document]:
             for path in paths:
-                sites = {(site.line, site.column): site for site in self._probes[path] if with_probes}
+                sites = {(site.line, site.column): site for site in (self._probes[path] if with_probes else ())}
                 sites |= self._questions(path)
                 if sites and (document := self._document(path, list(sites))):
                     waiting[document.path] = path, sites, {}
@@ -257,11 +279,14 @@ class Asker:
 
     def _store(self, path: str, found: Answers, keep_empty: bool = True) -> None:
         current, outdated = self._cache.answers(path)
+        if self._spec.second_opinion:
+            found = {place: replace(answer, by=self._spec.name) for place, answer in found.items()}
         # A blind server calls all that it cannot find unknown, or external.
         current |= found if keep_empty else {place: answer for place, answer in found.items() if answer.targets}
         self._cache.put_answers(path, current, {place: a for place, a in outdated.items() if place not in current})
         left = len(self._questions(path)) if not keep_empty or len(found) != self._open[path] else 0
-        self._cache.mark([path], unasked=bool(left), unpublished=True)
+        unasked = self._files[path].unasked if self._spec.second_opinion else bool(left)
+        self._cache.mark([path], unasked=unasked, unpublished=True)
         self._stored.append(path)
         if left:
             self._open[path] = left

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from edgewise.binding.sites import Site, Verdict
+from edgewise.model import SURE
 from edgewise.resolution.confidence import Calibration, Stage, calibration
-from edgewise.store.cache import Cache, FileState, ServerAnswer
+from edgewise.store.cache import Answers, Cache, FileState, ServerAnswer
 from edgewise.syntax.facts import path_of
 
 _NEVER_ASKED = frozenset({"overrides", "dispatch"})
@@ -24,6 +25,13 @@ def is_wanted(site: Site, table: Calibration, everything: bool) -> bool:
     return site.ask and site.kind not in _NEVER_ASKED and (everything or not table.is_settled(site))
 
 
+def is_still_open(site: Site, table: Calibration, answer: ServerAnswer | None) -> bool:
+    """Whether a call is worth a second opinion: the first server had none, and layer 1 is unsure."""
+    if site.kind != "call" or answer != ServerAnswer() or not is_wanted(site, table, False):
+        return False
+    return table.confidences(site.kind, site.verdict, "unconfirmed")[0] < SURE
+
+
 class Rulings:
     """Joins the two layers, from the cache."""
 
@@ -33,15 +41,26 @@ class Rulings:
 
     def of(self, file: FileState, sites: list[Site], server: str | None, everything: bool = False) -> Iterator[Ruling]:
         """The sites that give edges. Without a server, that is layer 1 alone."""
-        table = calibration(file.language)
         current, outdated = self._cache.answers(file.path) if server else ({}, {})
+        return self.given(file, sites, current, outdated, server, everything)
+
+    def given(
+        self,
+        file: FileState,
+        sites: list[Site],
+        current: Answers,
+        outdated: Answers,
+        server: str | None,
+        everything: bool,
+    ) -> Iterator[Ruling]:
+        table = calibration(file.language)
         for site in sites:
             verdict, stage, pending = site.verdict, _SYNTACTIC, False
             if server and is_wanted(site, table, everything):
                 position = site.line, site.column
                 pending = position not in current
                 if answer := (outdated if pending else current).get(position):
-                    verdict, stage = _corrected(verdict, answer, server, self._stand_in, table)
+                    verdict, stage = _corrected(verdict, answer, answer.by or server, self._stand_in, table)
             if not site.tentative or (verdict.targets and verdict.outcome != "external"):
                 yield Ruling(site, verdict, stage, pending)
 

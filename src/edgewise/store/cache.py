@@ -35,6 +35,9 @@ CREATE TABLE IF NOT EXISTS answers (file INTEGER PRIMARY KEY, current BLOB, outd
 """
 
 
+MINIFIED = "minified"
+
+
 class FileState(NamedTuple):
     """`content`, `interface` and `surface` are digests. The three flags name the work that is left.
 
@@ -86,11 +89,15 @@ class Linked(Struct, array_like=True):
 
 
 class ServerAnswer(Struct, array_like=True, frozen=True, gc=False):
-    """What a server named for a site: project symbols, something outside, a value that is no target, or nothing."""
+    """What a server named for a site: project symbols, something outside, a value that is no target, or nothing.
+
+    `by` names the server that gave a second opinion, if one was asked.
+    """
 
     targets: tuple[str, ...] = ()
     outside: bool = False
     value: bool = False
+    by: str = ""
 
 
 Answers = dict[tuple[int, int], ServerAnswer]
@@ -263,6 +270,10 @@ class Cache:
     def put_answers(self, path: str, current: Answers, outdated: Answers) -> None:
         insert = "INSERT OR REPLACE INTO answers SELECT number, ?, ? FROM files WHERE path = ?"
         self._db.execute(insert, (pack(current), pack(outdated), path))
+
+    def forget_answers(self, paths: Collection[str]) -> None:
+        self._db.executemany("DELETE FROM answers WHERE file = (SELECT number FROM files WHERE path = ?)", zip(paths))
+        self.mark(paths, unasked=True, unpublished=True)
 
     def outdate_answers(self, paths: Iterable[str]) -> None:
         for path in paths:

@@ -82,7 +82,8 @@ class Draft:
         self._insert("skipped_rows", skipped)
         self._connection.execute("CREATE TEMP TABLE rewritten (path VARCHAR)")
         self._insert("rewritten", [(path,) for path in rewritten])
-        for table in ("symbol_rows", "edge_rows"):
+        self._connection.execute("DELETE FROM edge_rows WHERE resolution = 'observed'")
+        for table in ("symbol_rows", "edge_rows", "shadow_rows"):
             kept = "SELECT path FROM file_rows EXCEPT SELECT path FROM rewritten"
             self._connection.execute(f"DELETE FROM {table} t WHERE NOT EXISTS (FROM ({kept}) k WHERE k.path = t.path)")
 
@@ -92,10 +93,17 @@ class Draft:
         if len(batch) >= _BATCH_ROWS:
             self._insert(table, self._batches.pop(table))
 
-    def finish(self) -> None:
+    def finish(self) -> dict[str, Any]:
+        """Write what is left and derive the dispatch. Returns the counts of symbols and edges."""
         for table, rows in self._batches.items():
             self._insert(table, rows)
         self._connection.execute(_script("dispatch.sql"))
+        query = (
+            "SELECT resolution, outcome, count(*), count(*) FILTER (pending) FROM edge_rows WHERE kind != 'dispatch'"
+        )
+        [(symbols,)] = self._connection.execute("SELECT count(*) FROM symbol_rows").fetchall()
+        groups = self._connection.execute(f"{query} GROUP BY ALL ORDER BY ALL").fetchall()
+        return {"symbols": symbols, "groups": [list(group) for group in groups]}
 
     def _insert(self, table: str, rows: Sequence[Row]) -> None:
         if not rows:
@@ -112,7 +120,7 @@ class Draft:
 
 @contextlib.contextmanager
 def drafting(path: Path, base: Path | None) -> Iterator[Draft]:
-    """Write a database at `path`. It is whole and on disk when the block ends, and removed if the block fails."""
+    """Write a database at `path`. The block ends with `finish`; if it fails, the file is removed."""
     try:
         if base:
             shutil.copyfile(base, path, follow_symlinks=False)
@@ -121,9 +129,7 @@ def drafting(path: Path, base: Path | None) -> Iterator[Draft]:
             connection.execute("SET enable_progress_bar = false; SET enable_external_access = false; BEGIN")
             if not base:
                 connection.execute(_script("schema.sql") + f"INSERT INTO meta VALUES ({FORMAT})")
-            draft = Draft(connection)
-            yield draft
-            draft.finish()
+            yield Draft(connection)
             connection.execute("COMMIT; CHECKPOINT")
         with path.open("rb") as file:
             os.fsync(file.fileno())

@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import get_origin
+from typing import Any, get_origin
 
 from edgewise.errors import EdgewiseError
 from edgewise.workspace.source import UnreadableError, read_bytes
@@ -24,7 +24,7 @@ FORMAT = 1
 _FOLDER = ".edgewise"
 _POINTER = "current.json"
 _DATABASE = re.compile(r"index-[0-9a-f]{16}\.duckdb")
-_OURS = re.compile(r"index-[0-9a-f]{16}\.duckdb.*|current\.json.*|cache\.sqlite.*")
+_OURS = re.compile(r"index-[0-9a-f]{16}\.duckdb.*|current\.json.*|cache\.sqlite.*|observed\.json.*")
 _ROOT_MARKERS = (".git", ".hg", ".jj", "edgewise.toml")
 
 
@@ -41,6 +41,7 @@ class Pointer:
     """The published index.
 
     `snapshot` is a digest of all that it was made from, empty if there is work left. `set_up` leaves the sources out.
+    `tally` holds the figures of a run's summary, so that a run with nothing to do need not open the database.
     """
 
     database: str
@@ -50,9 +51,18 @@ class Pointer:
     snapshot: str = ""
     set_up: str = ""
     everything: bool = False
+    deep: bool = False
+    tally: dict[str, Any] = field(default_factory=dict)
     servers: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     format: int = FORMAT
+
+    @property
+    def gaps(self) -> list[str]:
+        """A warning about the source files that the index lacks, if there are any."""
+        count, first = self.tally.get("lost"), self.tally.get("first_lost")
+        which = first if count == 1 else f"{count} files, among them {first},"
+        return [f"{which} could not be indexed; `edgewise status` says why"] if count else []
 
 
 class IndexDirectory:
@@ -61,6 +71,7 @@ class IndexDirectory:
         moved = os.environ.get("EDGEWISE_INDEX_DIR")
         self.path = Path(moved).expanduser().resolve() if moved else root / _FOLDER
         self.cache = self.path / "cache.sqlite"
+        self.observations = self.path / "observed.json"
         if self.path.is_symlink():
             raise EdgewiseError(f"{self.path} is a link; remove it, or set EDGEWISE_INDEX_DIR to keep the index there")
 
@@ -94,13 +105,7 @@ class IndexDirectory:
 
     def switch(self, pointer: Pointer) -> None:
         """Publish atomically, and remove the older databases. Their open readers go on undisturbed."""
-        draft = self.path / f"{_POINTER}.new"
-        draft.unlink(missing_ok=True)
-        with draft.open("x", encoding="utf-8") as file:
-            json.dump(vars(pointer), file)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self.path / _POINTER)
+        write_atomically(self.path / _POINTER, json.dumps(vars(pointer)).encode())
         self.remove(lambda name: name.startswith("index-") and name != pointer.database)
 
     def remove(self, wanted: Callable[[str], bool]) -> None:
@@ -151,6 +156,16 @@ class IndexDirectory:
             yield
         finally:
             os.close(lock)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    draft = path.with_name(f"{path.name}.new")
+    draft.unlink(missing_ok=True)
+    with draft.open("xb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
 
 
 def _try_lock(descriptor: int) -> bool:

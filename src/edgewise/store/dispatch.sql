@@ -3,7 +3,9 @@
 CREATE OR REPLACE TEMP TABLE hierarchy AS
 SELECT DISTINCT kind = 'overrides' AS of_methods, target AS base, source AS derived, confidence
 FROM edge_rows
-WHERE kind IN ('overrides', 'inherits', 'implements') AND outcome IN ('resolved', 'ambiguous') AND confidence >= 0.5;
+WHERE kind IN ('overrides', 'inherits', 'implements') AND outcome IN ('resolved', 'ambiguous') AND confidence >= 0.5
+UNION
+SELECT true, base, method, 0.95 FROM shadow_rows;
 
 DELETE FROM dispatch_rows;
 

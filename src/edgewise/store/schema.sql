@@ -22,6 +22,9 @@ CREATE TABLE edge_rows (
     argument_count INTEGER, keywords VARCHAR, spread BOOLEAN, capped BOOLEAN, receiver VARCHAR
 );
 
+-- `method` hides `base` in a class of the file at `path`, which inherits both; no `overrides` edge says so.
+CREATE TABLE shadow_rows (path VARCHAR, method VARCHAR, base VARCHAR);
+
 -- The overrides that may run at a call of `target` on `receiver`. Kept once for each such pair and not for each site,
 -- so a wide hierarchy does not multiply the stored edges.
 CREATE TABLE dispatch_rows (target VARCHAR, receiver VARCHAR, override VARCHAR, confidence DOUBLE);
@@ -37,7 +40,9 @@ UNION ALL
 SELECT
     'dispatch', e.path, e.line, e."column", e.name, e.source, d.override, 'resolved', e.pending, e.resolution,
     round(e.confidence * d.confidence, 4), 'override', e.argument_count, e.keywords, e.spread, false, NULL
-FROM edge_rows e JOIN dispatch_rows d ON d.target = e.target AND d.receiver = e.receiver;
+FROM edge_rows e JOIN dispatch_rows d ON d.target = e.target AND d.receiver = e.receiver
+-- A faint candidate is not worth its overrides.
+WHERE e.confidence >= 0.25;
 
 CREATE VIEW edges AS
 SELECT

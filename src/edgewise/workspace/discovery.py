@@ -5,12 +5,13 @@ import os
 import time
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from edgewise.workspace.ignore import Patterns, is_ignored, patterns
 from edgewise.workspace.settings import Settings
-from edgewise.workspace.source import UnreadableError, read_source
+from edgewise.workspace.source import UnreadableError, digest, read_source
 
 _NEVER_SOURCE = frozenset({".git", ".hg", ".svn", ".jj", ".edgewise", "__pycache__"})
 _DEPENDENCY_FOLDERS = frozenset({"node_modules", "site-packages", "bower_components"})
@@ -28,12 +29,31 @@ class Found(NamedTuple):
 
 @dataclass
 class Listing:
-    """One walk of the root. `project_files` are the likes of `pyproject.toml`."""
+    """One walk of the root. `project_files` are the likes of `pyproject.toml`.
+
+    `lost` are the skipped paths that hold source which was meant to be indexed.
+    """
 
     files: dict[str, Found] = field(default_factory=dict)
     project_files: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
+    lost: list[str] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
+
+    @cached_property
+    def is_settled(self) -> bool:
+        """Whether every stamp can be relied on."""
+        return all(found.stamp for found in self.files.values())
+
+    @cached_property
+    def digest(self) -> bytes:
+        stamps = [f"{path}\0{found.stamp}" for path, found in self.files.items()]
+        reasons = [f"{path}\0{reason}" for path, reason in self.skipped.items()]
+        return digest("\0".join(sorted(stamps + reasons)).encode())
+
+    @cached_property
+    def languages(self) -> set[str]:
+        return {found.language for found in self.files.values()}
 
 
 def stamp_of(status: os.stat_result) -> str:
@@ -91,7 +111,7 @@ class _Walk:
             with os.scandir(self.prefix + folder) as scan:
                 entries = {entry.name: entry for entry in scan}
         except OSError as error:
-            self.skip(folder or "./", f"cannot be read: {error.strerror}")
+            self.skip(folder or "./", f"cannot be read: {error.strerror}", lost=True)
             return []
         self.listing.folders.append(folder)
         if folder and (reason := self.foreign(folder, entries)):
@@ -135,9 +155,9 @@ class _Walk:
 
     def admits(self, path: str, ignores: tuple[Patterns, ...]) -> bool:
         if not path.isascii() and _printable(path) != path:
-            self.skip(path, "its name is not valid UTF-8")
+            self.skip(path, "its name is not valid UTF-8", lost=True)
         elif "::" in path:
-            self.skip(path, "its name holds `::`, which ends the path in a symbol's id")
+            self.skip(path, "its name holds `::`, which ends the path in a symbol's id", lost=True)
         elif self.exclude and self.exclude.verdict(path):
             self.skip(path, "matches the exclude setting")
         elif ignores and is_ignored(path, ignores):
@@ -155,10 +175,10 @@ class _Walk:
         try:
             status = entry.stat(follow_symlinks=False)
         except OSError as error:
-            self.skip(path, f"cannot be read: {error.strerror}")
+            self.skip(path, f"cannot be read: {error.strerror}", lost=True)
             return
         if status.st_size > self.settings.max_file_megabytes * 2**20:
-            self.skip(path, f"larger than {self.settings.max_file_megabytes:g} MB (max_file_megabytes)")
+            self.skip(path, f"larger than {self.settings.max_file_megabytes:g} MB (max_file_megabytes)", lost=True)
         else:
             self.listing.files[path] = Found(language, stamp_of(status))
 
@@ -182,8 +202,10 @@ class _Walk:
             return "link loop"
         return f"link to {_printable(target.relative_to(self.root).as_posix())}"
 
-    def skip(self, path: str, reason: str) -> None:
+    def skip(self, path: str, reason: str, lost: bool = False) -> None:
         self.listing.skipped[_printable(path)] = reason
+        if lost:
+            self.listing.lost.append(_printable(path))
 
 
 def _printable(path: str) -> str:

@@ -63,7 +63,7 @@ class _FileBinder:
                     self._add(use, unresolved("too-deep"))
         self.sites.sort(key=attrgetter("line", "column"))
         qualifier = self.inference.modules.qualified_name(self.path) + "."
-        return Bound(self.sites, self.imports, qualifier, self._stubbed())
+        return Bound(self.sites, self.imports, qualifier, self._stubbed(), shadows=self._shadows())
 
     def _imported_files(self) -> list[str]:
         modules, found = self.inference.modules, []
@@ -89,6 +89,14 @@ class _FileBinder:
         defined = {*module.functions, *module.classes, *module.variables}
         declared = (*stub.functions, *stub.classes, *stub.variables)
         return {f"{self.path}::{local}": f"{real}::{local}" for local in declared if local in defined}
+
+    def _shadows(self) -> list[tuple[str, str]]:
+        """With several bases, a method also hides those of its name further on in the order."""
+        pairs = []
+        for local, shape in self.project.interface(self.path).classes.items():
+            with contextlib.suppress(TooDeepError):
+                pairs += self.members.hidden_in(f"{self.path}::{local}") if len(shape.bases) > 1 else ()
+        return list(dict.fromkeys(pairs))
 
     def _add(self, use: Use, verdict: Verdict, kind: SiteKind | None = None) -> Site:
         kind = kind or _KINDS.get(use.kind, "reference")

@@ -28,8 +28,9 @@ def is_test_file(path: str) -> bool:
 
 def extract(source: Source) -> Facts[Interface, Body]:
     *folders, stem = source.path.rpartition(".")[0].split("/")
+    root, data, error_line = parse_repaired(source.data)
+    source = source if data is source.data else Source(source.path, data)
     reader = DeclarationReader(source, folders[-1] if stem == "__init__" and folders else stem)
-    root, error_line = parse_repaired(source.data)
     reader.value(root)
     reader.definitions.module.doc = docstring(root)
     for scope in reader.scopes:

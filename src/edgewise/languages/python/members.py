@@ -174,6 +174,16 @@ class Members:
         shared = (o for o in orders[0] if not o.startswith(OUTSIDE) and all(o in order for order in orders))
         return list(next(filter(None, (self.definitions(owner, name) for owner in shared)), targets))
 
+    def hidden_in(self, class_id: str) -> list[tuple[str, str]]:
+        """The neighbours in a class's order that have a method of one name, where neither derives from the other."""
+        pairs, last = [], dict[str, str]()
+        for owner in self.inference.order(class_id):
+            for name in () if owner.startswith(OUTSIDE) else self.inference.class_shape(owner)[1].members:
+                before, last[name] = last.get(name), owner
+                if before and owner not in self.inference.order(before):
+                    pairs += zip(self.definitions(before, name), self.definitions(owner, name), strict=False)
+        return [(method, base) for method, base in pairs if method != base]
+
     def owner_of(self, target: str) -> str:
         function = self.function(target)
         return f"{path_of(target)}::{function.owner}" if function and function.owner else ""

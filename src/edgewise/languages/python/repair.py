@@ -16,14 +16,14 @@ _LARGEST_REPAIRED = 2**20
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
-def parse_repaired(data: bytes) -> tuple[Node, int | None]:
-    """The best tree, and the line of the first syntax error."""
+def parse_repaired(data: bytes) -> tuple[Node, bytes, int | None]:
+    """The best tree, the text that it is of, and the line of the first syntax error."""
     root = parse("python", data)
     if not root.has_error or len(data) > _LARGEST_REPAIRED:
-        return root, first_error_line(root)
+        return root, data, first_error_line(root)
     lines = data.decode("utf-8", "replace").split("\n")
     first_line = None
-    best, tried = root, set()
+    best, tried = (root, data), set()
     for _ in range(_MOST_REPAIRS):
         number = _faulty_line(lines, root)
         if number is None:
@@ -31,11 +31,12 @@ def parse_repaired(data: bytes) -> tuple[Node, int | None]:
         first_line = first_line or number
         lines[number - 1] = _blanked(lines, number) if number in tried else _completed(lines, number)
         tried.add(number)
-        root = parse("python", "\n".join(lines).encode())
-        best = root if _damage(root) < _damage(best) else best
+        data = "\n".join(lines).encode()
+        root = parse("python", data)
+        best = (root, data) if _damage(root) < _damage(best[0]) else best
         if not root.has_error:
             break
-    return best, first_line or first_error_line(best)
+    return *best, first_line or first_error_line(best[0])
 
 
 def _faulty_line(lines: list[str], root: Node) -> int | None:

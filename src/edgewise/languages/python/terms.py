@@ -91,7 +91,7 @@ class Excerpt:
             return taken
         term = self._whole[index]
         operation, inner = term[0], term[1]
-        if len(inner) == 1 and (operation == LOCAL or operation == UNION) and inner[0] < index:
+        if len(inner) == 1 and operation in (LOCAL, UNION) and inner[0] < index:
             return self.take(inner[0], depth)
         if inner and not depth and operation not in _FREE:
             return ANYTHING
