@@ -135,7 +135,7 @@ class FileSites:
     def _class(self, node: ast.stmt) -> nodes.TypeInfo | None:
         if not isinstance(node, ast.ClassDef):
             return None
-        lines = (each.lineno for each in (node, *node.decorator_list))
+        lines = [node.lineno, *(decorator.lineno for decorator in node.decorator_list)]
         return next(filter(None, (self._classes.get((line, node.name)) for line in lines)), None)
 
     def _place(self, node: _Name) -> tuple[str, int, int]:

@@ -132,7 +132,7 @@ class Targets:
 
     def of_value(self, value: nodes.Expression) -> Found:
         """A field that holds data is no target; one that may hold a function or a class is not judged."""
-        found = []
+        found: list[Found] = []
         for symbol in self.symbols(value):
             if isinstance(symbol, nodes.Var):
                 held = types.get_proper_type(symbol.type)
@@ -180,8 +180,7 @@ class Targets:
         return name if name != symbol.fullname else ""
 
     def _called(self, symbol: nodes.SymbolNode | None, callee: nodes.Expression) -> Found:
-        function = symbol.func if isinstance(symbol, nodes.Decorator) else symbol
-        if isinstance(function, nodes.FuncBase) and function.is_property:
+        if _is_property(symbol):
             return None
         if not isinstance(symbol, nodes.Var) or self.is_outside(symbol):
             return self.of_symbol(symbol)
@@ -210,6 +209,16 @@ class Targets:
         else:
             instance = getattr(receiver, "partial_fallback", None) or getattr(receiver, "fallback", receiver)
             yield _member(instance.type.mro, name) if isinstance(instance, types.Instance) else None
+
+
+def _is_property(symbol: nodes.SymbolNode | None) -> bool:
+    """Calling a property calls its value. A project's own kinds of property are known by their names."""
+    if isinstance(symbol, nodes.Decorator):
+        names = (
+            each.name for each in symbol.original_decorators if isinstance(each, nodes.NameExpr | nodes.MemberExpr)
+        )
+        return symbol.func.is_property or any(name.endswith("property") for name in names)
+    return isinstance(symbol, nodes.FuncBase) and symbol.is_property
 
 
 def _is_declared(variable: nodes.Var, held: types.CallableType) -> bool:
