@@ -4,7 +4,7 @@ import dataclasses
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from edgewise.model import LIKELY, SURE, Answer, Edge
@@ -36,6 +36,14 @@ def print_json(record: Any, **more: Any) -> None:
     print(json.dumps({**more, **fields, **more}, default=_plain))
 
 
+def print_answer(answer: Answer[Any], as_json: bool, for_people: Callable[[], None]) -> None:
+    if as_json:
+        warn(answer.warnings)
+        print_json(answer)
+    else:
+        for_people()
+
+
 def _plain(value: Any) -> Any:
     return dataclasses.asdict(value) if dataclasses.is_dataclass(value) and not isinstance(value, type) else str(value)
 
@@ -51,9 +59,22 @@ def grade(edge: Edge) -> str:
     """How sure an edge is, and why: `sure 0.99 import`."""
     if edge.outcome == "unresolved":
         return f"unresolved {edge.evidence}{' pending' if edge.pending else ''}"
-    word = "sure" if edge.confidence >= SURE else "likely" if edge.confidence >= LIKELY else "possible"
+    return f"{sureness(edge.confidence)} {edge.evidence}{' pending' if edge.pending else ''}"
+
+
+def sureness(confidence: float) -> str:
+    word = "sure" if confidence >= SURE else "likely" if confidence >= LIKELY else "possible"
     # Rounded down: 0.996 is not certainty.
-    return f"{word} {int(edge.confidence * 100 + 1e-6) / 100:.2f} {edge.evidence}{' pending' if edge.pending else ''}"
+    return f"{word} {int(confidence * 100 + 1e-6) / 100:.2f}"
+
+
+def short(symbol_id: str) -> str:
+    """A symbol's name within its file."""
+    return symbol_id.partition("::")[2] or "(module)"
+
+
+def some(names: Sequence[str], total: int) -> str:
+    return ", ".join(names) + (f" and {total - len(names):,} more" if total > len(names) else "")
 
 
 def target_of(edge: Edge) -> str:
@@ -68,7 +89,7 @@ def print_footer(answer: Answer[Any], noun: str) -> None:
         say(f"{len(answer):,} of {answer.total:,} {noun}; --limit 0 shows all.")
     elif not answer.total:
         doubtful = answer.possible or answer.unresolved or answer.warnings
-        say(f"No {noun} found at this confidence, but the answer is not certain." if doubtful else f"No {noun}.")
+        say(f"Found no {noun}, but the answer is not certain." if doubtful else f"No {noun}.")
     if answer.possible:
         say(f"{answer.possible:,} more possible; --min-confidence 0 shows them.")
     if answer.unresolved:

@@ -1,16 +1,20 @@
-"""The questions that a graph answers."""
+"""The questions that a graph answers. docs/commands.md tells what each answer holds."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, overload
 
-from edgewise.graph.building import Building
-from edgewise.model import LIKELY, Answer, Edge, Explanation, Rows, Symbol
+from edgewise.errors import UsageError
+from edgewise.graph.building import Building, StrPath
+from edgewise.model import LIKELY, Answer, Explanation, Rows, Symbol
+from edgewise.query.records import Impact, Listing, Occurrence, Overview, Relations, Unused
 
 if TYPE_CHECKING:
-    pass
+    from edgewise.query.reader import Reader
 
 
 class Questions(Building):
+    """A `symbol` is an id, a dotted suffix or `FILE:LINE`. A `limit` of None or 0 is none."""
+
     def symbol(self, symbol: str) -> Symbol:
         """The one symbol with this id, dotted suffix or `FILE:LINE`. Raises `SymbolError` for none or several."""
         return self._access.read(lambda reader: self._find(reader, symbol))
@@ -22,29 +26,160 @@ class Questions(Building):
 
         return self._access.read(lambda reader: explain(reader, find_place(reader, place, self.root)))
 
-    def callers(self, symbol: str, *, min_confidence: float = LIKELY, limit: int | None = None) -> Answer[Edge]:
-        """The calls of a symbol, and the calls through which it may run by dispatch."""
+    @overload
+    def find(
+        self,
+        query: str,
+        *,
+        text: Literal[False] = False,
+        kind: str | None = None,
+        language: str | None = None,
+        path: str | None = None,
+        limit: int | None = None,
+    ) -> Answer[Symbol]: ...
+    @overload
+    def find(
+        self,
+        query: str,
+        *,
+        text: Literal[True],
+        kind: str | None = None,
+        language: str | None = None,
+        path: str | None = None,
+        limit: int | None = None,
+    ) -> Answer[Occurrence]: ...
+    def find(
+        self,
+        query: str,
+        *,
+        text: bool = False,
+        kind: str | None = None,
+        language: str | None = None,
+        path: str | None = None,
+        limit: int | None = None,
+    ) -> Answer[Symbol] | Answer[Occurrence]:
+        """The symbols that a name or some words describe, best first; with `text`, the lines that match a pattern.
+
+        `path` is a file, a folder or a glob.
+        """
+        from edgewise.query.finding import filters, find, find_text
+
+        if text:
+            return self._access.read(lambda r: find_text(r, query, filters(r, None, language, path), kind, limit))
+        return self._access.read(lambda reader: find(reader, query, filters(reader, kind, language, path), limit))
+
+    def outline(self, file: StrPath, *, limit: int | None = None) -> Answer[Symbol]:
+        """The symbols of a file in their order, without those that are local to a function."""
+        from edgewise.query.naming import find_file
+        from edgewise.query.reading import outline
+
+        return self._access.read(lambda reader: outline(reader, find_file(reader, str(file), self.root), limit))
+
+    def show(self, *symbols: str, lines: int | None = None) -> Answer[Listing]:
+        """Each symbol's source, at most `lines` lines of it, with its bases, overrides, callers and callees."""
+        from edgewise.query.reading import show
+
+        if not symbols:
+            raise UsageError("give a symbol to show")
+        return self._access.read(lambda reader: show(reader, [self._find(reader, each) for each in symbols], lines))
+
+    def callers(
+        self,
+        symbol: str,
+        *,
+        depth: int = 1,
+        with_arg: Sequence[str] = (),
+        without_arg: Sequence[str] = (),
+        min_confidence: float = LIKELY,
+        limit: int | None = None,
+    ) -> Relations:
+        """The calls of a symbol or of an external name, and those through which it may run by dispatch.
+
+        `with_arg` and `without_arg` name the arguments that a call has to pass, and to lack.
+        """
         from edgewise.query.relations import callers
 
-        return self._relation(callers, symbol, min_confidence, limit)
+        names = [[each] if isinstance(each, str) else each for each in (with_arg, without_arg)]
+        return self._access.read(lambda r: callers(r, self._target(r, symbol), min_confidence, limit, depth, *names))
 
-    def callees(self, symbol: str, *, min_confidence: float = LIKELY, limit: int | None = None) -> Answer[Edge]:
-        """The calls that a symbol makes."""
+    def callees(
+        self, symbol: str, *, depth: int = 1, min_confidence: float = LIKELY, limit: int | None = None
+    ) -> Relations:
+        """The calls that a symbol makes. Under a limit, a call with many overrides lists only the first few."""
         from edgewise.query.relations import callees
 
-        return self._relation(callees, symbol, min_confidence, limit)
+        return self._access.read(lambda r: callees(r, self._find(r, symbol), min_confidence, limit, depth))
 
-    def references(self, symbol: str, *, min_confidence: float = LIKELY, limit: int | None = None) -> Answer[Edge]:
-        """The edges of every kind that point at a symbol."""
+    def references(self, symbol: str, *, min_confidence: float = LIKELY, limit: int | None = None) -> Relations:
+        """The edges of every kind that point at a symbol or at an external name."""
         from edgewise.query.relations import references
 
-        return self._relation(references, symbol, min_confidence, limit)
+        return self._access.read(lambda r: references(r, self._target(r, symbol), min_confidence, limit))
 
-    def implementations(self, symbol: str, *, min_confidence: float = LIKELY, limit: int | None = None) -> Answer[Edge]:
-        """An edge from each subtype or override of a symbol, however deep."""
+    def implementations(self, symbol: str, *, min_confidence: float = LIKELY, limit: int | None = None) -> Relations:
+        """An edge from each subtype or override of a symbol or of an external name, however deep."""
         from edgewise.query.relations import implementations
 
-        return self._relation(implementations, symbol, min_confidence, limit)
+        return self._access.read(lambda r: implementations(r, self._target(r, symbol), min_confidence, limit))
+
+    def path(self, source: str, target: str, *, min_confidence: float = LIKELY) -> Relations:
+        """The edges of the shortest way from one symbol to another, or to an external name."""
+        from edgewise.query.paths import path
+
+        return self._access.read(lambda r: path(r, self._find(r, source), self._target(r, target), min_confidence))
+
+    def impact(
+        self,
+        symbol: str | None = None,
+        *,
+        diff: str | None = None,
+        before: Mapping[str, str | bytes | None] | None = None,
+        depth: int | None = None,
+        min_confidence: float = LIKELY,
+        limit: int | None = None,
+        wait: bool = False,
+    ) -> Impact:
+        """What depends on a symbol or on a change, and what the change breaks.
+
+        A change is given by `diff`, a revision such as `HEAD` or a range, or by `before`, the earlier text of each
+        edited file (None for a new one), which needs no git. `wait` finishes the index's update however long it takes.
+        """
+        if sum(each is not None for each in (symbol, diff, before)) != 1:
+            raise UsageError("give either a symbol or a diff")
+
+        def of_symbol(reader: "Reader") -> Impact:
+            from edgewise.query.dependents import dependents
+            from edgewise.query.paths import members
+
+            changed = members(reader, self._find(reader, symbol or ""))
+            return Impact(**dependents(reader, changed, min_confidence, limit, depth))
+
+        def of_change(reader: "Reader") -> Impact:
+            from edgewise.query.impact import impact_of_diff
+            from edgewise.query.versions import given, since
+
+            if diff is None:
+                return impact_of_diff(reader, given(reader, before or {}), min_confidence, limit, depth)
+            return since(reader, diff, lambda r, earlier: impact_of_diff(r, earlier, min_confidence, limit, depth))
+
+        return self._access.read(of_change if symbol is None else of_symbol, wait=wait)
+
+    def overview(self, *, path: str | None = None, limit: int | None = 15) -> Overview:
+        """The languages, packages, cycles, entry points and hubs of the project, or of one folder."""
+        from edgewise.query.naming import find_folder
+        from edgewise.query.overview import overview
+
+        return self._access.read(lambda reader: overview(reader, find_folder(reader, path), limit))
+
+    def unused(
+        self, *, kind: str | None = None, language: str | None = None, path: str | None = None, limit: int | None = None
+    ) -> Unused:
+        """The functions, methods and types that nothing uses; variables, constants and fields only by `kind`."""
+        from edgewise.query.finding import filters
+        from edgewise.query.unused import unused
+
+        index = self._updater.directory.path
+        return self._access.read(lambda r: unused(r, filters(r, kind, language, path), bool(kind), limit, index))
 
     def sql(self, query: str, *, limit: int | None = None) -> Rows:
         """Read-only SQL over the `symbols` and `edges` views."""
@@ -52,7 +187,7 @@ class Questions(Building):
 
         return self._access.read(lambda reader: run_sql(reader, query, limit))
 
-    def _relation(
-        self, relation: Callable[..., Answer[Edge]], symbol: str, min_confidence: float, limit: int | None
-    ) -> Answer[Edge]:
-        return self._access.read(lambda reader: relation(reader, self._find(reader, symbol), min_confidence, limit))
+    def _target(self, reader: "Reader", symbol: str) -> Symbol | str:
+        from edgewise.query.naming import find_target
+
+        return find_target(reader, symbol, self.root)

@@ -1,6 +1,5 @@
 """From what a user typed to the one symbol or place that it names."""
 
-import difflib
 import os
 import re
 from pathlib import Path
@@ -8,7 +7,8 @@ from typing import NamedTuple
 
 from edgewise.errors import SymbolError, UsageError
 from edgewise.model import Symbol
-from edgewise.query.reader import Reader, one_of
+from edgewise.query.reader import Reader, among
+from edgewise.store.database import quoted
 
 PLACE = re.compile(r"(?P<file>.+?):(?P<line>\d{1,9})(?::(?P<column>\d{1,9}))?")
 _SEPARATORS = re.compile(r"::|[./\\]")
@@ -23,6 +23,8 @@ class Place(NamedTuple):
 
 def find_file(reader: Reader, name: str, base: Path) -> str:
     """The indexed path of a file that is named from `base` or from the root."""
+    if not name.isprintable():
+        raise UsageError(f"{name!r} cannot be the name of an indexed file")
     for folder in (base, reader.root):
         for full in (Path(os.path.normpath(folder / name)), Path(os.path.realpath(folder / name))):
             if full.is_relative_to(reader.root):
@@ -49,18 +51,70 @@ def find_place(reader: Reader, text: str, base: Path) -> Place:
     return Place(path, line, int(match["column"]) if match["column"] else None)
 
 
+def find_folder(reader: Reader, name: str | None) -> str:
+    """A condition on `path` for a file, a folder or a glob, named from the root."""
+    if name is None:
+        return "true"
+    path = os.path.relpath(os.path.realpath(name), reader.root) if os.path.isabs(name) else os.path.normpath(name)
+    if path == ".":
+        return "true"
+    if not path.isprintable():
+        raise UsageError(f"{name!r} cannot be a path")
+    condition = f"(path = {quoted(path)} OR starts_with(path, {quoted(path + '/')}) OR path GLOB {quoted(path)})"
+    if not reader.rows(f"SELECT 1 FROM file_rows WHERE {condition} LIMIT 1"):
+        raise UsageError(f"no indexed file is under {name}")
+    return condition
+
+
 def find_symbol(reader: Reader, text: str, base: Path) -> Symbol:
     """The symbol with this id, dotted suffix or FILE:LINE. Never a near match."""
+    return _only(reader, text, _matches(reader, text, base))
+
+
+def find_target(reader: Reader, text: str, base: Path) -> Symbol | str:
+    """A symbol, or else the qualified name of something outside the project that the project uses."""
+    matches, text = _matches(reader, text, base), text.strip()
+    names = _names(text)
+    # `json.loads` is the library's, even if the project has a `serializers/json.py`; `Cart.add` is the project's.
+    if any(
+        text in (match.id, match.qualified_name) or len(_names(match.id.partition("::")[2])) >= len(names)
+        for match in matches
+    ) or PLACE.fullmatch(text):
+        return _only(reader, text, matches)
+    query = "SELECT DISTINCT target FROM all_edge_rows WHERE outcome = 'external' AND ends_with(target, ?)"
+    outside = sorted(name for (name,) in reader.rows(query, names[-1]) if _names(name)[-len(names) :] == names)
+    exact = [name for name in outside if _names(name) == names]
+    if exact or (len(outside) == 1 and not matches):
+        return str((exact or outside)[0])
+    if outside and not matches:
+        raise SymbolError(f"{text} matches {len(outside)} names outside the project; give one of them", outside)
+    return _only(reader, text, matches)
+
+
+def last_name(qualified_name: str) -> str:
+    return _names(qualified_name)[-1]
+
+
+def _matches(reader: Reader, text: str, base: Path) -> list[Symbol]:
     text = text.strip()
     if not text or not text.isprintable():
         raise UsageError(f"{text!r} cannot be a symbol; give an id, a dotted name or FILE:LINE")
-    matches = reader.symbols("id = ?", text)
-    if not matches:
-        matches = _at(reader, find_place(reader, text, base)) if PLACE.fullmatch(text) else _by_suffix(reader, text)
+    if os.path.isabs(text):
+        text = os.path.realpath(text).removeprefix(os.path.join(reader.root, ""))
+    text = text.removeprefix("./")
+    if PLACE.fullmatch(text):
+        return reader.symbols("id = ?", text) or _at(reader, find_place(reader, text, base))
+    module = "kind = 'module' AND ends_with(path, ?)" if "." in text else "? = ''"
+    found = reader.symbols(f"id = ? OR name = ? OR ({module})", text, last_name(text), f"/{text}")
+    return [symbol for symbol in found if symbol.id == text] or _by_suffix(found, text)
+
+
+def _only(reader: Reader, text: str, matches: list[Symbol]) -> Symbol:
     if len(matches) > 1:
         raise SymbolError(f"{text} matches {len(matches)} symbols; give one of them", [match.id for match in matches])
     if not matches:
-        raise SymbolError(f"no symbol is called {text}", _near(reader, _names(text)))
+        near = _near(reader, _names(text.strip()))
+        raise SymbolError(f"no symbol is called {text}{'; these are near' if near else ''}", near)
     return matches[0]
 
 
@@ -77,11 +131,11 @@ def _names(text: str) -> list[str]:
     return _SEPARATORS.split(_DISTINCTION.sub("", text.removesuffix("()")))
 
 
-def _by_suffix(reader: Reader, text: str) -> list[Symbol]:
+def _by_suffix(found: list[Symbol], text: str) -> list[Symbol]:
     names = _names(text)
     distinction = "".join(filter(None, _DISTINCTION.search(text).groups())).replace(" ", "")  # type: ignore[union-attr]
     matches = []
-    for symbol in reader.symbols("name = ? OR (kind = 'module' AND ends_with(path, ?))", names[-1], f"/{text}"):
+    for symbol in found:
         inside = symbol.id.removeprefix(symbol.path)
         stem = symbol.path.rpartition(".")[0]
         spellings = (symbol.qualified_name, symbol.id, stem + inside)
@@ -89,6 +143,9 @@ def _by_suffix(reader: Reader, text: str) -> list[Symbol]:
             matches.append(symbol)
     exact = [symbol for symbol in matches if symbol.id.replace(" ", "").endswith(distinction)]
     matches = exact if exact or distinction != "()" else matches
+    # A full name is no suffix of another: `shop.add` is not `tests.shop.add`.
+    if len(names) > 1:
+        matches = [symbol for symbol in matches if symbol.qualified_name == text] or matches
     # A Java class stands for its constructors, and for the file of the same name.
     ids = {symbol.id for symbol in matches if symbol.kind != "module"}
     files = {symbol.path for symbol in matches if symbol.kind != "module"}
@@ -96,6 +153,8 @@ def _by_suffix(reader: Reader, text: str) -> list[Symbol]:
 
 
 def _near(reader: Reader, names: list[str]) -> list[str]:
+    import difflib
+
     similar = "jaro_winkler_similarity(lower(name), lower($1))"
     query = f"SELECT DISTINCT name, {similar} AS score FROM symbol_rows WHERE score > 0.8 ORDER BY 2 DESC, 1 LIMIT 8"
     close = [name for name, _ in reader.rows(query, names[-1])]
@@ -104,5 +163,5 @@ def _near(reader: Reader, names: list[str]) -> list[str]:
     def likeness(symbol: Symbol) -> float:
         return difflib.SequenceMatcher(None, wanted, ".".join(_names(symbol.id)[-len(names) :]).lower()).ratio()
 
-    symbols = reader.symbols(one_of("name", close), *close)[:2000]
+    symbols = reader.symbols(among("name", close))[:2000]
     return [symbol.id for symbol in sorted(symbols, key=likeness, reverse=True)[:8]]

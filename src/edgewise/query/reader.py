@@ -1,16 +1,17 @@
 """One published index, open for questions."""
 
-from collections.abc import Iterator, Sequence
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import duckdb
 
 from edgewise.errors import UsageError
 from edgewise.model import Answer, Edge, Symbol
-from edgewise.store.database import open_for_reading
+from edgewise.store.database import open_for_reading, quoted
 from edgewise.store.directory import DamagedIndexError, Pointer
 from edgewise.workspace.settings import Settings
 
@@ -23,6 +24,20 @@ EDGE_ORDER = 'path, line, "column", kind, confidence DESC, target'
 # Files that were left out on purpose cannot be said to hide anything.
 _CHOSEN_SKIPS = ("ignored by", "matches the", "outside the", "link", "dangling", "installed", "nested git")
 
+# A look-up in the compressed file costs ten times one in memory, so a reader that is much used copies what it scans.
+_STATEMENTS_BEFORE_COPYING = 40
+_MOST_COPIED_EDGES = 1_000_000
+_COPIED = ("symbol_rows", "all_edge_rows", "edges")
+
+
+class Entry(NamedTuple):
+    """A symbol with its private columns."""
+
+    symbol: Symbol
+    start_line: int
+    parameters: str | None
+    traits: list[str]
+
 
 class Reader:
     """`warnings` are those that every answer from this index carries."""
@@ -34,16 +49,36 @@ class Reader:
         self.settings = settings
         self.warnings: list[str] = []
         self.connection = open_for_reading(database, settings.sql_megabytes)
+        self._statements = 0
+        self._kept: dict[object, Any] = {}
 
     def rows(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+        self._statements += 1
         try:
+            if self._statements == _STATEMENTS_BEFORE_COPYING:
+                self._copy_into_memory()
             return self.connection.execute(sql, parameters).fetchall()
         except _DAMAGE as error:
             raise DamagedIndexError(f"{self.database} is damaged: {str(error).splitlines()[0]}") from error
 
+    def _copy_into_memory(self) -> None:
+        """Temporary tables hide the stored ones of the same name."""
+        [(edges,)] = self.rows("SELECT count(*) FROM all_edge_rows")
+        if edges <= _MOST_COPIED_EDGES * min(1, self.settings.sql_megabytes / 2048):
+            with contextlib.suppress(duckdb.OutOfMemoryException):
+                for table in _COPIED:
+                    self.connection.execute(f"CREATE TEMP TABLE {table} AS FROM graph.{table}")
+
+    def kept(self, make: "Callable[[Reader], T]") -> T:
+        """What `make` derives from this index, made once."""
+        if make not in self._kept:
+            self._kept[make] = make(self)
+        made: T = self._kept[make]
+        return made
+
     def edges(self, condition: str, *parameters: object) -> list[Edge]:
-        query = f"SELECT {EDGE_COLUMNS} FROM edges WHERE {condition} ORDER BY {EDGE_ORDER}"
-        return [Edge(*row) for row in self.rows(query, *parameters)]
+        rows = self.rows(f"SELECT {EDGE_COLUMNS} FROM edges WHERE {condition}", *parameters)
+        return sorted((Edge(*row) for row in rows), key=edge_order)
 
     def all_edges(self) -> Iterator[Edge]:
         cursor = self.connection.cursor().execute(f"SELECT {EDGE_COLUMNS} FROM graph.edges ORDER BY {EDGE_ORDER}")
@@ -52,8 +87,13 @@ class Reader:
                 yield from (Edge(*row) for row in batch)
 
     def symbols(self, condition: str, *parameters: object) -> list[Symbol]:
-        query = f'SELECT {SYMBOL_COLUMNS} FROM symbol_rows WHERE {condition} ORDER BY path, line, "column", id'
-        return [Symbol(*row) for row in self.rows(query, *parameters)]
+        return [entry.symbol for entry in self.entries(condition, *parameters)]
+
+    def entries(self, condition: str, *parameters: object) -> list[Entry]:
+        query = f"SELECT {SYMBOL_COLUMNS}, start_line, parameters, traits FROM symbol_rows WHERE {condition}"
+        # Sorted here: DuckDB takes longer to set up a sort than to find a few rows.
+        rows = sorted(self.rows(query, *parameters), key=lambda row: (row[5:8], row[0]))
+        return [Entry(Symbol(*row[:-3]), row[-3], row[-2], row[-1].split(",")) for row in rows]
 
     @cached_property
     def gaps(self) -> list[str]:
@@ -66,12 +106,14 @@ class Reader:
         return [f"{counted(len(missing), 'file')} could not be indexed, such as {min(missing)}; see `edgewise status`"]
 
     def answer(self, results: Sequence[T], limit: int | None, warnings: Sequence[str] = (), **counts: int) -> Answer[T]:
-        return Answer(
-            results=tuple(results[: checked_limit(limit)]),
-            total=len(results),
-            warnings=(*self.warnings, *self.gaps, *warnings),
-            **counts,
-        )
+        return Answer(**self.common(results, limit, warnings, **counts))
+
+    def common(
+        self, results: Sequence[object], limit: int | None, warnings: Iterable[str] = (), **more: object
+    ) -> dict[str, Any]:
+        """The fields that every kind of answer has, and any `more`."""
+        notes = tuple(dict.fromkeys((*self.warnings, *self.gaps, *warnings)))
+        return {"results": tuple(results[: checked_limit(limit)]), "total": len(results), "warnings": notes, **more}
 
     def close(self) -> None:
         self.connection.close()
@@ -89,6 +131,27 @@ _DAMAGE = (
 def one_of(column: str, values: Sequence[object]) -> str:
     """A condition with a `?` for each value."""
     return f"{column} IN ({', '.join('?' * len(values))})" if values else "false"
+
+
+def among(column: str, values: Iterable[str]) -> str:
+    """A condition that holds the values itself, which is faster than a parameter for each."""
+    distinct = [value for value in dict.fromkeys(values) if "\0" not in value]
+    if len(distinct) <= 8:
+        return f"{column} IN ({', '.join(map(quoted, distinct))})" if distinct else "false"
+    joined = "\x1f".join(distinct)
+    if joined.count("\x1f") >= len(distinct):
+        return f"{column} IN (SELECT unnest([{', '.join(map(quoted, distinct))}]))"
+    return f"{column} IN (SELECT unnest(string_split({quoted(joined)}, chr(31))))"
+
+
+def edge_order(edge: Edge) -> tuple[str, int, int, str, float, str]:
+    return edge.path, edge.line, edge.column, edge.kind, -edge.confidence, edge.target or "\U0010ffff"
+
+
+def checked_confidence(least: float) -> float:
+    if not 0 <= least <= 1:
+        raise UsageError(f"the least confidence must be from 0 to 1, not {least}")
+    return least
 
 
 def checked_limit(limit: int | None) -> int | None:

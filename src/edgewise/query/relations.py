@@ -1,106 +1,304 @@
 """Who uses a symbol, what it uses, and what derives from it."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 
 from edgewise.errors import UsageError
-from edgewise.model import Answer, Edge, Symbol
-from edgewise.query.reader import Reader, counted, one_of
+from edgewise.model import Edge, Symbol
+from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy
+from edgewise.query.naming import last_name
+from edgewise.query.reader import Reader, among, checked_confidence, checked_limit, counted, edge_order
+from edgewise.query.records import Detail, Relations
+from edgewise.query.sources import Sources
 
 CALLS = ("call", "dispatch")
-DERIVES = ("inherits", "implements", "overrides")
 USES = (*CALLS, *DERIVES, "reference", "type_ref", "import")
 
-_IS_CONSTRUCTOR = "contains(traits, 'constructor')"
+Position = tuple[str, int, int]
+
+_MOST_OVERRIDES = 5
+_OVERRIDES_WHEN_FOLDED = 3
 
 
-def callers(reader: Reader, symbol: Symbol, min_confidence: float, limit: int | None) -> Answer[Edge]:
-    return _incoming(reader, symbol, CALLS, min_confidence, limit)
+@dataclass
+class Found:
+    """The edges of some symbols, by symbol, and what is not known of them."""
+
+    edges: dict[str, list[Edge]] = field(default_factory=lambda: defaultdict(list))
+    doubtful: int = 0
+    unresolved: int = 0
+    pending: int = 0
+    warnings: list[str] = field(default_factory=list)
 
 
-def references(reader: Reader, symbol: Symbol, min_confidence: float, limit: int | None) -> Answer[Edge]:
-    return _incoming(reader, symbol, USES, min_confidence, limit)
+@dataclass(eq=False)
+class _Node:
+    edge: Edge
+    depth: int
+    folded: int = 0
+    children: list["_Node"] = field(default_factory=list)
 
 
-def callees(reader: Reader, symbol: Symbol, min_confidence: float, limit: int | None) -> Answer[Edge]:
-    edges = reader.edges(f"source = ? AND {one_of('kind', CALLS)}", symbol.id, *CALLS)
-    unknown = [edge for edge in edges if edge.outcome == "unresolved"]
-    known = edges if min_confidence == 0 else [edge for edge in edges if edge.outcome != "unresolved"]
-    warnings = _pending(len({(edge.line, edge.column) for edge in edges if edge.pending}))
-    return _graded(reader, known, min_confidence, limit, len(unknown), warnings)
+def position(edge: Edge) -> Position:
+    return edge.path, edge.line, edge.column
 
 
-def implementations(reader: Reader, symbol: Symbol, min_confidence: float, limit: int | None) -> Answer[Edge]:
+def callers(
+    reader: Reader,
+    target: Symbol | str,
+    min_confidence: float,
+    limit: int | None,
+    depth: int = 1,
+    with_arg: Sequence[str] = (),
+    without_arg: Sequence[str] = (),
+) -> Relations:
+    first = _uses_of(reader, target, CALLS)
+    if with_arg or without_arg:
+        from edgewise.query.arguments import keep_passing
+
+        keep_passing(reader, first, with_arg, without_arg, keep_doubtful=min_confidence == 0)
+
+    def deeper(ids: list[str]) -> Found:
+        return incoming(reader, reader.symbols(among("id", ids) + " AND kind != 'module'"), CALLS)
+
+    return _tree(reader, _id(target), first, deeper, lambda edge: edge.source, min_confidence, limit, depth)
+
+
+def references(reader: Reader, target: Symbol | str, min_confidence: float, limit: int | None) -> Relations:
+    found = _uses_of(reader, target, USES)
+    if isinstance(target, Symbol) and target.kind in VALUES:
+        found.warnings.append(
+            f"not every read and write of a {target.kind} is recorded; `find --text` searches for {target.name}"
+        )
+    return _flat(reader, _id(target), found, min_confidence, limit)
+
+
+def callees(reader: Reader, symbol: Symbol, min_confidence: float, limit: int | None, depth: int = 1) -> Relations:
+    def calls_of(ids: list[str]) -> Found:
+        return outgoing(reader, ids, with_unresolved=min_confidence == 0, classes=depth > 1 or symbol.kind in TYPES)
+
+    def inside(edge: Edge) -> str | None:
+        return edge.target if edge.target_path else None
+
+    return _tree(reader, symbol.id, calls_of([symbol.id]), calls_of, inside, min_confidence, limit, depth, fold=True)
+
+
+def implementations(reader: Reader, target: Symbol | str, min_confidence: float, limit: int | None) -> Relations:
     """One edge for each subtype or override, however deep; its `source` is that subtype or override."""
-    found: dict[str, Edge] = {}
-    frontier, names = [symbol.id], {symbol.name}
+    subject = _id(target)
+    reached: dict[str, Edge] = {}
+    frontier, names = [subject], {last_name(target) if isinstance(target, str) else target.name}
     while frontier:
-        edges = reader.edges(f"{one_of('kind', DERIVES)} AND target IN (SELECT unnest(?))", *DERIVES, frontier)
+        edges = reader.edges(f"{among('kind', DERIVES)} AND {among('target', frontier)}")
         frontier = []
         for edge in sorted(edges, key=lambda edge: -edge.confidence):
-            known = found.get(edge.source)
-            if edge.source != symbol.id and (known is None or known.confidence < min_confidence <= edge.confidence):
-                found[edge.source] = edge
-                names.add(edge.name)
-                frontier += [edge.source] if edge.confidence >= min_confidence else []
-    unresolved, pending = _open_sites(reader, sorted(names), DERIVES, [symbol.id, *found])
-    ordered = sorted(found.values(), key=lambda edge: (edge.path, edge.line, edge.column))
-    return _graded(reader, ordered, min_confidence, limit, unresolved, _pending(pending))
+            known = reached.get(edge.source)
+            if edge.source != subject and (known is None or known.confidence < min_confidence <= edge.confidence):
+                reached[edge.source] = edge
+                if edge.confidence >= min_confidence:
+                    frontier.append(edge.source)
+                    names.add(last_name(edge.source))
+    found = Found({subject: sorted(reached.values(), key=edge_order)})
+    found.unresolved, found.pending = open_sites(reader, names, DERIVES, [subject, *reached])
+    return _flat(reader, subject, found, min_confidence, limit)
 
 
-def called_as(reader: Reader, symbol: Symbol) -> list[Symbol]:
-    """The targets of the calls that run a symbol: a class and its constructors stand for each other."""
-    if symbol.kind != "method":
-        return [symbol, *reader.symbols(f"parent = ? AND {_IS_CONSTRUCTOR}", symbol.id)]
-    if not reader.symbols(f"id = ? AND {_IS_CONSTRUCTOR}", symbol.id):
-        return [symbol]
-    # Where a constructor has a fixed name, as `__init__` has, a subclass without its own inherits it.
-    heirs = """id IN (
-        WITH RECURSIVE heirs (id) AS (
-            SELECT $1 UNION
-            SELECT source FROM edge_rows e JOIN heirs ON e.target = heirs.id
-            WHERE $3 AND kind = 'inherits' AND confidence >= 0.5
-                AND source NOT IN (SELECT parent FROM symbol_rows WHERE name = $2 AND parent IS NOT NULL)
-        ) FROM heirs)"""
-    named_for_class = (symbol.parent or "").endswith((f".{symbol.name}", f":{symbol.name}"))
-    return [symbol, *reader.symbols(heirs, symbol.parent, symbol.name, not named_for_class)]
+def incoming(reader: Reader, symbols: Sequence[Symbol], kinds: Sequence[str]) -> Found:
+    """The sites that use each symbol. Reading a property, or calling a variable's value, counts as a call of it."""
+    found = Found()
+    stands_for = defaultdict(list)
+    members = [symbol.id for symbol in symbols if symbol.kind in ("method", "function", *VALUES)]
+    traits = dict(reader.rows(f"SELECT id, traits FROM symbol_rows WHERE {among('id', members)}")) if members else {}
+    for symbol in symbols:
+        if symbol.kind in TYPES or "constructor" in traits.get(symbol.id, ""):
+            for other in reader.kept(Hierarchy).called_as(symbol.id):
+                stands_for[other].append(symbol.id)
+    own = {symbol.id for symbol in symbols}
+    properties = {id for id, marks in traits.items() if "property" in marks}
+    variables = {symbol.id for symbol in symbols if symbol.kind in VALUES} - properties
+    wanted = (*kinds, "reference") if properties or variables else kinds
+    edges = reader.edges(f"{among('target', [*own, *stands_for])} AND {among('kind', wanted)}")
+    called = _called_sites(reader, among("target", variables)) if variables else set()
+    for edge in _once(edge for edge in edges if edge.target_path):
+        target = edge.target or ""
+        if target in own and (edge.kind in kinds or target in properties or position(edge) in called):
+            found.edges[target].append(edge)
+        if edge.kind in CALLS:
+            for each in stands_for.get(target, ()):
+                found.edges[each].append(edge)
+    names = {symbol.name for symbol in symbols} | {last_name(other) for other in stands_for}
+    found.unresolved, found.pending = open_sites(reader, names, wanted if properties else kinds, [*own, *stands_for])
+    return found
 
 
-def _incoming(
-    reader: Reader, symbol: Symbol, kinds: Sequence[str], min_confidence: float, limit: int | None
-) -> Answer[Edge]:
-    targets = called_as(reader, symbol)
-    ids = [target.id for target in targets]
-    edges = reader.edges(f"{one_of('target', ids)} AND {one_of('kind', kinds)}", *ids, *kinds)
-    edges = [edge for edge in edges if edge.target_path and (edge.target == symbol.id or edge.kind == "call")]
-    unresolved, pending = _open_sites(reader, [symbol.name], kinds, ids)
-    warnings = _pending(pending)
-    if symbol.kind in ("field", "constant", "variable") and "reference" in kinds:
-        warnings.append(f"reads and writes of a {symbol.kind} are not recorded; search the text for {symbol.name}")
-    return _graded(reader, edges, min_confidence, limit, unresolved, warnings)
+def outgoing(reader: Reader, ids: Sequence[str], *, with_unresolved: bool, classes: bool) -> Found:
+    """The calls that each symbol makes. With `classes`, those of a class include its constructors'."""
+    found = Found()
+    runs_for = defaultdict(list)
+    for identifier in ids:
+        for source in (identifier, *(reader.kept(Hierarchy).run_by(identifier) if classes else ())):
+            runs_for[source].append(identifier)
+    edges = reader.edges(f"{among('source', runs_for)} AND {among('kind', (*CALLS, 'reference'))}")
+    called = {position(edge) for edge in edges if edge.kind == "call"}
+    properties = reader.kept(_properties) if any(edge.kind == "reference" for edge in edges) else set()
+    edges = [edge for edge in edges if edge.kind in CALLS or edge.target in properties or position(edge) in called]
+    found.unresolved = sum(edge.outcome == "unresolved" for edge in edges)
+    found.pending = len({position(edge) for edge in edges if edge.pending})
+    for edge in _once(edge for edge in edges if with_unresolved or edge.outcome != "unresolved"):
+        for each in runs_for[edge.source]:
+            found.edges[each].append(edge)
+    return found
 
 
-def _open_sites(reader: Reader, names: Sequence[str], kinds: Sequence[str], ids: Sequence[str]) -> tuple[int, int]:
-    """How many sites of these names may mean the symbol without an edge to it, and how many await a server."""
-    [(unresolved, pending)] = reader.rows(
-        f"""SELECT count(*) FILTER (open AND NOT listed), count(*) FILTER (pending) FROM (
-            SELECT bool_or(capped OR outcome = 'unresolved') AS open, bool_or(pending) AS pending,
-                coalesce(bool_or(list_contains(?, target)), false) AS listed
-            FROM edge_rows WHERE {one_of("name", names)} AND {one_of("kind", kinds)} GROUP BY path, line, "column")""",
-        list(ids),
-        *names,
-        *kinds,
+def open_sites(
+    reader: Reader, names: Iterable[str], kinds: Sequence[str], ids: Iterable[str], unknown: str = "false"
+) -> tuple[int, int]:
+    """How many sites of these names may mean the symbols without an edge to them, and how many await a server."""
+    rows = reader.rows(
+        f"""SELECT path, line, "column", {among("target", ids)}, pending AND {among("kind", kinds)},
+            (capped OR outcome = 'unresolved' OR {unknown}) AND {among("kind", kinds)}
+        FROM all_edge_rows WHERE {among("name", names)}
+            AND (capped OR pending OR outcome = 'unresolved' OR {unknown} OR kind IN ('reference', 'dispatch'))"""
     )
-    return unresolved, pending
+    listed = {row[:3] for row in rows if row[3]}
+    return len({row[:3] for row in rows if row[5]} - listed), len({row[:3] for row in rows if row[4]})
 
 
-def _pending(sites: int) -> list[str]:
+def awaiting(sites: int) -> list[str]:
     return [f"{counted(sites, 'site')} that could change this answer still await a language server"] if sites else []
 
 
-def _graded(
-    reader: Reader, edges: list[Edge], min_confidence: float, limit: int | None, unresolved: int, warnings: list[str]
-) -> Answer[Edge]:
-    if not 0 <= min_confidence <= 1:
-        raise UsageError(f"the least confidence must be from 0 to 1, not {min_confidence}")
-    shown = [edge for edge in edges if edge.confidence >= min_confidence]
-    return reader.answer(shown, limit, warnings, possible=len(edges) - len(shown), unresolved=unresolved)
+def _id(target: Symbol | str) -> str:
+    return target if isinstance(target, str) else target.id
+
+
+def _uses_of(reader: Reader, target: Symbol | str, kinds: Sequence[str]) -> Found:
+    if isinstance(target, Symbol):
+        return incoming(reader, [target], kinds)
+    found = Found({target: reader.edges(f"target = ? AND outcome = 'external' AND {among('kind', kinds)}", target)})
+    found.unresolved, found.pending = open_sites(reader, [last_name(target)], kinds, [target], "target IS NULL")
+    return found
+
+
+def _properties(reader: Reader) -> set[str]:
+    return {id for (id,) in reader.rows("SELECT id FROM symbol_rows WHERE contains(traits, 'property')")}
+
+
+def _called_sites(reader: Reader, condition: str) -> Collection[tuple[object, ...]]:
+    sites = 'SELECT path, line, "column" FROM all_edge_rows WHERE'
+    return set(reader.rows(f"{sites} {condition} INTERSECT {sites} kind = 'call'"))
+
+
+def _once(edges: Iterable[Edge]) -> list[Edge]:
+    """Of the edges from one site to one target, the surest, and a call before the other kinds."""
+    best: dict[tuple[Position, str | None], Edge] = {}
+    for edge in edges:
+        key = position(edge), edge.target
+        if key not in best or edge.confidence > best[key].confidence:
+            best[key] = edge
+    return list(best.values())
+
+
+def _flat(reader: Reader, subject: str, found: Found, min_confidence: float, limit: int | None) -> Relations:
+    return _tree(reader, subject, found, lambda _: Found(), lambda _: None, min_confidence, limit, 1)
+
+
+def _tree(
+    reader: Reader,
+    subject: str,
+    found: Found,
+    deeper: Callable[[list[str]], Found],
+    other_end: Callable[[Edge], str | None],
+    min_confidence: float,
+    limit: int | None,
+    depth: int,
+    *,
+    fold: bool = False,
+) -> Relations:
+    """Each symbol is expanded once, where it is nearest. The limit keeps the nearest edges."""
+    if depth < 1:
+        raise UsageError(f"the depth must be 1 or more, not {depth}")
+    least, most = checked_confidence(min_confidence), checked_limit(limit)
+    top: list[_Node] = []
+    frontier, seen = {subject: top}, {subject}
+    total = possible = unresolved = pending = 0
+    warnings = found.warnings
+    for level in range(1, depth + 1):
+        found = deeper(list(frontier)) if level > 1 else found
+        possible += found.doubtful
+        unresolved += found.unresolved
+        pending += found.pending
+        parents, frontier = frontier, {}
+        for identifier, children in parents.items():
+            edges = [edge for edge in found.edges.get(identifier, ()) if edge.confidence >= least]
+            possible += len(found.edges.get(identifier, ())) - len(edges)
+            total += len(edges)
+            children += _folded(edges, level) if fold and most else [_Node(edge, level) for edge in edges]
+            for node in children:
+                if (end := other_end(node.edge)) and end not in seen:
+                    seen.add(end)
+                    frontier[end] = node.children
+        if not frontier:
+            break
+    nodes = _in_tree_order(top, most)
+    sources, through = Sources(reader), _static_targets(reader, [node.edge for node in nodes])
+    details = tuple(
+        Detail(node.depth, sources.line(*position(node.edge)), through.get(node.edge), node.folded) for node in nodes
+    )
+    notes = [*warnings, *awaiting(pending), *sources.warnings]
+    common = reader.common([node.edge for node in nodes], None, notes, total=total)
+    return Relations(**common, possible=possible, unresolved=unresolved, subject=subject, details=details)
+
+
+def _is_override(edge: Edge) -> bool:
+    return edge.kind == "dispatch" and edge.evidence == "override"
+
+
+def _folded(edges: list[Edge], depth: int) -> list[_Node]:
+    """A call with many overrides keeps the first few, so that it does not crowd out the other calls."""
+    widths = Counter(position(edge) for edge in edges if _is_override(edge))
+    kept: Counter[Position] = Counter()
+    nodes = []
+    for edge in edges:
+        site = position(edge)
+        if not _is_override(edge) or widths[site] <= _MOST_OVERRIDES:
+            nodes.append(_Node(edge, depth))
+        elif kept[site] < _OVERRIDES_WHEN_FOLDED:
+            kept[site] += 1
+            nodes.append(_Node(edge, depth, widths[site] - kept[site] if kept[site] == _OVERRIDES_WHEN_FOLDED else 0))
+    return nodes
+
+
+def _in_tree_order(top: list[_Node], most: int | None) -> list[_Node]:
+    nearest = list(top)
+    for node in nearest:
+        nearest += node.children
+    kept = set(nearest[:most])
+    ordered, waiting = [], top[::-1]
+    while waiting:
+        if (node := waiting.pop()) in kept:
+            ordered.append(node)
+            waiting += node.children[::-1]
+    return ordered
+
+
+def _static_targets(reader: Reader, edges: Sequence[Edge]) -> dict[Edge, str]:
+    overrides = [edge for edge in edges if _is_override(edge)]
+    if not overrides:
+        return {}
+    rows = reader.rows(
+        f"""SELECT path, line, "column", min(target) FROM all_edge_rows WHERE receiver IS NOT NULL
+        AND {among("name", (edge.name for edge in overrides))} AND {among("path", (edge.path for edge in overrides))}
+        GROUP BY ALL"""
+    )
+    targets = {row[:3]: row[3] for row in rows}
+    return {edge: targets[position(edge)] for edge in overrides if position(edge) in targets}
+
+
+def chain(reader: Reader, subject: str, edges: Sequence[Edge], warnings: Sequence[str], **counts: int) -> Relations:
+    """Edges that follow each other, as an answer."""
+    sources, through = Sources(reader), _static_targets(reader, edges)
+    details = tuple(Detail(n, sources.line(*position(edge)), through.get(edge)) for n, edge in enumerate(edges, 1))
+    common = reader.common(edges, None, [*warnings, *sources.warnings], **counts)
+    return Relations(**common, subject=subject, details=details)

@@ -1,0 +1,184 @@
+"""The calls and overrides that do not fit what they are bound to, after a change."""
+
+from collections.abc import Iterable, Iterator
+
+from edgewise.binding.sites import Arguments
+from edgewise.languages.catalog import family_of, specs
+from edgewise.model import LIKELY, Edge
+from edgewise.query.arguments import Parameters, parameters_of, passed, positional
+from edgewise.query.changes import Diff
+from edgewise.query.hierarchy import TYPES, Hierarchy, closure
+from edgewise.query.reader import Entry, Reader, among
+from edgewise.query.records import Break
+from edgewise.query.relations import position
+
+
+def break_at(edge: Edge, target: str, reason: str, confidence: float) -> Break:
+    return Break(edge.kind, edge.path, edge.line, edge.column, edge.source, target, reason, round(confidence, 4))
+
+
+class Misfits:
+    """Only the number and the keywords of arguments are judged. `unjudged` holds the sites where more may be wrong."""
+
+    def __init__(self, reader: Reader, diff: Diff) -> None:
+        self._reader, self._diff, self._hierarchy = reader, diff, reader.kept(Hierarchy)
+        self.breaks: list[Break] = []
+        self.unjudged: list[Break] = []
+        self._entries: dict[str, Entry] = {}
+        self._reshaped = {c.id for c in diff.changes if c.change in ("signature", "added", "renamed") and "::" in c.id}
+        self._resigned = {change.id for change in diff.changes if change.change == "signature"}
+        # A class without a constructor may take its fields as arguments.
+        fields = (c for c in diff.changes if c.kind == "field" and c.change != "body")
+        self._refielded = {(diff.new.get(c.id) or diff.old[c.id]).definition.parent or "" for c in fields}
+        self._check_calls()
+        self._check_overrides()
+
+    def _load(self, ids: Iterable[str]) -> None:
+        self._entries |= {entry.symbol.id: entry for entry in self._reader.entries(among("id", ids))}
+
+    def _check_calls(self) -> None:
+        diff, hierarchy = self._diff, self._hierarchy
+        owners = {each.parent or "" for each in diff.gone if "constructor" in each.traits} | self._refielded
+        owners |= {each for each in self._resigned if diff.new[each].definition.kind in TYPES}
+        targets = {*self._reshaped, *owners, *closure(owners, hierarchy.derived)}
+        targets |= {other for each in self._reshaped for other in hierarchy.called_as(each)}
+        # Where an override is gone, its calls go to the base.
+        names = {each.name for each in diff.gone}
+        edges = self._reader.edges(
+            f"""kind IN ('call', 'dispatch', 'reference') AND target_path IS NOT NULL
+            AND ({among("target", targets)} OR {among("name", names)} OR {among("path", diff.before)})"""
+        )
+        edges = [e for e in edges if e.target in targets or e.name in names or not diff.old_line(e.path, e.line)]
+        arguments = passed(self._reader, (edge.path for edge in edges), (edge.name for edge in edges))
+        runs = {target: hierarchy.run_by(target) for target in {edge.target or "" for edge in edges}}
+        self._load([*runs, *(each for found in runs.values() for each in found)])
+        for edge in edges:
+            target, call = self._entries[edge.target or ""], arguments.get(position(edge))
+            if edge.kind == "reference" or call is None:
+                if target.symbol.id in self._resigned and target.parameters and "property" not in target.traits:
+                    reason = "is used as a value" if edge.kind == "reference" else "its arguments are not known"
+                    self.unjudged.append(break_at(edge, target.symbol.id, reason, edge.confidence))
+            elif edge.evidence != "override" and "property" not in target.traits:
+                own = target.parameters is not None
+                self._check_call(edge, call, [target] if own else [self._entries[e] for e in runs[target.symbol.id]])
+        self._check_unbound()
+
+    def _check_call(self, edge: Edge, call: Arguments, runs: list[Entry]) -> None:
+        target, edited = edge.target or "", not self._diff.old_line(edge.path, edge.line)
+        known = [(entry, parameters) for entry in runs if (parameters := parameters_of(entry)) is not None]
+        if not known:
+            family = {target, *closure([target], self._hierarchy.bases)}
+            if not runs and not family.isdisjoint(self._refielded) and (call.count or call.keywords or call.spread):
+                self.unjudged.append(break_at(edge, target, "the fields of its class changed", edge.confidence))
+            elif not runs and target in self._resigned and self._entries[target].symbol.kind not in TYPES:
+                self.unjudged.append(break_at(edge, target, "its parameters are not known", edge.confidence))
+            return
+        # Constructors of one name are overloads, of which one has to fit; those of different names all run.
+        for name in dict.fromkeys(entry.symbol.name for entry, _ in known):
+            overloads = [(entry, parameters) for entry, parameters in known if entry.symbol.name == name]
+            entry, parameters = next((each for each in overloads if not call.misfit(each[1])), overloads[0])
+            identifier, old = entry.symbol.id, self._old_parameters(entry.symbol.id)
+            if reason := call.misfit(parameters):
+                fitted = old is not None and not call.misfit(old)
+                if fitted or edited or old is None or self._lost_a_member(edge):
+                    confidence = min(edge.confidence, 1 if self._is_as_written(edge, entry, fitted) else LIKELY)
+                    self.breaks.append(break_at(edge, identifier, reason, confidence))
+                elif identifier in self._resigned:
+                    self.unjudged.append(break_at(edge, identifier, f"{reason}, as before", edge.confidence))
+            elif identifier in self._resigned and (doubt := self._doubt(call, old, parameters, edited)):
+                self.unjudged.append(break_at(edge, identifier, doubt, edge.confidence))
+
+    def _old_parameters(self, identifier: str) -> Parameters | None:
+        if identifier not in self._diff.new:
+            return parameters_of(self._entries[identifier])
+        old = self._diff.old.get(self._diff.predecessor.get(identifier, ""))
+        return old.definition.parameters if old else None
+
+    def _lost_a_member(self, edge: Edge) -> bool:
+        """Whether the call may have run something else before."""
+        gone, family = self._diff.gone, {edge.target, *closure([edge.target or ""], self._hierarchy.bases)}
+        return any(each.name == edge.name or ("constructor" in each.traits and each.parent in family) for each in gone)
+
+    def _is_as_written(self, edge: Edge, entry: Entry, fitted: bool) -> bool:
+        """Whether a call's arguments surely arrive at the declared parameters, which a decorator can undo."""
+        identifier, target = entry.symbol.id, self._entries[edge.target or ""]
+        if edge.kind == "dispatch":
+            return False
+        if target is not entry and entry.symbol.parent != edge.target and self._may_construct_itself(target):
+            return False
+        if "decorated" not in entry.traits:
+            return True
+        old = self._diff.old.get(self._diff.predecessor.get(identifier, ""))
+        return fitted and old is not None and old.decorators == self._diff.new[identifier].decorators
+
+    def _may_construct_itself(self, heir: Entry) -> bool:
+        """Whether a decorator may have given a class a constructor, or a library's base may come first."""
+        decorated = "decorated" in heir.traits or heir.start_line < heir.symbol.line
+        return decorated or heir.symbol.id in self._hierarchy.outside_bases
+
+    def _doubt(self, call: Arguments, old: Parameters | None, new: Parameters, edited: bool) -> str:
+        """Why a call that fits may be wrong all the same."""
+        if old == new:
+            return "" if edited else "the types or defaults changed, which are not checked"
+        if call.spread:
+            return "spreads its arguments"
+        kept = {parameter.name for parameter in old or ()} & {parameter.name for parameter in new}
+        for number, (was, now) in enumerate(zip(positional(old or ()), positional(new), strict=False), 1):
+            if number <= call.count and was != now and not edited and (was in kept or now in kept):
+                return f"argument {number} went to {was} and now goes to {now}"
+        return ""
+
+    def _check_unbound(self) -> None:
+        """A call that has stopped fitting is less likely to be guessed, so those without the edge are looked at too."""
+        self._load(self._resigned)
+        changed = [self._entries[each] for each in sorted(self._resigned) if each in self._entries]
+        sites = f"""SELECT DISTINCT path, line, "column", source, name FROM all_edge_rows WHERE kind = 'call'
+            AND (capped OR outcome = 'unresolved') AND {among("name", (entry.symbol.name for entry in changed))}"""
+        rows = self._reader.rows(sites)
+        arguments = passed(self._reader, (row[0] for row in rows), (row[4] for row in rows))
+        for entry in changed:
+            old, new = self._old_parameters(entry.symbol.id), parameters_of(entry)
+            for path, line, column, source, name in rows if old is not None and new is not None else ():
+                call = arguments.get((path, line, column))
+                fitted = name == entry.symbol.name and call and not call.misfit(old or ())
+                if call and fitted and (reason := call.misfit(new or ())):
+                    self.breaks.append(Break("call", path, line, column, source, entry.symbol.id, reason, 0.0))
+
+    def _check_overrides(self) -> None:
+        hierarchy = self._hierarchy
+        methods = [each for each in self._reshaped if self._diff.new[each].definition.kind == "method"]
+        pairs = {(base, each) for each in methods for base in closure([each], hierarchy.bases)}
+        pairs |= {(each, override) for each in methods for override in closure([each], hierarchy.derived)}
+        self._load(each for pair in pairs for each in pair)
+        edges = self._reader.edges(f"kind = 'overrides' AND {among('source', (override for _, override in pairs))}")
+        for base, override in sorted(pairs):
+            own = [edge for edge in edges if edge.source == override]
+            if not own or base not in self._entries or "constructor" in self._entries[base].traits:
+                continue
+            now = parameters_of(self._entries[base]), parameters_of(self._entries[override])
+            language = self._entries[override].symbol.language
+            drops = specs()[family_of(language)].options.get("overrides_may_drop_parameters", False)
+            earlier = self._old_parameters(base), self._old_parameters(override)
+            if (reason := _mismatch(*now, drops)) and not _mismatch(*earlier, drops):
+                edge = max(own, key=lambda edge: (edge.target == base, edge.confidence))
+                self.breaks.append(break_at(edge, base, reason, edge.confidence))
+
+
+def _mismatch(base: Parameters | None, override: Parameters | None, may_drop: bool) -> str | None:
+    """Why an override cannot take some call that its base takes."""
+    if base is None or override is None:
+        return None
+    for call in _calls_of(base):
+        if may_drop:
+            call = Arguments(min(len(positional(base)), len(positional(override))), spread=call.spread)
+        if reason := call.misfit(override):
+            return f"does not match its base: a call that the base takes {reason}"
+    return None
+
+
+def _calls_of(parameters: Parameters) -> Iterator[Arguments]:
+    """The longest call and the shortest. A base that takes anything leaves the rest to its overrides."""
+    spread = any("rest" in parameter.passing for parameter in parameters)
+    for given in (parameters, [parameter for parameter in parameters if not parameter.optional]):
+        keywords = tuple(parameter.name for parameter in given if parameter.passing == "keyword")
+        yield Arguments(len(positional(given)), keywords, spread)

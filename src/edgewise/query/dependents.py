@@ -1,0 +1,182 @@
+"""All that depends on some symbols, however indirectly."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from edgewise.errors import UsageError
+from edgewise.model import LIKELY, Symbol
+from edgewise.query.hierarchy import VALUES, Hierarchy, Tests
+from edgewise.query.naming import last_name
+from edgewise.query.reader import Reader, among, checked_confidence, checked_limit
+from edgewise.query.records import Dependent
+from edgewise.query.relations import CALLS, USES, awaiting, open_sites
+from edgewise.query.sources import Owners, Sources
+
+
+class Link(NamedTuple):
+    """The surest edge of one kind from `source` to some symbol."""
+
+    source: str
+    relation: str
+    confidence: float
+
+
+class _Step(NamedTuple):
+    distance: int
+    confidence: float
+    via: str
+    relation: str
+
+
+class _Incoming:
+    """The links into symbols, read a level at a time and kept, so a large index is never loaded whole."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self.links: dict[str, list[Link]] = {}
+
+    def load(self, ids: Iterable[str]) -> None:
+        missing = [each for each in ids if each not in self.links]
+        if missing:
+            rows = self._reader.rows(
+                f"""SELECT target, source, kind, max(confidence) FROM all_edge_rows
+                WHERE {among("target", missing)} AND outcome != 'external' GROUP BY ALL"""
+            )
+            self.links |= {each: [] for each in missing}
+            for target, *link in sorted(rows):
+                self.links[target].append(Link(*link))
+
+
+def dependents(
+    reader: Reader,
+    changed: Sequence[str],
+    min_confidence: float,
+    limit: int | None,
+    depth: int | None,
+    *,
+    lost: Mapping[str, Sequence[Link]] = {},
+    touched: Iterable[str] = (),
+    warnings: Sequence[str] = (),
+) -> dict[str, Any]:
+    """The fields of an `Impact`. `lost` holds links that the graph lacks, as to a removed symbol.
+
+    `touched` are further changed symbols, on which nothing is taken to depend.
+    """
+    if depth is not None and depth < 1:
+        raise UsageError(f"the depth must be 1 or more, not {depth}")
+    values = reader.symbols(f"{among('id', changed)} AND {among('kind', VALUES)}")
+    sources, tests = Sources(reader), reader.kept(Tests)
+    extra = defaultdict(list, {target: list(links) for target, links in lost.items()})
+    for target, link in _readers(reader, sources, values):
+        extra[target].append(link)
+    steps, faint = _spread(reader, [*changed, *lost], extra, checked_confidence(min_confidence), depth)
+    order = sorted(steps, key=lambda each: (steps[each].distance, -steps[each].confidence, each))
+    shown = order[: checked_limit(limit)]
+    places = {
+        row[0]: row[1:]
+        for row in reader.rows(f"SELECT id, kind, path, line FROM symbol_rows WHERE {among('id', shown)}")
+    }
+    results = []
+    for each in filter(places.__contains__, shown):
+        (kind, path, line), (distance, confidence, via, relation) = places[each], steps[each]
+        results.append(
+            Dependent(each, kind, path, line, distance, round(confidence, 4), via, relation, tests.holds(each))
+        )
+    unresolved, pending = open_sites(reader, {last_name(each) for each in changed if "::" in each}, USES, changed)
+    notes = [*warnings, *awaiting(pending), *sources.warnings]
+    if values:
+        notes.append("the readers of a variable, constant or field are found by its name, in files that import it")
+    files = {each.partition("::")[0] for each in (*order, *changed, *touched) if tests.holds(each)}
+    counts = {"total": len(order), "possible": faint, "unresolved": unresolved}
+    return reader.common(results, None, notes) | counts | {"tests": tuple(sorted(files))}
+
+
+def _spread(
+    reader: Reader, starts: Sequence[str], extra: Mapping[str, Sequence[Link]], least: float, depth: int | None
+) -> tuple[dict[str, _Step], int]:
+    """The nearest path to each dependent that is sure enough, and how many more are one faint edge away."""
+    incoming, hierarchy, fixtures = reader.kept(_Incoming), reader.kept(Hierarchy), reader.kept(_fixture_users)
+    steps: dict[str, _Step] = {}
+    faint = set()
+    best = dict.fromkeys(starts, 1.0)
+    # An override depends on its base's contract, and not on all that the base's body depends on.
+    contracts = set(starts)
+    frontier, distance = dict(best), 0
+    while frontier and distance != depth:
+        distance += 1
+        others = {each: hierarchy.called_as(each) for each in frontier if each in hierarchy.constructed}
+        incoming.load([*frontier, *(other for found in others.values() for other in found)])
+        level: dict[str, float] = {}
+        for target, so_far in frontier.items():
+            links = [*incoming.links[target], *extra.get(target, ()), *fixtures.get(target, ())]
+            links += [
+                link for each in others.get(target, ()) for link in incoming.links[each] if link.relation in CALLS
+            ]
+            for source, relation, confidence in links:
+                if relation == "overrides" and target not in contracts:
+                    continue
+                confidence = min(so_far, confidence) if relation == "name" else so_far * confidence
+                if confidence < least:
+                    faint.add(source)
+                    continue
+                if relation == "overrides":
+                    contracts.add(source)
+                step = steps.get(source)
+                if source not in best or (step and step.distance == distance and confidence > step.confidence):
+                    steps[source] = _Step(distance, confidence, target, relation)
+                if confidence > best.get(source, -1):
+                    best[source] = confidence
+                    # Those who import a module do not thereby depend on all that its top level names.
+                    if "::" in source:
+                        level[source] = confidence
+        frontier = level
+    return steps, len(faint - best.keys())
+
+
+def _readers(reader: Reader, sources: Sources, values: Sequence[Symbol]) -> Iterator[tuple[str, Link]]:
+    """Reads of a variable have no edge, so its name is looked for in its file and in those that use that file."""
+    by_file = defaultdict(list)
+    for value in values:
+        by_file[value.path].append(value)
+    for path, own in by_file.items():
+        users = reader.rows(f"SELECT DISTINCT path FROM edges WHERE target_path = ? AND confidence >= {LIKELY}", path)
+        beside = reader.rows("SELECT path FROM file_rows WHERE parse_dirpath(path) = ?", posixpath.dirname(path))
+        names = defaultdict(list)
+        for value in own:
+            names[value.name].append(value.id)
+        pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)")
+        found = [
+            (file, number, name)
+            for file in sorted({path, *(each for (each,) in users + beside)})
+            for number, line in enumerate(sources.lines(file) or (), 1)
+            for name in pattern.findall(line)
+        ]
+        owners = Owners(reader, (file for file, _, _ in found))
+        defined = {(value.path, value.line, value.name) for value in own}
+        for file, number, name in (each for each in found if each not in defined):
+            yield from ((target, Link(owners.at(file, number), "name", LIKELY)) for target in names[name])
+
+
+def _fixture_users(reader: Reader) -> dict[str, list[Link]]:
+    """A test framework hands a fixture to the tests, in its folder or below, that have a parameter of its name."""
+    rows = reader.rows(
+        """WITH functions AS (
+            SELECT id, name, path, parameters, traits FROM symbol_rows WHERE parameters IS NOT NULL
+                AND path IN (SELECT path FROM symbol_rows WHERE kind = 'module' AND contains(traits, 'test'))
+        ), takers AS (
+            SELECT id, path, unnest(regexp_extract_all(parameters, '\\["([^"]*)"', 1)) AS name FROM functions
+            WHERE contains(traits, 'test') OR contains(traits, 'decorated')
+        )
+        SELECT f.id, t.id FROM functions f JOIN takers t USING (name)
+        WHERE contains(f.traits, 'decorated') AND (f.path = t.path OR (
+            starts_with(t.path, parse_dirpath(f.path))
+            AND f.path NOT IN (SELECT path FROM functions WHERE contains(traits, 'test'))))
+        ORDER BY ALL"""
+    )
+    users = defaultdict(list)
+    for fixture, user in rows:
+        users[fixture].append(Link(user, "name", LIKELY))
+    return users

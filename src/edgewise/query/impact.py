@@ -1,0 +1,53 @@
+"""What a diff changes, what that breaks, and what depends on it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from edgewise.query.breaks import Misfits
+from edgewise.query.changes import Diff
+from edgewise.query.dependents import Link, dependents
+from edgewise.query.orphans import orphans
+from edgewise.query.reader import Reader, among, checked_confidence
+from edgewise.query.records import Break, Impact
+from edgewise.query.sources import Sources
+from edgewise.query.versions import Before
+
+
+def impact_of_diff(
+    reader: Reader, before: Before, min_confidence: float, limit: int | None, depth: int | None
+) -> Impact:
+    least, sources = checked_confidence(min_confidence), Sources(reader)
+    diff = Diff(reader, before, sources)
+    misfits, lost_sites = Misfits(reader, diff), orphans(reader, diff)
+    breaks = _surest([*misfits.breaks, *lost_sites])
+    shown = [each for each in breaks if each.confidence >= least]
+    broken = {(each.path, each.line, each.column) for each in shown}
+    unjudged = [each for each in _surest(misfits.unjudged) if (each.path, each.line, each.column) not in broken]
+    lost = defaultdict(list)
+    for each in lost_sites:
+        lost[each.target].append(Link(each.source, each.kind, each.confidence))
+    present = [change.id for change in diff.changes if change.change != "removed"]
+    # A declaration that stands for a body elsewhere is no symbol of the graph.
+    changed = [id for (id,) in reader.rows(f"SELECT id FROM symbol_rows WHERE {among('id', present)} ORDER BY 1")]
+
+    def with_text(found: Iterable[Break]) -> tuple[Break, ...]:
+        kept = (each for each in found if each.confidence >= least)
+        return tuple(replace(each, text=sources.line(each.path, each.line, each.column)) for each in kept)
+
+    listed, doubtful = with_text(shown), with_text(unjudged)
+    touched = [path for path in before if path in diff.new]
+    warnings = [*diff.warnings, *sources.warnings]
+    return Impact(
+        **dependents(reader, changed, least, limit, depth, lost=lost, touched=touched, warnings=warnings),
+        breaks=listed,
+        unjudged=doubtful,
+        changes=tuple(diff.changes),
+        possible_breaks=len(breaks) - len(shown),
+    )
+
+
+def _surest(breaks: Iterable[Break]) -> list[Break]:
+    """One for each site, in the order of the text."""
+    best = {(each.path, each.line, each.column): each for each in sorted(breaks, key=lambda each: each.confidence)}
+    return [best[site] for site in sorted(best)]
