@@ -1,0 +1,12 @@
+import 'package:shop/cart.dart'; // expect: import:cart.dart=lib/cart.dart
+import 'package:other/item.dart' show Thing; // expect: import:Thing=external
+import '../lib/legacy.dart' as legacy;
+
+class GiftCart extends Cart {} // expect: inherits:Cart=cart.dart::Cart
+
+void main(Priced priced) {
+  final cart = Cart.empty(); // expect: empty=Cart.empty
+  cart.add(new Item()).total(); // expect: add=Cart.add Item=Item total=cart.dart::Cart.total
+  legacy.Cart().total(); // expect: total=legacy.dart::Cart.total
+  priced.total(); // expect: total=Priced.total
+}

@@ -1,0 +1,3 @@
+enum State { open, paid }
+
+class Item {}

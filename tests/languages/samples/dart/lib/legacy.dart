@@ -1,0 +1,3 @@
+class Cart {
+  int total() => 1;
+}

@@ -1,0 +1,9 @@
+module Legacy exposing (..)
+
+
+total cart =
+    1
+
+
+check item =
+    item

@@ -1,0 +1,8 @@
+-module(checkout).
+-include("shop.hrl").
+-import(priced, [total/1]).
+
+run() ->
+    Cart = cart:add([], tea, 2), % expect: add=add#2
+    lists:map(fun priced:check/1, Cart), % expect: map=external reference:check=priced.erl::check
+    total(Cart). % expect: total=priced.erl::total

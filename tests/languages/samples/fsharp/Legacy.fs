@@ -1,0 +1,5 @@
+namespace Shop
+
+module Legacy =
+    let add cart item = cart
+    let check item = item

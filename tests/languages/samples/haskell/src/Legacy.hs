@@ -1,0 +1,5 @@
+module Legacy where
+
+total xs = length xs
+
+check x = x

@@ -1,0 +1,5 @@
+discount(price::T) where {T} = price / 2
+
+macro logged(call)
+    call
+end

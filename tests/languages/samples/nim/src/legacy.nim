@@ -1,0 +1,5 @@
+proc check*(item: int): int = item
+
+proc addItem*(item: int) = discard
+
+template twice*(body: untyped) = body

@@ -1,0 +1,8 @@
+open Legacy (* expect: import:Legacy=legacy.ml *)
+module T = Cart.Tax
+
+let run check =
+  let cart = Cart.add Cart.empty 2 in (* expect: add=cart.ml::add *)
+  check cart; (* expect: check=none *)
+  ignore (total cart); (* expect: total=legacy.ml::total *)
+  cart |> T.total (* expect: total=Tax.total *)

@@ -1,0 +1,3 @@
+function Add-Item {
+    param($item)
+}

@@ -1,0 +1,3 @@
+check <- function(x) TRUE
+
+filter <- function(x) x

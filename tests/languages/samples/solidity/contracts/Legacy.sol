@@ -1,0 +1,3 @@
+contract Cart {
+    function add(uint256 price) public {}
+}
