@@ -18,10 +18,10 @@ from corpora import CACHE, Corpus, corpora
 from msgspec import Struct
 from pairs import Pairs
 
-from edgewise.accuracy.layout import Table, figure
+from edgewise.accuracy.layout import Table, figure, run_table
 from edgewise.accuracy.markdown import markdown_table
 from edgewise.accuracy.measuring import measure
-from edgewise.accuracy.report import Accuracy, Reliability, Score
+from edgewise.accuracy.report import Accuracy, Reliability, RunScore, Score
 from edgewise.accuracy.scoring import judge, reliability
 from edgewise.accuracy.sources import Sources
 from edgewise.model import LIKELY
@@ -37,6 +37,7 @@ class Result(Struct):
     report: Accuracy
     calibration: list[Reliability]
     pairs: dict[str, Score]
+    run: RunScore | None = None
 
     def score(self, layer: int, kind: str = "call", by: str = "all") -> Score | None:
         return next((s for s in self.report.results if (s.layer, s.kind, s.by) == (layer, kind, by)), None)
@@ -46,6 +47,8 @@ def measured(corpus: Corpus, with_peer: bool) -> Result:
     truth = corpus.truth()
     with tempfile.TemporaryDirectory() as index:
         claims = corpus.claims(Path(index), 2)
+        with corpus.opened(Path(index)) as graph:
+            run = graph.accuracy(truth=corpus.trace_file()).run if corpus.run else None
     calls = {layer: [c for c in made if c.kind == "call" and c.target_path] for layer, made in claims.layers.items()}
     scorer = Pairs(truth.sites, claims)
     pairs = {
@@ -55,7 +58,7 @@ def measured(corpus: Corpus, with_peer: bool) -> Result:
     if with_peer:
         pairs["codegraph"] = scorer.score(map(scorer.of_codegraph, codegraph.calls(corpus)))
     calibration = [reliability(layer, judge(made, truth.sites)) for layer, made in calls.items()]
-    return Result(measure(Sources(corpus.root()), claims, truth, LIKELY, 0), calibration, pairs)
+    return Result(measure(Sources(corpus.root()), claims, truth, LIKELY, 0), calibration, pairs, run)
 
 
 def result_file(corpus: Corpus) -> Path:
@@ -91,6 +94,8 @@ def tables(results: list[tuple[Corpus, Result]]) -> Iterator[Table]:
     yield Table("Other kinds, after resolve (precision / recall)", heading, other_kinds, labels=1)
     heading = "corpus", "expected error", "worst overstatement", "precision of sure edges"
     yield Table("Calibration of calls (index, resolve)", heading, calibration, labels=1)
+    runs = [(corpus.name, *row) for corpus, result in results if result.run for row in run_table(result.run).rows]
+    yield Table("Against the corpus's own tests, after resolve", ("corpus", "measure", "figure", "count"), runs)
 
 
 def rendered(chosen: list[Corpus]) -> str:

@@ -53,11 +53,12 @@ from pathlib import Path
 from blanking import blank_project
 
 import edgewise
-from edgewise.accuracy import oracles
+from edgewise import accuracy
 from edgewise.accuracy.claims import Claims, read_claims
 from edgewise.accuracy.oracles.base import Truth
 from edgewise.accuracy.sources import Sources
-from edgewise.accuracy.truth import ask_oracle, parse_truth, read_file, stands_in, write_truth
+from edgewise.accuracy.tracing import trace_command
+from edgewise.accuracy.truth import ask_oracle, parse_truth, read_file, stands_in, write_lines, write_truth
 from edgewise.indexing.snapshot import Goal, Snapshot
 from edgewise.languages.catalog import family_of
 from edgewise.store.directory import IndexDirectory
@@ -111,11 +112,10 @@ class Corpus:
     def truth_file(self) -> Path:
         """The oracle's truth, made anew when the oracle's code changes."""
         family = family_of(self.language)
-        code = sorted(file for file in Path(oracles.__file__).parent.glob(f"{family}*") if file.is_file())
-        version = hashlib.sha256(b"".join(file.read_bytes() for file in code) + bytes([self.trust])).hexdigest()[:8]
+        version = _version(f"oracles/{family}*", bytes([self.trust]))
         file = CACHE / "truth" / f"{self.key}-{version}.jsonl.gz"
         if not file.exists():
-            truth = self._blanked_truth() if self.blank else self._ask_oracle(family)
+            truth = self._blanked_truth() if self.blank else ask_oracle(family, self.root(), self._paths(), self.trust)
             file.parent.mkdir(parents=True, exist_ok=True)
             draft = file.with_name(f"{os.getpid()}-{file.name}")
             write_truth(draft, truth)
@@ -125,6 +125,15 @@ class Corpus:
     def truth(self) -> Truth:
         file = self.truth_file()
         return parse_truth(file, read_file(file))
+
+    def trace_file(self) -> Path:
+        """What ran in the corpus's tests. Those that fail for want of an optional package still ran something."""
+        file = CACHE / "truth" / f"{self.key}-{_version('trac*', repr(self.run).encode())}.trace.gz"
+        if not file.exists():
+            trace, _ = trace_command(self.root(), [sys.executable, *self.run], set(self._paths()))
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_lines(file, trace)
+        return file
 
     @contextlib.contextmanager
     def opened(self, index: Path) -> Iterator[edgewise.Graph]:
@@ -164,10 +173,9 @@ class Corpus:
         for words in self.prepare:
             command(*words, folder=made)
 
-    def _ask_oracle(self, family: str) -> Truth:
+    def _paths(self) -> list[str]:
         files = Snapshot(IndexDirectory(self.root()), Goal(1)).listing.files
-        paths = sorted(path for path, found in files.items() if family_of(found.language) == family)
-        return ask_oracle(family, self.root(), paths, self.trust)
+        return sorted(path for path, found in files.items() if family_of(found.language) == family_of(self.language))
 
     def _blanked_truth(self) -> Truth:
         truth, sources = replace(self, blank=False).truth(), Sources(self.root())
@@ -201,6 +209,12 @@ def command(*words: object, folder: Path | None = None, environment: dict[str, s
     if done.returncode:
         raise SystemExit(f"{' '.join(line)} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
     return done.stdout
+
+
+def _version(pattern: str, manner: bytes) -> str:
+    """A digest of the files of the accuracy package that make some truth, and of how they are used."""
+    code = sorted(file for file in Path(accuracy.__file__).parent.glob(pattern) if file.is_file())
+    return hashlib.sha256(b"".join(file.read_bytes() for file in code) + manner).hexdigest()[:8]
 
 
 def _fetch(corpus: Corpus, scratch: Path) -> Path:

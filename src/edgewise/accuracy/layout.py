@@ -46,7 +46,7 @@ def summary(report: Accuracy) -> list[str]:
 
 def tables(report: Accuracy) -> Iterator[Table]:
     if report.run:
-        yield _run_table(report.run)
+        yield run_table(report.run)
         return
     results = sorted(report.results, key=lambda score: list(_KINDS).index(score.kind))
     calls = [score for score in results if score.kind == "call"]
@@ -95,7 +95,7 @@ def _row(label: str, score: Score) -> tuple[str, ...]:
     return label, LAYERS[score.layer], *map(figure, (score.precision, score.recall, score.f1)), *counts
 
 
-def _run_table(run: RunScore) -> Table:
+def run_table(run: RunScore) -> Table:
     shares = (
         ("named calls found", run.named_found, run.named),
         ("callbacks and implicit calls found", run.unnamed_found, run.unnamed),

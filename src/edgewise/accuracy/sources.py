@@ -1,8 +1,9 @@
-"""The project's source lines, read when they are first needed."""
+"""The project's source files, read when they are first needed."""
 
 from pathlib import Path
 
-from edgewise.workspace.source import UnreadableError, read_source
+from edgewise.workspace.files import join
+from edgewise.workspace.source import UnreadableError, digest, read_bytes, read_source
 
 
 class Sources:
@@ -19,3 +20,9 @@ class Sources:
                 self._lines[path] = []
         lines = self._lines[path]
         return lines[number - 1] if 0 < number <= len(lines) else ""
+
+    def digest(self, path: str) -> str | None:
+        try:
+            return digest(read_bytes(self.root / path)).hex() if join("", path) else None
+        except (UnreadableError, ValueError):
+            return None

@@ -1,8 +1,12 @@
 """`accuracy`."""
 
+import sys
+
 import click
 
 from edgewise.accuracy import layout
+from edgewise.accuracy.markdown import markdown_report
+from edgewise.accuracy.page import html_report
 from edgewise.accuracy.report import Accuracy
 from edgewise.cli import options
 from edgewise.cli.output import complain, print_json, print_table, say, warn
@@ -10,14 +14,25 @@ from edgewise.cli.output import complain, print_json, print_table, say, warn
 _SHARE = click.FloatRange(0, 1)
 
 
-@click.command()
-@click.argument("folder", metavar="[DIR]", required=False)
+class _WithCommand(click.Command):
+    """What follows `--` is the command to run, and so is never taken for DIR."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        cut = args.index("--") if "--" in args and "--run" in args else len(args)
+        ctx.meta["command"] = args[cut + 1 :]
+        return super().parse_args(ctx, args[:cut])
+
+
+@click.command(cls=_WithCommand)
+@click.argument("folder", metavar="[DIR] [-- COMMAND]", required=False)
 @click.option("--truth", metavar="FILE", help="Score against this SCIP index, JSON lines or saved trace.")
+@click.option("--run", is_flag=True, help="Run COMMAND, and score against the Python calls that it makes.")
 @click.option("--save", metavar="FILE", help="Write the oracle's truth, or the run's trace, as JSON lines.")
 @click.option("--language", "languages", metavar="NAME", multiple=True, help="Measure only this language.")
 @click.option("--mistakes", type=click.IntRange(0), metavar="N", default=5, help="Samples of each sort of mistake.")
 @click.option("--min-precision", type=_SHARE, metavar="X", help="Exit 1 if the calls' precision is below this.")
 @click.option("--min-recall", type=_SHARE, metavar="X", help="Exit 1 if the calls' recall is below this.")
+@click.option("--format", "format_name", type=click.Choice(["text", "markdown", "html"]), default="text")
 @options.min_confidence
 @options.trust
 @options.no_refresh
@@ -26,26 +41,36 @@ _SHARE = click.FloatRange(0, 1)
 def accuracy(
     folder: str | None,
     truth: str | None,
+    run: bool,
     save: str | None,
     languages: tuple[str, ...],
     mistakes: int,
     min_precision: float | None,
     min_recall: float | None,
+    format_name: str,
     min_confidence: float,
     trust: bool,
     no_refresh: bool,
     as_json: bool,
 ) -> int:
-    """Precision, recall and calibration against a compiler."""
+    """Precision, recall and calibration against a compiler, or against a run."""
+    if as_json and format_name != "text":
+        raise click.UsageError("give --json or --format, not both")
+    if run and min_precision is not None:
+        raise click.UsageError("a run proves no edge wrong, so it has no precision; use --min-recall")
+    command = click.get_current_context().meta["command"] if run else None
     with options.open_graph(folder, no_refresh=no_refresh, trust=trust) as graph:
         report = graph.accuracy(
-            truth=truth, save=save, languages=languages, min_confidence=min_confidence, mistakes=mistakes
+            truth=truth, run=command, save=save, languages=languages, min_confidence=min_confidence, mistakes=mistakes
         )
     warn(report.warnings)
     if as_json:
         print_json(report, total=len(report.results))
-    else:
+    elif format_name == "text":
         _print_report(report)
+    else:
+        document = html_report(report, graph.root.name) if format_name == "html" else markdown_report(report)
+        sys.stdout.buffer.write(document.encode(errors="replace"))
     return int(_falls_short(report, min_precision, min_recall))
 
 

@@ -5,9 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from edgewise.accuracy.report import Accuracy
-from edgewise.errors import UsageError
 from edgewise.graph.building import Building, StrPath
-from edgewise.model import LIKELY
+from edgewise.model import LIKELY, Edge
 
 
 class Reports(Building):
@@ -15,40 +14,39 @@ class Reports(Building):
         self,
         *,
         truth: StrPath | None = None,
+        run: Sequence[str] | None = None,
         save: StrPath | None = None,
         languages: Sequence[str] = (),
         min_confidence: float = LIKELY,
         mistakes: int = 5,
     ) -> Accuracy:
-        """Build or update both layers, and measure them against each language's oracle."""
-        from edgewise.accuracy.claims import read_claims
-        from edgewise.accuracy.measuring import consult_oracles, measure
-        from edgewise.accuracy.sources import Sources
-        from edgewise.accuracy.truth import checked_against, parse_truth, read_file, write_truth
+        """Build or update both layers, and measure them against each language's compiler.
 
-        languages = [languages] if isinstance(languages, str) else languages
-        if not 0 <= min_confidence <= 1:
-            raise UsageError(f"the least confidence must be from 0 to 1, not {min_confidence}")
-        if mistakes < 0:
-            raise UsageError(f"the number of mistakes must be 0 or more, not {mistakes}")
-        sources, complete = Sources(self.root), True
-        known = (
-            checked_against(sources, parse_truth(Path(truth), read_file(Path(truth))), Path(truth)) if truth else None
+        `truth` is a file to measure against instead: a SCIP index, JSON lines or a saved trace. `run` is the words of
+        a command, which is run to record the Python calls that really happen. `save` writes the truth or the trace to
+        a file. `languages` names those to measure, and `mistakes` is the number of samples of each sort.
+        """
+        from edgewise.accuracy.claims import read_claims
+        from edgewise.accuracy.request import Request
+
+        request = Request(
+            root=self.root,
+            truth=None if truth is None else Path(truth),
+            command=run,
+            save=None if save is None else Path(save),
+            languages=[languages] if isinstance(languages, str) else languages,
+            min_confidence=min_confidence,
+            mistakes=mistakes,
+            trust=self._updater.trust,
+            progress=self._progress or (lambda *_: None),
         )
         warnings = self._both_layers()
-        claims = read_claims(self._updater.directory)
-        if absent := sorted(set(languages) - set(claims.languages.values())):
-            raise UsageError(f"{self.root} holds no source file in {', '.join(absent)}")
-        if known is None:
-            progress = self._progress or (lambda *_: None)
-            known, complete = consult_oracles(self.root, claims, languages, self._updater.trust, progress)
-        if save:
-            write_truth(Path(save), known)
-        report = measure(sources, claims, known, min_confidence, mistakes, languages)
-        return replace(report, complete=report.complete and complete, warnings=(*warnings, *report.warnings))
+        report = request.report(read_claims(self._updater.directory), self._static_calls)
+        return replace(report, warnings=(*warnings, *report.warnings))
 
     def _both_layers(self) -> tuple[str, ...]:
         """Bring the index to layer 2, with the servers that it was built with. Returns the warnings."""
+        from edgewise.indexing.snapshot import Goal
         from edgewise.indexing.updater import goal_of
         from edgewise.store.directory import DamagedIndexError
 
@@ -58,5 +56,9 @@ class Reports(Building):
             pointer = self._updater.directory.pointer()
         except DamagedIndexError:
             pointer = None
-        goal = goal_of(pointer) if pointer else None
-        return (self.resolve(all=goal.everything, servers=goal.servers) if goal else self.resolve()).warnings
+        return self._build(replace(goal_of(pointer), layer=2) if pointer else Goal(2), False, None).warnings
+
+    def _static_calls(self) -> list[Edge]:
+        """Edges that came from a run are left out, as they would be measured against themselves."""
+        condition = "kind IN ('call', 'dispatch') AND resolution != 'observed'"
+        return self._access.read(lambda reader: reader.edges(condition), refresh=False)

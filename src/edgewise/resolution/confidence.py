@@ -21,7 +21,7 @@ SETTLED = 0.995
 """A site goes to layer 2 unless its rule is measured at this or better."""
 
 _CAUTIOUS = {"language": 0.95, "server": 0.95, "inference": 0.75, "guess": 0.5}
-_STARTING_WEIGHT = 5  # The starting figure counts as this many samples.
+_CAUTIOUS_WEIGHT, _WIDER_WEIGHT = 5, 20  # A starting figure counts as this many samples.
 _ENOUGH_SAMPLES = 30
 _MOST_FOR_A_GUESS = 0.89
 
@@ -75,8 +75,8 @@ class Calibration:
         case = kind, evidence, stage, outcome
         if case not in self._precisions:
             figure = _CAUTIOUS[self._basis(evidence, stage)]
-            for row in self._widest_first(case):
-                figure = _moved(figure, row.right * row.worth, row.samples * row.worth)
+            for row, weight in self._widest_first(case):
+                figure = _moved(figure, weight, row.right * row.worth, row.samples * row.worth)
             self._precisions[case] = round(min(figure, self._ceiling(evidence, stage)), 4)
         return self._precisions[case]
 
@@ -105,24 +105,26 @@ class Calibration:
     def _ceiling(self, evidence: str, stage: Stage) -> float:
         return _MOST_FOR_A_GUESS if self._basis(evidence, stage) == "guess" else 0.9999
 
-    def _widest_first(self, case: _Case) -> list[Measurement]:
+    def _widest_first(self, case: _Case) -> list[tuple[Measurement, int]]:
+        """Each measurement that bears on a case, with the weight of the figure that it starts from."""
         kind, evidence, stage, outcome = case
         wider = "syntactic" if stage == "unconfirmed" else stage
         names = (f"{k} {evidence} {s} {outcome}" for k in ("call", kind) for s in (wider, stage))
-        return [self._measured[name] for name in dict.fromkeys(names) if name in self._measured]
+        rows = [self._measured[name] for name in dict.fromkeys(names) if name in self._measured]
+        return [(row, _WIDER_WEIGHT if number else _CAUTIOUS_WEIGHT) for number, row in enumerate(rows)]
 
     def _curve(self, case: _Case) -> _Curve:
         """Precision by share, as the points of a rising line."""
         if case not in self._curves:
             curve: _Curve = [0.0, 1.0], [0.0, _CAUTIOUS[self._basis(case[1], case[2])]]
-            for row in self._widest_first(case):
-                curve = _refitted(curve, row)
+            for row, weight in self._widest_first(case):
+                curve = _refitted(curve, weight, row)
             self._curves[case] = curve
         return self._curves[case]
 
 
-def _moved(figure: float, right: float, samples: float) -> float:
-    return (right + figure * _STARTING_WEIGHT) / (samples + _STARTING_WEIGHT)
+def _moved(figure: float, weight: int, right: float, samples: float) -> float:
+    return (right + figure * weight) / (samples + weight)
 
 
 def _read(curve: _Curve, share: float) -> float:
@@ -132,12 +134,13 @@ def _read(curve: _Curve, share: float) -> float:
     return figures[above - 1] + (figures[above] - figures[above - 1]) * (share - shares[above - 1]) / (width or 1)
 
 
-def _refitted(curve: _Curve, row: Measurement) -> _Curve:
+def _refitted(curve: _Curve, curve_weight: int, row: Measurement) -> _Curve:
     """Neighbouring bands are pooled until each is more precise than the one below, so that ranks are kept."""
     pools: list[tuple[float, float, float]] = []
     for band in row.bands:
-        weight = band.samples * row.worth + _STARTING_WEIGHT
-        share, figure = band.share, _moved(_read(curve, band.share), band.right * row.worth, band.samples * row.worth)
+        share, samples = band.share, band.samples * row.worth
+        figure = _moved(_read(curve, share), curve_weight, band.right * row.worth, samples)
+        weight = samples + curve_weight
         while pools and pools[-1][1] >= figure:
             lower_share, lower_figure, lower_weight = pools.pop()
             part = lower_weight / (lower_weight + weight)

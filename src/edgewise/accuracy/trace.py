@@ -1,0 +1,115 @@
+"""The calls that really ran, and how many of them the graph has."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from edgewise.accuracy.claims import Claim
+from edgewise.accuracy.mistakes import Slip, described
+from edgewise.accuracy.oracles.base import TruthSite, TruthTarget
+from edgewise.accuracy.report import Accuracy, RunScore
+from edgewise.accuracy.scoring import ratio
+from edgewise.accuracy.sources import Sources
+from edgewise.accuracy.truth import parse_lines
+from edgewise.errors import EdgewiseError
+from edgewise.model import Edge
+
+_Site = tuple[str, int, int]
+
+
+class Observation(Struct, frozen=True):
+    """A line of a trace: a site, and one thing that ran there. `named` says that the site is a call of that name.
+
+    Calling a class has the class as its target. Outside the project, a target has only its qualified name. Each digest
+    is that of a file's bytes, in hex. An operator's site is where its expression starts, under its method's name.
+    """
+
+    path: str
+    line: int
+    column: int
+    name: str
+    digest: str
+    target_path: str | None
+    target_line: int | None
+    target_name: str
+    target_digest: str | None
+    named: bool
+
+    @property
+    def site(self) -> _Site:
+        return self.path, self.line, self.column
+
+    def order(self) -> tuple[object, ...]:
+        return *self.site, self.name, self.target_path or "", self.target_line or 0, self.target_name, self.named
+
+
+def is_trace(data: bytes) -> bool:
+    return b'"target_digest"' in data.partition(b"\n")[0]
+
+
+def parse_trace(file: Path, data: bytes) -> list[Observation]:
+    return list(parse_lines(file, enumerate(data.splitlines(), 1), Observation))
+
+
+def check_trace(sources: Sources, trace: Sequence[Observation], origin: Path) -> None:
+    files = {file for each in trace for file in ((each.path, each.digest), (each.target_path, each.target_digest))}
+    if changed := sorted({path for path, recorded in files if path and sources.digest(path) != recorded}):
+        raise EdgewiseError(
+            f"{origin} is a trace of other sources: {len(changed):,} of its files differ, as {changed[0]}"
+        )
+
+
+def measure_run(
+    sources: Sources, oracle: str, trace: Sequence[Observation], edges: Iterable[Edge], least: float, mistakes: int
+) -> Accuracy:
+    """`edges` are the call and dispatch edges. That a call did not run makes no edge wrong, so there is no precision."""
+    at: dict[_Site, list[Edge]] = defaultdict(list)
+    on_line, calls = set(), set()
+    for edge in sorted(edges, key=lambda edge: -edge.confidence):
+        at[edge.path, edge.line, edge.column].append(edge)
+        on_line.add((edge.path, edge.line, edge.target_path, edge.target_line))
+        if edge.kind == "call":
+            calls.add((edge.path, edge.line, edge.column))
+    targets = {site: {(e.target_path, e.target_line) for e in here if e.target_path} for site, here in at.items()}
+    named = [each for each in trace if each.target_path and each.named]
+    unnamed = [each for each in trace if each.target_path and not each.named]
+    if not named:
+        raise EdgewiseError(
+            f"{oracle} called none of the project's functions by name, so there is nothing to score"
+        )
+    missed = [each for each in named if (each.target_path, each.target_line) not in targets.get(each.site, ())]
+    counts = [len(targets[site]) for site in {each.site for each in named} if targets.get(site)]
+    outside = {each.site for each in trace if each.named} - {each.site for each in (*named, *unnamed)}
+    run = RunScore(
+        named=len(named),
+        named_found=len(named) - len(missed),
+        unnamed=len(unnamed),
+        unnamed_found=sum((each.path, each.line, each.target_path, each.target_line) in on_line for each in unnamed),
+        targets_per_site=ratio(sum(counts), len(counts)),
+        outside_sites=len(outside),
+        outside_claimed=sum(
+            any(e.kind == "call" and e.target_path and e.confidence >= least for e in at[site]) for site in outside
+        ),
+    )
+    reached = calls & {each.site for each in trace}
+    return Accuracy(
+        oracle=oracle,
+        min_confidence=least,
+        precision=None,
+        recall=run.named_found / run.named,
+        f1=None,
+        judged=len(reached),
+        unjudged=len(calls - reached),
+        complete=not any(edge.pending for here in at.values() for edge in here),
+        mistakes=tuple(described(2, "missed", (_slip(each, at[each.site]) for each in missed), mistakes, sources)),
+        run=run,
+    )
+
+
+def _slip(missed: Observation, edges: Sequence[Edge]) -> Slip:
+    place, line = ("call", *missed.site, missed.name), missed.target_line or 0
+    site = TruthSite(*place, (TruthTarget(missed.target_path or "", line, line, missed.target_name),))
+    best = next(iter(edges), None)
+    return site, best and Claim(*place, best.target_path, best.target_line or 0, best.confidence, best.evidence)
