@@ -1,0 +1,273 @@
+import com.sun.source.tree.*;
+import com.sun.source.util.*;
+import java.io.*;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.*;
+import java.util.*;
+import javax.lang.model.element.*;
+import javax.lang.model.type.*;
+import javax.lang.model.util.*;
+import javax.tools.*;
+
+/**
+ * Attributes the numbered source files in a folder with javac, and prints one line for each site: its kind, file,
+ * offset and name, then its target's file and offset, unless the target is outside those files.
+ */
+class Driver extends TreePathScanner<Void, Void> {
+    static final Map<Element, String> places = new HashMap<>();
+    static boolean compiles = true;
+    static final PrintWriter out = new PrintWriter(new OutputStreamWriter(System.out, StandardCharsets.UTF_8));
+    static Trees trees;
+    static Elements elements;
+    static Types types;
+
+    final CompilationUnitTree unit;
+    final String file, text;
+
+    Driver(CompilationUnitTree unit) throws IOException {
+        this.unit = unit;
+        file = Path.of(unit.getSourceFile().toUri()).getParent().getFileName().toString();
+        text = unit.getSourceFile().getCharContent(true).toString();
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
+        var manager = compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8);
+        manager.setLocation(StandardLocation.CLASS_PATH, List.of());
+        var sources = Files.walk(Path.of(arguments[0])).filter(Files::isRegularFile).sorted().toArray(Path[]::new);
+        DiagnosticListener<JavaFileObject> listener = problem -> {
+            if (problem.getKind() != Diagnostic.Kind.ERROR) return;
+            compiles = false;
+            out.println("error\t" + problem.getCode());
+        };
+        var options = List.of("-proc:none", "-Xmaxerrs", "1000000", "-nowarn", "-XDshould-stop.ifError=FLOW");
+        var task = (JavacTask) compiler.getTask(null, manager, listener, options, null,
+                manager.getJavaFileObjects(sources));
+        trees = Trees.instance(task);
+        elements = task.getElements();
+        types = task.getTypes();
+        List<Driver> drivers = new ArrayList<>();
+        for (CompilationUnitTree unit : task.parse()) drivers.add(new Driver(unit));
+        task.analyze();
+        for (Driver driver : drivers) driver.new Declarations().scan(driver.unit, null);
+        for (Driver driver : drivers) driver.scan(driver.unit, null);
+        out.println("version\t" + Runtime.version().feature());
+        out.flush();
+    }
+
+    /** Notes where each class, method and field is declared. */
+    class Declarations extends TreePathScanner<Void, Void> {
+        void note(int name) {
+            Element element = trees.getElement(getCurrentPath());
+            if (element != null && name >= 0) places.put(element, file + "\t" + name);
+        }
+
+        @Override public Void visitClass(ClassTree tree, Void none) {
+            note(find(tree.getSimpleName(), Math.max(start(tree), end(tree.getModifiers()))));
+            return super.visitClass(tree, none);
+        }
+
+        @Override public Void visitMethod(MethodTree tree, Void none) {
+            note(nameOf(tree, trees.getElement(getCurrentPath())));
+            return super.visitMethod(tree, none);
+        }
+
+        @Override public Void visitVariable(VariableTree tree, Void none) {
+            if (getCurrentPath().getParentPath().getLeaf().getKind() == Tree.Kind.RECORD) {
+                note(find(tree.getName(), Math.max(start(tree), end(tree.getType()))));
+            }
+            return super.visitVariable(tree, none);
+        }
+    }
+
+    int start(Tree tree) {
+        return (int) trees.getSourcePositions().getStartPosition(unit, tree);
+    }
+
+    /** Negative for what the compiler added. */
+    int end(Tree tree) {
+        return tree == null ? -1 : (int) trees.getSourcePositions().getEndPosition(unit, tree);
+    }
+
+    /** The offset of the next word with this spelling, outside comments. */
+    int find(CharSequence name, int from) {
+        for (int at = from; at >= 0 && at < text.length() && name.length() > 0; at++) {
+            int word = at;
+            while (at < text.length() && Character.isJavaIdentifierPart(text.charAt(at))) at++;
+            if (text.substring(word, at).contentEquals(name)) return word;
+            if (text.startsWith("/*", at)) at = text.indexOf("*/", at + 2) + 1;
+            else if (text.startsWith("//", at)) at = text.indexOf('\n', at);
+            if (at < word) break;
+        }
+        return -1;
+    }
+
+    int nameOf(MethodTree tree, Element method) {
+        if (method == null || end(tree) < 0) return -1;
+        int from = Math.max(start(tree), end(tree.getModifiers()));
+        if (tree.getReturnType() == null) return find(method.getEnclosingElement().getSimpleName(), from);
+        Tree result = tree.getReturnType();
+        while (result instanceof ArrayTypeTree array) result = array.getType();
+        return find(tree.getName(), Math.max(from, end(result)));
+    }
+
+    /** The identifier or selection that ends a type's name. */
+    static Tree bare(Tree tree) {
+        if (tree instanceof ParameterizedTypeTree generic) return bare(generic.getType());
+        return tree instanceof AnnotatedTypeTree annotated ? bare(annotated.getUnderlyingType()) : tree;
+    }
+
+    static String lastName(Tree tree) {
+        if (tree instanceof MemberReferenceTree reference) return reference.getName().toString();
+        if (tree instanceof MemberSelectTree select) return select.getIdentifier().toString();
+        return tree instanceof IdentifierTree identifier ? identifier.getName().toString() : "";
+    }
+
+    void site(String kind, Tree named, Element target) {
+        String name = lastName(named);
+        int offset = end(named) - name.length();
+        if (!name.isEmpty() && text.startsWith(name, offset)) print(kind, offset, name, target);
+    }
+
+    void print(String kind, int offset, String name, Element target) {
+        String place = target == null ? null : placeOf(target);
+        out.println(kind + "\t" + file + "\t" + offset + "\t" + name + (place == null ? "" : "\t" + place));
+    }
+
+    /** A member that the compiler adds stands at its record component, or else at its class. */
+    static String placeOf(Element target) {
+        Element owner = target.getEnclosingElement();
+        if (places.containsKey(target) || !(target instanceof ExecutableElement)) return places.get(target);
+        for (Element field : ElementFilter.fieldsIn(owner.getEnclosedElements())) {
+            if (field.getSimpleName().equals(target.getSimpleName()) && places.containsKey(field)) {
+                return places.get(field);
+            }
+        }
+        return places.get(owner);
+    }
+
+    TreePath below(Tree child) {
+        return new TreePath(getCurrentPath(), child);
+    }
+
+    /** Beside a type that it cannot find, javac picks any overload. */
+    void call(String kind, Tree named, Element target, List<? extends Tree> arguments) {
+        if (end(named) < 0) return;
+        boolean bound = target instanceof ExecutableElement;
+        if (bound && target.getEnclosingElement() instanceof TypeElement owner && isOverloaded(owner, target)) {
+            bound = arguments.stream().map(each -> trees.getTypeMirror(below(each))).noneMatch(Driver::isBroken)
+                    && ((ExecutableElement) target).getParameters().stream().noneMatch(each -> isBroken(each.asType()));
+        }
+        if (bound) site(kind, named, target);
+        else if (kind.equals("call")) out.println("unjudged");
+    }
+
+    static boolean isOverloaded(TypeElement owner, Element method) {
+        return !compiles && elements.getAllMembers(owner).stream()
+                .filter(each -> each.getSimpleName().equals(method.getSimpleName())).count() > 1;
+    }
+
+    static boolean isBroken(TypeMirror type) {
+        if (type instanceof ArrayType array) return isBroken(array.getComponentType());
+        return type == null || type.getKind() == TypeKind.ERROR;
+    }
+
+    @Override public Void visitImport(ImportTree tree, Void none) {
+        return null;
+    }
+
+    @Override public Void visitMethodInvocation(MethodInvocationTree tree, Void none) {
+        call("call", tree.getMethodSelect(), trees.getElement(below(tree.getMethodSelect())), tree.getArguments());
+        return super.visitMethodInvocation(tree, none);
+    }
+
+    @Override public Void visitNewClass(NewClassTree tree, Void none) {
+        Tree named = bare(tree.getIdentifier());
+        Element target = trees.getElement(getCurrentPath());
+        if (tree.getClassBody() != null && target instanceof ExecutableElement) {
+            var made = (TypeElement) target.getEnclosingElement();
+            if (!made.getInterfaces().isEmpty()) {
+                site("call", named, types.asElement(made.getInterfaces().get(0)));
+                return super.visitNewClass(tree, none);
+            }
+            target = chainedFrom(trees.getPath(target));
+        }
+        call("call", named, target, tree.getArguments());
+        return super.visitNewClass(tree, none);
+    }
+
+    /** The constructor that an anonymous class's own one calls. */
+    static Element chainedFrom(TreePath path) {
+        if (path == null || !(path.getLeaf() instanceof MethodTree constructor)) return null;
+        for (StatementTree statement : constructor.getBody().getStatements()) {
+            if (statement instanceof ExpressionStatementTree expression
+                    && expression.getExpression() instanceof MethodInvocationTree call) {
+                return trees.getElement(new TreePath(path, call.getMethodSelect()));
+            }
+        }
+        return null;
+    }
+
+    @Override public Void visitMemberReference(MemberReferenceTree tree, Void none) {
+        boolean constructs = tree.getMode() == MemberReferenceTree.ReferenceMode.NEW;
+        Tree named = constructs ? bare(tree.getQualifierExpression()) : tree;
+        call("reference", named, trees.getElement(getCurrentPath()), List.of());
+        return super.visitMemberReference(tree, none);
+    }
+
+    @Override public Void visitIdentifier(IdentifierTree tree, Void none) {
+        typeName(tree);
+        return null;
+    }
+
+    @Override public Void visitMemberSelect(MemberSelectTree tree, Void none) {
+        typeName(tree);
+        return super.visitMemberSelect(tree, none);
+    }
+
+    void typeName(Tree tree) {
+        if (!(trees.getElement(getCurrentPath()) instanceof TypeElement type) || isBroken(type.asType())) return;
+        TreePath whole = getCurrentPath();
+        while (bare(whole.getParentPath().getLeaf()) == tree) whole = whole.getParentPath();
+        Tree user = whole.getParentPath().getLeaf(), leaf = whole.getLeaf();
+        if (user instanceof NewClassTree made && made.getIdentifier() == leaf) return;
+        if (user instanceof MemberReferenceTree reference && reference.getName().contentEquals("<init>")) return;
+        if (user instanceof ClassTree heir && (heir.getExtendsClause() == leaf
+                || heir.getImplementsClause().contains(leaf))) {
+            boolean alike = heir.getExtendsClause() == leaf || heir.getKind() == Tree.Kind.INTERFACE;
+            site(alike ? "inherits" : "implements", tree, type);
+        } else if (!(user instanceof VariableTree variable && end(variable) < 0)) {
+            site("type_ref", tree, type);
+        }
+    }
+
+    @Override public Void visitMethod(MethodTree tree, Void none) {
+        Element element = trees.getElement(getCurrentPath());
+        int offset = nameOf(tree, element);
+        if (offset >= 0 && element.getKind() == ElementKind.METHOD && element instanceof ExecutableElement method
+                && method.getParameters().stream().noneMatch(each -> isBroken(each.asType()))) {
+            var owner = (TypeElement) method.getEnclosingElement();
+            Set<Element> all = new LinkedHashSet<>();
+            collectOverridden(method, owner.asType(), all);
+            var nearest = all.stream().filter(places::containsKey).filter(one -> all.stream().noneMatch(
+                    other -> other != one && types.isSubtype(rawOwner(other), rawOwner(one)))).toList();
+            for (Element target : nearest) print("overrides", offset, tree.getName().toString(), target);
+            if (nearest.isEmpty()) print("overrides", offset, tree.getName().toString(), null);
+        }
+        return super.visitMethod(tree, none);
+    }
+
+    static TypeMirror rawOwner(Element member) {
+        return types.erasure(member.getEnclosingElement().asType());
+    }
+
+    static void collectOverridden(ExecutableElement method, TypeMirror type, Set<Element> found) {
+        for (TypeMirror base : types.directSupertypes(type)) {
+            if (base.getKind() != TypeKind.DECLARED) continue;
+            for (ExecutableElement other : ElementFilter.methodsIn(types.asElement(base).getEnclosedElements())) {
+                if (elements.overrides(method, other, (TypeElement) method.getEnclosingElement())) found.add(other);
+            }
+            collectOverridden(method, base, found);
+        }
+    }
+}
