@@ -101,9 +101,9 @@ class Satisfaction:
         if not pairs:
             return None
         is_constraint = self._members.core(interface).kind != v.INTERFACE
-        if missing or wanted.open or comparison.unsure or is_constraint:
+        if missing or wanted.open or comparison.unsure or (is_constraint and not interface.parts):
             return Satisfied(None, "some-methods", pairs)
-        return Satisfied(None, "generic-method-set" if comparison.bindings else "method-set", pairs)
+        return Satisfied(None, "generic-method-set" if comparison.bindings or is_constraint else "method-set", pairs)
 
     def outline(self, shape: Type) -> list[object]:
         """What is compared of two unnamed struct or interface types: their members' names."""

@@ -147,6 +147,10 @@ class Walker(ABC):
     def _call(self, node: Node) -> int:
         first, *rest = operands(node)
         listed = rest.pop() if rest else None
+        # `*f[T](x)` is parsed as a conversion to `*f[T]`, which Go would have in parentheses.
+        stars = 0
+        while first.type == "pointer_type":
+            first, stars = operands(first)[0], stars + 1
         callee, use = self.named(first, "call")
         if rest and rest[0].type == "type_arguments":
             callee = self.term(t.INDEX, callee, *self._indices(rest))
@@ -155,6 +159,8 @@ class Walker(ABC):
         term = self.term(t.CALL, callee, dots, *[self.visit(argument) for argument in arguments])
         if use:
             use.call = term
+        for _ in range(stars):
+            term = self.term(t.STAR, term)
         return term
 
     def _index(self, node: Node) -> int:
