@@ -56,6 +56,8 @@ var (
 	packages   = map[variant]*types.Package{}
 	moduleLine = regexp.MustCompile(`(?m)^\s*module\s+"?([^\s"]+)`)
 
+	relativePath = regexp.MustCompile(`\s("\.[^"]*"|\.\S*)`)
+
 	concrete   []*types.Named
 	contracts  []contract
 	incomplete = map[types.Type]bool{}
@@ -110,6 +112,7 @@ func moduleOf(folder string) *module {
 		command := exec.Command("go", "list", "-e", "-deps", "-test", "-f", "{{.ImportPath}}\t{{.Dir}}", "./...")
 		var complaint strings.Builder
 		command.Dir, command.Stderr = folder, &complaint
+		command.Env = append(os.Environ(), "GOWORK="+copyWorkspace(folder))
 		output, err := command.Output()
 		if err != nil {
 			first, _, _ := strings.Cut(complaint.String(), "\n")
@@ -125,6 +128,25 @@ func moduleOf(folder string) *module {
 	}
 	modules[folder] = found
 	return found
+}
+
+// A copy of a module's go.work in the working directory, since the go command writes go.work.sum beside it.
+func copyWorkspace(folder string) string {
+	text, err := os.ReadFile(filepath.Join(folder, "go.work"))
+	if parent := filepath.Dir(folder); err != nil && parent != folder {
+		return copyWorkspace(parent)
+	} else if err != nil {
+		return "off"
+	}
+	text = relativePath.ReplaceAllFunc(text, func(match []byte) []byte {
+		return fmt.Appendf(nil, "%c%q", match[0], filepath.Join(folder, strings.Trim(string(match[1:]), `"`)))
+	})
+	copied, _ := filepath.Abs("copy.work")
+	sums, _ := os.ReadFile(filepath.Join(folder, "go.work.sum"))
+	if err := cmp.Or(os.WriteFile(copied, text, 0o600), os.WriteFile(copied+".sum", sums, 0o600)); err != nil {
+		panic(err)
+	}
+	return copied
 }
 
 func (m *module) Import(path string) (*types.Package, error) {

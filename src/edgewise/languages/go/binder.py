@@ -15,7 +15,7 @@ from edgewise.languages.go.packages import Packages
 from edgewise.languages.go.satisfaction import Satisfaction
 from edgewise.languages.go.terms import Body, Table, Term, Use
 
-_STRONGEST_FIRST = ("method-set", "generic-method-set", "some-methods")
+_STRONGEST_FIRST = ("method-set", "generic-method-set", "known-methods", "some-methods")
 
 
 class GoBinder:
@@ -37,6 +37,7 @@ class _FileBinder:
         self.satisfaction = Satisfaction(self.evaluator)
         self.sites: list[Site] = []
         self.folders = {t.folder_of(path)}
+        self.has_unplaced = any(each.evidence == "unplaced-import" for each in self.packages.imports(path).values())
 
     def bound(self) -> Bound:
         self._imports()
@@ -86,12 +87,20 @@ class _FileBinder:
             if use.kind == "call":
                 self._add("call", use, unresolved(meaning.evidence))
         elif what == "outside":
+            evidence = "unplaced-import" if self._may_be_own(use, meaning) else meaning.evidence
             if use.kind != "value":
-                self._add("call" if is_call else as_type, use, external(meaning.evidence, meaning.symbol))
-            elif meaning.evidence == "unplaced-import":
-                self._add("reference", use, external(meaning.evidence, meaning.symbol)).tentative = True
+                self._add("call" if is_call else as_type, use, external(evidence, meaning.symbol))
+            elif evidence == "unplaced-import":
+                self._add("reference", use, external(evidence, meaning.symbol)).tentative = True
         elif what == "unknown":
             self._unknown(use, meaning, "call" if is_call else "reference" if use.kind == "value" else as_type)
+
+    def _may_be_own(self, use: Use, meaning: Meaning) -> bool:
+        """Whether a receiver may come from a package that is the project's after all."""
+        if not self.has_unplaced or meaning.evidence not in ("outside-type", "outside-flow", "outside-base"):
+            return False
+        is_standard = library.is_standard(meaning.symbol.rsplit(".", 2)[0])
+        return not is_standard and bool(self.project.postings(f"method {use.name}"))
 
     def _function(self, use: Use, meaning: Meaning, kind: SiteKind) -> None:
         site = self._add(kind, use, _verdict(meaning.evidence, meaning.symbol))

@@ -7,11 +7,15 @@ import itertools
 import re
 from functools import lru_cache
 
-_UNIX = frozenset("aix android darwin dragonfly freebsd hurd illumos ios linux netbsd openbsd solaris".split())
+_UNIX = {
+    *("aix", "android", "darwin", "dragonfly", "freebsd", "hurd", "illumos", "ios", "linux", "netbsd", "openbsd"),
+    *("solaris",),
+}
 _SYSTEMS = _UNIX | {"js", "nacl", "plan9", "wasip1", "windows", "zos"}
-_PROCESSORS = frozenset(
-    "386 amd64 arm arm64 loong64 mips mipsle mips64 mips64le ppc ppc64 ppc64le riscv64 s390 s390x sparc64 wasm".split()
-)
+_PROCESSORS = {
+    *("386", "amd64", "arm", "arm64", "loong64", "mips", "mipsle", "mips64", "mips64le", "ppc", "ppc64"),
+    *("ppc64le", "riscv64", "s390", "s390x", "sparc64", "wasm"),
+}
 _IMPLIED = {"android": "linux", "illumos": "solaris", "ios": "darwin"}
 _TOKEN = re.compile(r"[\w.]+|&&|\|\||[!()]")
 _MOST_TOKENS = 200

@@ -14,9 +14,10 @@ from edgewise.languages.go.values import UNKNOWN, Type
 
 _DEEPEST = 120
 _LARGEST = 400
-_BUILTINS = frozenset(
-    "append cap clear close complex copy delete imag len make max min new panic print println real recover".split()
-)
+_BUILTINS = {
+    *("append", "cap", "clear", "close", "complex", "copy", "delete", "imag", "len", "make", "max", "min", "new"),
+    *("panic", "print", "println", "real", "recover"),
+}
 _UNDEFINED = Meaning("unknown", "undefined-name", UNKNOWN)
 
 

@@ -38,7 +38,8 @@ _RULES = {
     "undefined-name": Rule("nothing declares this name", "inference"),
     "method-set": Rule("the type has all the interface's methods, with the same signatures", "language"),
     "generic-method-set": Rule("the type has all the interface's methods, for some type arguments", "inference"),
-    "some-methods": Rule("the methods that can be compared fit the interface; the rest cannot be seen", "guess"),
+    "known-methods": Rule("the type fits all that can be seen of the interface, which may ask for more", "guess"),
+    "some-methods": Rule("the type has most of the interface's methods, and may embed the rest from outside", "guess"),
 }
 _CALLABLE = ("function", "method")
 _TYPES = ("class", "interface", "type")

@@ -46,11 +46,11 @@ class Layout(Struct):
 def find_layout(files: ProjectFiles) -> Layout:
     modules = {}
     for path in files.named("go.mod"):
-        folder, lines = folder_of(path), list(_directives(files.text(path) or ""))
+        folder, lines = folder_of(path), list(directives(files.text(path) or ""))
         if name := next((words[0] for verb, words in lines if verb == "module"), None):
             requires = [words[0] for verb, words in lines if verb == "require"]
             modules[folder] = Module(name, _replacements(folder, lines) | {name: folder}, requires)
-    workspaces = {folder_of(path): list(_directives(files.text(path) or "")) for path in files.named("go.work")}
+    workspaces = {folder_of(path): list(directives(files.text(path) or "")) for path in files.named("go.work")}
     own = {folder: module.sees for folder, module in modules.items()}
     for folder, lines in workspaces.items():
         used = [each for verb, words in lines if verb == "use" and (each := join(folder, words[0])) in modules]
@@ -63,7 +63,7 @@ def find_layout(files: ProjectFiles) -> Layout:
     return Layout(modules, platform.system().lower(), _PROCESSORS.get(machine, machine))
 
 
-def _directives(text: str) -> Iterator[tuple[str, list[str]]]:
+def directives(text: str) -> Iterator[tuple[str, list[str]]]:
     block = None
     for line in text.split("\n"):
         words = [word.strip('"`') for word in _WORD.findall(line) if not word.startswith("//")]

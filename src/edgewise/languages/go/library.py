@@ -11,11 +11,13 @@ from edgewise.workspace.source import Source
 
 PREFIX = "::"
 _IMPORTS = 'import ("bufio"; "io"; "io/fs"; "iter"; "net"; "sort"; "time")'
-_STANDARD = frozenset(
-    """archive bufio bytes cmp compress container context crypto database debug embed encoding errors expvar flag fmt
-    go hash html image index internal io iter log maps math mime net os path plugin reflect regexp runtime slices sort
-    strconv strings structs sync syscall testing text time unicode unique unsafe weak""".split()
-)
+_STANDARD = {
+    *("archive", "bufio", "bytes", "cmp", "compress", "container", "context", "crypto", "database", "debug"),
+    *("embed", "encoding", "errors", "expvar", "flag", "fmt", "go", "hash", "html", "image", "index", "internal"),
+    *("io", "iter", "log", "maps", "math", "mime", "net", "os", "path", "plugin", "reflect", "regexp", "runtime"),
+    *("slices", "sort", "strconv", "strings", "structs", "sync", "syscall", "testing", "text", "time", "unicode"),
+    *("unique", "unsafe", "weak"),
+}
 
 
 def is_standard(import_path: str) -> bool:

@@ -11,6 +11,7 @@ from edgewise.languages.go.layout import Layout
 from edgewise.languages.go.terms import Table, folder_of, is_test
 from edgewise.workspace.files import folders_above, join
 
+_PLACES = ("vendor", "src")
 _VERSION = re.compile(r"[/.]v\d+$")
 
 
@@ -111,7 +112,7 @@ class Packages:
         prefixes = [import_path, *folders_above(import_path)]
         sees = {"": home} if module.path == "std" else module.sees
         if library.is_standard(import_path) and not any(prefix in sees for prefix in prefixes):
-            sees = {"": folder for folder, other in modules.items() if other.path == "std"}
+            sees = next(({"": folder} for folder, other in modules.items() if other.path == "std"), {})
         folders = []
         for prefix in prefixes:
             if prefix in sees:
@@ -164,9 +165,6 @@ class Packages:
             return not holds(file[1], self.build), name != f"{package.name}.go", name != "doc.go"
 
         return min(files, key=rank)[0]
-
-
-_PLACES = ("vendor", "src")
 
 
 def _outside(import_path: str, evidence: str) -> Package:

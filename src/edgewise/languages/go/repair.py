@@ -12,6 +12,7 @@ NEW_STAND_IN = "_nw"
 _NEW = re.compile(rb"(?<![\w.])(?<!func )new(?=\((?!\**(?:\[|(?:map|chan|struct|func|interface)\b)))")
 _DECLARATION = re.compile(rb"^(?=(?:func|type|var|const|import)\b)", re.MULTILINE)
 _MOST_PIECES = 2000
+_MOST_LINES = 300
 
 
 def top_level(data: bytes) -> tuple[list[Node], int | None]:
@@ -37,16 +38,31 @@ def _is_sound(node: Node) -> bool:
 
 
 def _pieces(data: bytes, start: int, end: int) -> list[Node]:
-    """Parse each declaration in a stretch by itself, closing the braces that it leaves open."""
+    """Parse each declaration in a stretch by itself."""
     nodes: list[Node] = []
     if not data[start:end].strip():
         return nodes
     row, column = data.count(b"\n", 0, start), start - data.rfind(b"\n", 0, start) - 1
     for piece in _DECLARATION.split(data[start:end], _MOST_PIECES):
-        padded = b"\n" * row + b" " * column + piece.rstrip()
-        root = parse("go", padded + b"\n")
-        if root.has_error:
-            root = parse("go", padded + b"}" * (piece.count(b"{") - piece.count(b"}")) + b"\n")
-        nodes += root.named_children
+        nodes += parse("go", b"\n" * row + b" " * column + _mended(piece.rstrip())).named_children
         row, column = row + piece.count(b"\n"), 0
     return nodes
+
+
+def _mended(piece: bytes) -> bytes:
+    """The declaration as it is; or else with its braces closed, and without one line if that is what it takes."""
+    if not parse("go", piece + b"\n").has_error:
+        return piece + b"\n"
+    closed = _closed(piece)
+    root = parse("go", closed)
+    if root.has_error and not any(child.type.endswith("_declaration") for child in root.children[:1]):
+        lines = piece.split(b"\n")
+        for row in range(1, len(lines)) if len(lines) <= _MOST_LINES else ():
+            without = _closed(b"\n".join([*lines[:row], re.sub(rb"[^{}]", b"", lines[row]), *lines[row + 1 :]]))
+            if not parse("go", without).has_error:
+                return without
+    return closed
+
+
+def _closed(piece: bytes) -> bytes:
+    return piece + b"}" * (piece.count(b"{") - piece.count(b"}")) + b"\n"

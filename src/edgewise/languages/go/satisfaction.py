@@ -98,11 +98,13 @@ class Satisfaction:
                 if not comparison.same(method.type, own.type):
                     return None
                 pairs.append((own.symbol, method.symbol))
-        if not pairs:
+        if not pairs or len(pairs) < len(missing):
             return None
         is_constraint = self._members.core(interface).kind != v.INTERFACE
-        if missing or wanted.open or comparison.unsure or (is_constraint and not interface.parts):
+        if missing:
             return Satisfied(None, "some-methods", pairs)
+        if wanted.open or comparison.unsure or (is_constraint and not interface.parts):
+            return Satisfied(None, "known-methods", pairs)
         return Satisfied(None, "generic-method-set" if comparison.bindings or is_constraint else "method-set", pairs)
 
     def outline(self, shape: Type) -> list[object]:

@@ -1,21 +1,25 @@
 """Sets gopls up for each module or workspace as it is found, changing no file."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
+import tempfile
 from collections import Counter
 from pathlib import Path
 
 from edgewise.errors import EdgewiseError
 from edgewise.languages.base import ServerContext, ServerWorkspace
-from edgewise.languages.go.layout import Layout
+from edgewise.languages.go.layout import Layout, directives
 from edgewise.languages.go.library import is_standard
+from edgewise.languages.go.packages import likely_name
 from edgewise.languages.go.terms import folder_of
 from edgewise.lsp.servers import search_path
 from edgewise.workspace.files import ProjectFiles, folders_above
 
 _GO_LINE = re.compile(r"^([ \t]*go[ \t]+)(\d+(?:\.\d+)*)\S*", re.MULTILINE)
+_PACKAGE = re.compile(r"^package[ \t]+(\w+)", re.MULTILINE)
 _IMPORT = re.compile(r'^(?:import)?[ \t]+(?:[\w.]+[ \t]+)?"([\w./~-]+)"', re.MULTILINE)
 
 
@@ -38,7 +42,9 @@ def workspaces(layout: Layout, context: ServerContext) -> list[ServerWorkspace]:
             hint = "there is no go.mod, so the project's import path was guessed; `go mod init` makes one"
         elif lowered:
             hint = f"the project wants a newer Go than {version}, which is {go}"
-        work = str(root / folder / "go.work") if manifest == "go.work" else "off" if manifest else ""
+        work = "" if context.trust and not manifest else "off"
+        if manifest == "go.work":
+            work = str(root / folder / manifest if context.trust else _copy_workspace(context, folder, version))
         # `own` is None, which leaves a variable as the user has it.
         variables = {"go_folder": str(go.parent), "work": work, "own": None}
         found.append(ServerWorkspace(root / folder, paths, variables, overlays, hint))
@@ -66,11 +72,28 @@ def _toolchain(context: ServerContext) -> tuple[Path, str]:
 def _lowered(files: ProjectFiles, version: str) -> dict[Path, str]:
     """The manifests that want a newer Go, asking for this one instead: the go command would refuse them whole."""
     overlays = {}
-    for path in files.named("go.mod", "go.work"):
+    for path in files.named("go.mod"):
         text = files.text(path) or ""
         if (wanted := _GO_LINE.search(text)) and _numbers(wanted[2]) > _numbers(version):
             overlays[files.root / path] = _GO_LINE.sub(rf"\g<1>{version}", text)
     return overlays
+
+
+def _copy_workspace(context: ServerContext, folder: str, version: str) -> Path:
+    """A `go.work` outside the project, since the go command writes `go.work.sum` beside it."""
+    files, lines = context.files, [f"go {version}"]
+    for verb, words in directives(files.text(os.path.join(folder, "go.work")) or ""):
+        if verb in ("use", "replace"):
+            place = files.root / folder / words[-1]
+            is_folder = verb == "use" or words[-1].startswith((".", "/"))
+            last = json.dumps(os.path.normpath(place), ensure_ascii=False) if is_folder else words[-1]
+            # One module that is not checked out would fail them all.
+            if verb == "replace" or os.path.isfile(place / "go.mod"):
+                lines.append(" ".join([verb, *words[:-1], last]))
+    copy = Path(tempfile.mkdtemp(dir=context.scratch), "go.work")
+    copy.write_text("\n".join(lines) + "\n")
+    copy.with_name("go.work.sum").write_text(files.text(os.path.join(folder, "go.work.sum")) or "")
+    return copy
 
 
 def _numbers(version: str) -> list[int]:
@@ -87,4 +110,6 @@ def _module_path(files: ProjectFiles, paths: list[str]) -> str:
         for prefix in folders_above(name)
         if prefix and name[len(prefix) + 1 :] in folders and not prefix.startswith(".")
     )
-    return max(votes, key=lambda prefix: votes[prefix] + (prefix in imported), default="project")
+    at_root = {name for path in paths if "/" not in path for name in _PACKAGE.findall(files.text(path) or "")}
+    votes.update(name for name in sorted(imported) if likely_name(name) in at_root and not name.startswith("."))
+    return max(votes, key=lambda prefix: votes[prefix], default="project")

@@ -1,0 +1,7 @@
+//go:build ignore
+
+package main
+
+func Open() {}
+
+func main() { Open() }

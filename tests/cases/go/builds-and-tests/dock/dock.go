@@ -1,0 +1,9 @@
+package dock
+
+type Crane struct{}
+
+func Open() Crane {
+	moor()
+	log()
+	return Crane{}
+}

@@ -1,0 +1,9 @@
+package dock
+
+func (Crane) Probe() {}
+
+func Peek() {}
+
+func helper() {}
+
+func inside() { helper() }

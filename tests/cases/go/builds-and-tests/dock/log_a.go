@@ -1,0 +1,5 @@
+//go:build debug && (linux || !linux)
+
+package dock
+
+func log() {}
