@@ -41,7 +41,9 @@ class _File(Expressions):
             impl = self.path, index
             trait, self.source = types.trait_of(impl), self._implementer(impl) or self.path
             found = Found(trait.head, "import") if trait and trait.head != "?" else None
-            site = self.record_at("implements", offset, name, self.verdict(found) if found else external("outside-macro"))
+            site = self.record_at(
+                "implements", offset, name, self.verdict(found) if found else external("outside-macro")
+            )
             # A server would name the derive macro, not the trait.
             site.ask = False
         sites = [self.sites[key] for key in sorted(self.sites)]
@@ -111,10 +113,14 @@ class _File(Expressions):
     def _use(self, node: Node, handle: Handle, _: Item) -> None:
         leaves = [leaf for _, _, leaf in use_leaves(node.child_by_field_name("argument"))]
         for index, leaf in enumerate(leaves or [node.child_by_field_name("name")], handle[1]):
-            found = [each for space in ("type", "value", "macro") if (each := self.types.imported((self.path, index), space))]
+            found = [
+                each for space in ("type", "value", "macro") if (each := self.types.imported((self.path, index), space))
+            ]
             own = [each for each in found if in_project(each.target)]
             if leaf and (found or word(leaf)):
-                site = self.record("import", leaf, self.verdict((own or found)[0]) if found else unresolved("undefined-name"))
+                site = self.record(
+                    "import", leaf, self.verdict((own or found)[0]) if found else unresolved("undefined-name")
+                )
                 if own:
                     targets = tuple(dict.fromkeys(self.name_of(each.target) for each in own))
                     site.verdict = Verdict("resolved", site.verdict.evidence, targets)

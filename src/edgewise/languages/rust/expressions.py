@@ -94,7 +94,10 @@ class Expressions(Paths):
             self.type_sites(node, kind)
 
     def _call(self, node: Node, expected: Value | None) -> Value:
-        function, arguments = node.child_by_field_name("function") or node.children[0], parts(node.child_by_field_name("arguments"))
+        function, arguments = (
+            node.child_by_field_name("function") or node.children[0],
+            parts(node.child_by_field_name("arguments")),
+        )
         callee = (function.child_by_field_name("function") if function.type == "generic_function" else None) or function
         if callee.type == "field_expression":
             use = self._method(callee, function.child_by_field_name("type_arguments"), len(arguments))
@@ -109,7 +112,9 @@ class Expressions(Paths):
             if callee.type == "identifier":
                 use = use._replace(site=self.record("call", callee, unresolved("local-value")))
         if use.site:
-            passes_self = callee.type != "field_expression" and self._takes_self(use.site.name, use.site.verdict.targets)
+            passes_self = callee.type != "field_expression" and self._takes_self(
+                use.site.name, use.site.verdict.targets
+            )
             use.site.arguments = Arguments(len(arguments) - passes_self)
         if expected is not None:
             self.solver.unify(use.output, expected)
@@ -157,7 +162,9 @@ class Expressions(Paths):
         spelled = word(receiver.child_by_field_name("field") or (receiver if receiver.type == "identifier" else None))
         verdict = self.missed(steps, name, spelled, count, whole=chain[-1] is not None)
         last = chain[-1]
-        keeps_type = last and is_number(last.head) and name.startswith(("wrapping_", "saturating_", "min", "max", "abs", "pow"))
+        keeps_type = (
+            last and is_number(last.head) and name.startswith(("wrapping_", "saturating_", "min", "max", "abs", "pow"))
+        )
         output = last if last and keeps_type else Variable()
         if last and is_number(last.head) and name.startswith("checked_"):
             output = Type(self.types.standard("Option"), (last,))

@@ -189,7 +189,9 @@ class _Extractor:
             for path in re.finditer(rb"(?:\w+::)*(\w+)", listed[1]) if listed else ():
                 names = _DERIVED_IN.get(path[0].decode()) or tuple(path[0].decode().split("::"))
                 self._post(f"impl {item.name}", len(self._items))
-                self._body.derives.append((names[-1], (listed.start(1) if listed else 0) + path.start(1), len(self._items)))
+                self._body.derives.append(
+                    (names[-1], (listed.start(1) if listed else 0) + path.start(1), len(self._items))
+                )
                 derived = Item("impl", "", self._items[index].parent, type=own_type, trait=Term("path", names))
                 derived.generics = item.generics
                 self._items.append(derived)

@@ -199,12 +199,16 @@ class Names:
             return self.first(holder, name)
         found = self._visible(holder, name, space, trail)
         if not holder[0]:
-            return found or (None if name in self.item(holder).names else Found(f"{self.item(holder).id}::{name}", "import"))
+            return found or (
+                None if name in self.item(holder).names else Found(f"{self.item(holder).id}::{name}", "import")
+            )
         if found or holder != self.ancestry(holder)[-1]:
             return found
         if space == "macro":
             exported = [each for each in self.posted(f"macro {name}") if self.item(each).spreads]
-            return self.choose([(each, Found(each, "import")) for each in exported if self.ancestry(each)[-1] == holder])
+            return self.choose(
+                [(each, Found(each, "import")) for each in exported if self.ancestry(each)[-1] == holder]
+            )
         return self._crate(holder[0], name) if name in _STANDARD else None
 
     def _visible(self, holder: Handle, name: str, space: str, trail: _Trail) -> Found | None:
@@ -262,7 +266,9 @@ class Names:
             elif found is None:
                 found = self._lexical(scope, head, space, trail)
             for number, name in enumerate(rest, 1):
-                found = found and after(found, self._member(found.target, name, space if number == len(rest) else "type", trail))
+                found = found and after(
+                    found, self._member(found.target, name, space if number == len(rest) else "type", trail)
+                )
         trail[use, space] = found = found and found._replace(evidence=_weaker(found.evidence, "import"))
         return found
 

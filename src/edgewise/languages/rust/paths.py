@@ -85,7 +85,11 @@ class Paths(Recorder):
             found, used = self.walk_modules(names, space)
             given = self.given(path[used - 1][1])
             if used == len(names) and (found is None or self.types.kind(found.target) != "alias"):
-                use = Use(Variable()) if found is None or isinstance(found.target, str) else self.instance(found.target, {}, given)
+                use = (
+                    Use(Variable())
+                    if found is None or isinstance(found.target, str)
+                    else self.instance(found.target, {}, given)
+                )
                 return use._replace(site=self._value_site(kind, last, found))
             self.type_site(names[used - 1], found, kind if used == len(names) else "type_ref")
             owner = Variable()
@@ -124,7 +128,15 @@ class Paths(Recorder):
             found = self.types.member(known.head, name, "type")
             if found and not isinstance(found.target, str):
                 use = self.instance(found.target, {}, known.arguments or given)
-                return use._replace(site=self._value_site(kind, node, found._replace(evidence="type-member") if in_project(found.target) and not found.others else found))
+                return use._replace(
+                    site=self._value_site(
+                        kind,
+                        node,
+                        found._replace(evidence="type-member")
+                        if in_project(found.target) and not found.others
+                        else found,
+                    )
+                )
         offers = path_offers(self.solver, self.scope, known, name) if known else []
         offers = [o for o in offers if not trait or trait.head == (o.trait or trait).head or o.impl is None]
         if offers and known:
@@ -195,7 +207,9 @@ class Paths(Recorder):
                 site.virtual = site.kind == "call"
             else:
                 open_choice = subject is None and any(path for path, _ in self.types.posted(f"method {site.name}"))
-                site.verdict = external("trait-item" if open_choice else "impl-choice" if is_ours else "outside-type", own)
+                site.verdict = external(
+                    "trait-item" if open_choice else "impl-choice" if is_ours else "outside-type", own
+                )
         self.waiting.clear()
 
     def missed(self, steps: list[Type], name: str, spelled: str, count: int | None, *, whole: bool) -> Verdict:
@@ -233,7 +247,9 @@ class Paths(Recorder):
             return self.bind(parts(inner[0])[0] if unique else inner[0], value, "&mut" if unique else "&")
         elif kind == "reference_pattern":
             known = self.solver.known(value)
-            return self.bind(inner[0] if inner else None, known.arguments[0] if known and known.head in REFERENCES else Variable())
+            return self.bind(
+                inner[0] if inner else None, known.arguments[0] if known and known.head in REFERENCES else Variable()
+            )
         elif kind in ("or_pattern", "captured_pattern", "mut_pattern"):
             for each in inner:
                 self.bind(each, value, "" if kind == "mut_pattern" else mode)
@@ -276,4 +292,6 @@ class Paths(Recorder):
             if pattern.type == "remaining_field_pattern":
                 skipped = len(values) - len(patterns)
             else:
-                self.bind(pattern, values[number + skipped] if 0 <= number + skipped < len(values) else Variable(), mode)
+                self.bind(
+                    pattern, values[number + skipped] if 0 <= number + skipped < len(values) else Variable(), mode
+                )

@@ -96,7 +96,11 @@ class Recorder:
             if found is None or is_parameter(found.target) or found.target in PRIMITIVES:
                 return found, used
             name, kind, last = word(names[used]), types.kind(found.target), used == len(names) - 1
-            if kind == "module" and found.target == types.standard("str") and name not in types.item(found.target).names:  # type: ignore[arg-type]
+            if (
+                kind == "module"
+                and found.target == types.standard("str")
+                and name not in types.item(found.target).names
+            ):  # type: ignore[arg-type]
                 return found._replace(target="str"), used
             # Of a path outside the project, only the spelling says where the modules end.
             if kind != "module" and (kind or (word(names[used - 1])[:1].isupper() and last)):

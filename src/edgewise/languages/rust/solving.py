@@ -148,7 +148,11 @@ class Solver:
         """Whether two types can be the same. The pattern's parameters are filled into `mapping`, if one is given."""
         if mapping is not None and isinstance(pattern, Type):
             if is_parameter(pattern.head):
-                return self.fits(mapping[pattern.head], value) if pattern.head in mapping else bool(mapping.setdefault(pattern.head, value))
+                return (
+                    self.fits(mapping[pattern.head], value)
+                    if pattern.head in mapping
+                    else bool(mapping.setdefault(pattern.head, value))
+                )
             if pattern.head[0] == ".":
                 return True
         one, other = self.known(pattern), self.known(value)
@@ -234,7 +238,9 @@ class Solver:
             if not positional(bound) or isinstance(bound.head, str):
                 continue
             assumed = [each for each in self.bounds(known) if each.head == bound.head]
-            impls = [(i, m) for i in self.impls_of(bound.head, known) if (m := self.matched(i, known, bound)) is not None]
+            impls = [
+                (i, m) for i in self.impls_of(bound.head, known) if (m := self.matched(i, known, bound)) is not None
+            ]
             if len(assumed) == 1:
                 self.unify(assumed[0], bound)
             elif len(impls) == 1 and depth:

@@ -1,0 +1,142 @@
+"""Reads what rustc prints of one crate: its HIR for the items, and its typed HIR (THIR) for the calls."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+_SPAN = r"([^\n]+):(\d+):(\d+): (\d+):(\d+) \(#(\d+)\)"
+_DEFINITION = r"DefId\((\d+):\d+ ~ (\w+)\[\w+\]([^\n)]*)\)"
+_RESOLVED = rf"Path {{\s+span: {_SPAN},\s+res: Def\(\s+(?:Struct|Enum|Union|Trait|TyAlias),\s+{_DEFINITION}"
+_OWNER = re.compile(_DEFINITION)
+_ITEM_SPAN = re.compile(rf"\n {{16}}span: {_SPAN}")
+_NAMED_TYPE = re.compile(rf" Ty {{\s+hir_id: [^\n]+\s+span: [^\n]+\s+kind: Path\(\s+Resolved\(\s+None,\s+{_RESOLVED}")
+_TRAIT = re.compile(rf"\n {{32}}trait_ref: TraitRef {{\s+path: {_RESOLVED}")
+_SELF_STRUCT = re.compile(r"\n {24}self_ty: Ty \{\n.*\n.*\n +kind: Path\((?:\n.*){5}\n +(?:Struct|Enum),\n.*::(\w+)\)")
+_IMPLEMENTED = re.compile(rf"trait_item_def_id: Ok\(\s+{_DEFINITION}")
+_BODY_TYPE = re.compile(r"\n    body_type: Fn\(\n +[^\n]*?fn\(([^\n]*),\n")
+_EXPRESSION_TYPE = re.compile(r"\n {12}ty: (.*?),\n {12}temp", re.DOTALL)
+_EXPRESSION_SPAN = re.compile(rf"\n {{12}}span: {_SPAN}")
+_CALLEE = re.compile(rf"ty: FnDef\(\s+{_DEFINITION},\s+\[\s*([^\n]*?),?\n")
+_OPERANDS = re.compile(r"\n {16}fun: e(\d+),\s+args: \[([^\]]*)\],\s+from_hir_call: (\w+)")
+_LIFETIME = re.compile(r"'\{erased\}(?:, | )?")
+
+
+class Span(NamedTuple):
+    """`expanded` says that a macro or a desugaring made it."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    expanded: bool
+
+
+class Name(NamedTuple):
+    """A definition. `crate` is empty for the crate that was dumped."""
+
+    crate: str
+    path: str
+
+    @property
+    def last(self) -> str:
+        return self.path.rpartition("::")[2].partition("#")[0].removeprefix("r#")
+
+
+class Call(NamedTuple):
+    """`callee` is None where a value is called. `subject` is its first type argument, a trait's `Self`."""
+
+    span: Span
+    callee: Name | None
+    subject: str = ""
+    signature: str = ""
+
+
+@dataclass
+class Dump:
+    """`implemented` maps an impl's function to the trait's, and `structs` an impl to the name of its struct or enum."""
+
+    spans: dict[str, Span] = field(default_factory=dict)
+    implemented: dict[str, Name] = field(default_factory=dict)
+    structs: dict[str, str] = field(default_factory=dict)
+    signatures: dict[str, str] = field(default_factory=dict)
+    mentions: list[tuple[str, Span, Name]] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+
+
+def read_dumps(items: Path, bodies: Path) -> Dump:
+    dump = Dump()
+    for owner, text in _owners(items):
+        if span := _ITEM_SPAN.search(text):
+            dump.spans[owner] = _span(span.groups())
+        for kind, pattern in (("type_ref", _NAMED_TYPE), ("implements", _TRAIT)):
+            dump.mentions += [(kind, _span(found[:6]), _name(found[6:])) for found in pattern.findall(text)]
+        if struct := _SELF_STRUCT.search(text):
+            dump.structs[owner] = struct[1]
+        if "\n                kind: Fn(" in text and (declared := _IMPLEMENTED.search(text)):
+            dump.implemented[owner] = _name(declared.groups())
+    for owner, text in _owners(bodies):
+        if signature := _BODY_TYPE.search(text):
+            dump.signatures[owner] = _plain(f"({signature[1]}")
+        if "kind: Call {" in text:
+            dump.calls += _calls(text.split("\n        Expr {")[1:])
+    return dump
+
+
+def _owners(path: Path) -> Iterator[tuple[str, str]]:
+    """Each item's path and text. A dump can be of many hundreds of megabytes, so one item is held at a time."""
+    pieces: list[str] = []
+    with path.open(encoding="utf-8", errors="replace") as file:
+        while block := file.read(2**22) + file.readline():
+            first, *others = f"\n{block}".split("\nDefId(")
+            pieces.append(first[1:])
+            for other in others:
+                yield from _owned("".join(pieces))
+                pieces = ["DefId(", other]
+    yield from _owned("".join(pieces))
+
+
+def _owned(text: str) -> list[tuple[str, str]]:
+    owner = _OWNER.match(text)
+    return [(owner[3], text)] if owner else []
+
+
+def _calls(expressions: list[str]) -> Iterator[Call]:
+    for text in expressions:
+        operands = _OPERANDS.search(text) if text.startswith("\n            kind: Call {") else None
+        if operands is None:
+            continue
+        number, callee = int(operands[1]), _CALLEE.search(text)
+        if operands[3] == "false":
+            # An operator, or the call of a closure, whose first operand is what is called.
+            is_closure = callee and "::ops::function::" in callee[3]
+            number, callee = int(re.findall(r"\d+", operands[2])[0]) if is_closure else -1, None
+        span = _EXPRESSION_SPAN.search(expressions[number]) if number >= 0 else None
+        if span and callee and any("kind: ZstLiteral" in each for each in expressions[max(0, number - 1) : number + 1]):
+            inputs = ", ".join(_type_of(expressions[int(each)]) for each in re.findall(r"\d+", operands[2]))
+            output = _type_of(text)
+            signature = f"({inputs})" if output == "()" else f"({inputs}) -> {output}"
+            yield Call(_span(span.groups()), _name(callee.groups()), _plain(callee[4]), _plain(signature))
+        elif span:
+            yield Call(_span(span.groups()), None)
+
+
+def _type_of(expression: str) -> str:
+    found = _EXPRESSION_TYPE.search(expression)
+    return found[1] if found else ""
+
+
+def _plain(types: str) -> str:
+    """Types on one line, without lifetimes."""
+    folded = " ".join(types.split()).replace("( ", "(").replace(", )", ")")
+    return _LIFETIME.sub("", folded).replace(", >", ">").replace("<>", "")
+
+
+def _span(groups: tuple[str, ...]) -> Span:
+    return Span(groups[0], int(groups[1]), int(groups[2]), int(groups[3]), int(groups[4]), groups[5] != "0")
+
+
+def _name(groups: tuple[str, ...]) -> Name:
+    return Name("" if groups[0] == "0" else groups[1], groups[2])
