@@ -5,6 +5,7 @@ import subprocess
 import sys
 import sysconfig
 import textwrap
+import time
 from pathlib import Path
 
 import edgewise
@@ -39,6 +40,14 @@ def run(root, *words, code=0, **options):
 
 def run_json(root, *words, **options):
     return json.loads(run(root, *words, "--json", **options).stdout)
+
+
+def wait_until(condition, seconds=60):
+    """Wait for something that another process does. The limit only keeps a failure from hanging."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
 
 
 def edges(graph):

@@ -1,0 +1,116 @@
+"""The real Python servers."""
+
+import os
+import venv
+
+import pytest
+
+import edgewise
+from support import built, edges, run_json, write
+
+GENERIC = {
+    "shop.py": """
+        from typing import Generic, TypeVar
+        T = TypeVar("T")
+        class Cart:
+            def total(self): ...
+        class Bill:
+            def total(self): ...
+        class Box(Generic[T]):
+            def take(self) -> T: ...
+    """,
+    "main.py": """
+        from shop import Bill, Box, Cart
+        def pay(box: Box[Cart]):
+            return "🛒🛒", box.take().total()
+    """,
+}
+
+
+def total_of(found):
+    return [(edge.target, edge.resolution, edge.evidence) for edge in found if edge.name == "total"]
+
+
+def test_each_server_corrects_layer_1_and_a_change_of_server_asks_again(tmp_path):
+    with edgewise.open(write(tmp_path, GENERIC)) as graph:
+        graph.index()
+        assert len(total_of(edges(graph))) == 2
+        assert not any(edge.pending for edge in edges(graph))
+        for server in ("basedpyright", "ty"):
+            assert graph.resolve(servers=[server]).warnings == ()
+            assert total_of(edges(graph)) == [("shop.py::Cart.total", "type_resolved", server)]
+
+
+def test_all_asks_about_what_layer_1_has_settled_too(tmp_path):
+    root = write(tmp_path, GENERIC | {"plain.py": "def f(): ...\nf()\n"})
+    with edgewise.open(root) as graph:
+        graph.resolve()
+        usual = edges(graph)
+        assert graph.callers("plain.f")[0].resolution == "syntactic"
+        graph.resolve(all=True)
+        assert graph.callers("plain.f")[0].resolution == "type_resolved"
+        graph.resolve()
+        assert edges(graph) == usual
+
+
+UNTYPED = {
+    "shop.py": """
+        class Cart:
+            def total(self): ...
+        class Bill:
+            def total(self): ...
+        def same(thing):
+            return thing
+    """,
+    "main.py": """
+        from shop import Bill, Cart, same
+        open(__file__ + ".ran", "w")
+        same(Bill())
+        same(Cart()).total()
+    """,
+}
+
+
+def test_jedi_gives_a_second_opinion_without_running_the_project(tmp_path):
+    root = write(tmp_path, UNTYPED)
+    expected = [("shop.py::Cart.total", "type_resolved", "jedi")]
+    with edgewise.open(root) as graph:
+        graph.resolve()
+        usual = edges(graph)
+        assert {resolution for _, resolution, _ in total_of(usual)} == {"syntactic"}
+        assert total_of(graph.explain("main.py:4")) == expected
+        assert edges(graph) == usual
+        assert graph.resolve(deep=True).warnings == ()
+        assert total_of(edges(graph)) == expected
+        assert graph.resolve(deep=True).asked == 0
+        graph.resolve()
+        assert edges(graph) == usual
+    assert not list(root.glob("*.ran"))
+
+
+@pytest.mark.parametrize("server", ["ty", "basedpyright"])
+def test_nothing_of_the_project_runs_or_is_written_to(tmp_path, server, monkeypatch):
+    root, marker = write(tmp_path / "project", GENERIC), tmp_path / "ran"
+    venv.create(root / ".venv")
+    touch = f"import os; open({str(marker)!r}, 'w')\n"
+    script = f"#!/bin/sh\ntouch '{marker}'\n"
+    (root / ".venv/bin/python").unlink()
+    write(root, {".venv/bin/python": script, "bin/ty": script, "bin/node": script, "bin/uv": script})
+    write(root, {f"{name}.py": touch for name in ("sitecustomize", "setup", "conftest", "msgspec", "json", "gi")})
+    write(
+        root, {"pyrightconfig.json": '{"venvPath": ".", "venv": ".venv"}', "ty.toml": "[environment]\npython = '.venv'"}
+    )
+    write(next(root.glob(".venv/lib/*/site-packages")), {"marker.pth": touch})
+    for program in (root / ".venv/bin/python", *(root / "bin").iterdir()):
+        program.chmod(0o755)
+    monkeypatch.setenv("PATH", os.pathsep.join([str(root / "bin"), ".", os.environ["PATH"]]))
+    before = set(root.rglob("*"))
+    assert run_json(root, "resolve", "--deep", "--server", server)["complete"]
+    assert not marker.exists()
+    assert {path.relative_to(root).parts[0] for path in set(root.rglob("*")) - before} == {".edgewise"}
+
+
+def test_a_broken_project_file_does_not_blind_the_server(tmp_path):
+    summary, found = built(write(tmp_path, GENERIC | {"pyproject.toml": "[project\nname ="}))
+    assert summary.warnings == ()
+    assert total_of(found) == [("shop.py::Cart.total", "type_resolved", "ty")]
