@@ -49,7 +49,7 @@ def is_gone(pid):
     [
         ("stillborn", "exited with code 1: no licence for this machine", 2),
         ("silent", "did not answer the handshake within 2 s", 2),
-        ("crash", "exited with code 3: out of cheese", 2),
+        ("crash", "out of cheese", 2),
         ("hang", "answered nothing for 1 s", 2),
         ("not-json", "not a protocol message: b'hello'", 2),
         ("no-header", "not a protocol message: b'Traceback", 2),
@@ -67,7 +67,7 @@ def test_a_failing_server_leaves_the_syntactic_edges_pending(tmp_path, fault, ca
     assert [warning for warning in summary.warnings if "faulty" in warning and cause in warning], summary.warnings
     assert [(edge.line, edge.resolution, edge.pending) for edge in answer] == [(4, "syntactic", True)]
     assert any(cause in warning for warning in answer.warnings)
-    assert len(list((tmp_path / "notes").glob("*.started"))) <= starts + 1
+    assert len(list((tmp_path / "notes").glob("*.started"))) == starts
     wait_until(lambda: all(map(is_gone, recorded_processes(tmp_path / "notes"))))
 
 

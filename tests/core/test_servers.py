@@ -59,14 +59,14 @@ UNTYPED = {
             def total(self): ...
         class Bill:
             def total(self): ...
-        def same(thing):
-            return thing
+        def first(things):
+            return things[0]
     """,
     "main.py": """
-        from shop import Bill, Cart, same
+        from shop import Bill, Cart, first
         open(__file__ + ".ran", "w")
-        same(Bill())
-        same(Cart()).total()
+        first([Bill()])
+        first([Cart()]).total()
     """,
 }
 

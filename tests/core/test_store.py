@@ -11,7 +11,7 @@ import duckdb
 import pytest
 
 import edgewise
-from support import EDGEWISE, PYTHON, built, edges, run, run_json, write
+from support import CHECKOUT, EDGEWISE, PYTHON, built, edges, run, run_json, write
 
 PROJECT = {"a.py": "def f(): ...\n", "b.py": "from a import f\nf()\n"}
 MORE = {"c.py": "from a import f\nf()\n"}
@@ -146,3 +146,9 @@ def test_links_in_the_index_folder_lead_nowhere(root, tmp_path):
     with edgewise.open(root) as graph:
         assert len(edges(graph)) == 4
     assert outside.read_text() == "mine"
+
+
+def test_readers_get_whole_answers_while_writers_are_killed():
+    words = [PYTHON, CHECKOUT / "benchmarks/stress.py", "--readers", "2", "--kills", "6", "--seed", "7"]
+    done = subprocess.run(words, capture_output=True, text=True)
+    assert done.stdout.endswith("6 kills, 0 faults\n"), done.stdout + done.stderr

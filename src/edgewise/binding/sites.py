@@ -96,7 +96,8 @@ class Bound(Struct, array_like=True):
     needed. `qualifier` goes before each symbol's qualified name, separator included (`shop.cart.`). `merged` maps a
     symbol that only declares another, as a C prototype does, to that other. `parents` moves a symbol under one
     that is not around it in the text. `shadows` pairs a method with one that it hides in a class of this file
-    without an `overrides` edge to say so, as a mixin's does.
+    without an `overrides` edge to say so, as a mixin's does. `entries` are the symbols that a project file names
+    as entry points.
     """
 
     sites: list[Site]
@@ -105,6 +106,7 @@ class Bound(Struct, array_like=True):
     merged: dict[str, str] = {}
     parents: dict[str, str] = {}
     shadows: list[tuple[str, str]] = []
+    entries: list[str] = []
 
 
 def resolved(evidence: str, *targets: str) -> Verdict:

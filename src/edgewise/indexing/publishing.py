@@ -90,7 +90,7 @@ def _symbol_rows(file: FileState, definitions: list[Definition], bound: Bound) -
             d.doc,
             d.start_line,
             None if d.parameters is None else msgspec.json.encode(d.parameters).decode(),
-            ",".join(d.traits),
+            ",".join((*d.traits, "entry") if d.id in bound.entries else d.traits),
         )
         for d in definitions
         if d.id not in bound.merged

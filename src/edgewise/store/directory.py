@@ -66,10 +66,10 @@ class Pointer:
 
 
 class IndexDirectory:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, path: Path | None = None) -> None:
         self.root = root
         moved = os.environ.get("EDGEWISE_INDEX_DIR")
-        self.path = Path(moved).expanduser().resolve() if moved else root / _FOLDER
+        self.path = path or (Path(moved).expanduser().resolve() if moved else root / _FOLDER)
         self.cache = self.path / "cache.sqlite"
         self.observations = self.path / "observed.json"
         if self.path.is_symlink():

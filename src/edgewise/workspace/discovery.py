@@ -1,5 +1,6 @@
 """Which files belong to a project, and which are left out and why."""
 
+import contextlib
 import errno
 import os
 import time
@@ -75,6 +76,13 @@ def discover(
     waiting = [("", walk.with_ignore_file((), ".git/info/exclude", ""))]
     while waiting:
         waiting += walk.folder(*waiting.pop())
+    files = walk.listing.files
+    if just_written := [path for path, found in files.items() if not found.stamp]:
+        # Once the clock has moved on, a further edit is sure to change the stamp.
+        time.sleep(_FINE_CLOCK_NS / 1e9)
+        for path in just_written:
+            with contextlib.suppress(OSError):
+                files[path] = Found(files[path].language, stamp_of(os.lstat(root / path)))
     return walk.listing
 
 
@@ -145,6 +153,8 @@ class _Walk:
         for marker, reason in _MARKERS.items():
             if marker in names:
                 return reason
+        if f"/{folder}".endswith("/vendor/") and ("modules.txt" in names or "autoload.php" in names):
+            return "installed dependencies"
         if ".git" in names:
             try:
                 if "/worktrees/" in read_source(self.root, folder + ".git").text.replace("\\", "/"):

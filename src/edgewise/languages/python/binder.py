@@ -62,8 +62,9 @@ class _FileBinder:
                 if use.kind in _KINDS:
                     self._add(use, unresolved("too-deep"))
         self.sites.sort(key=attrgetter("line", "column"))
-        qualifier = self.inference.modules.qualified_name(self.path) + "."
-        return Bound(self.sites, self.imports, qualifier, self._stubbed(), shadows=self._shadows())
+        module = self.inference.modules.qualified_name(self.path)
+        entries = [f"{self.path}::{name}" for name in self.project.layout.entries.get(module, ())]
+        return Bound(self.sites, self.imports, f"{module}.", self._stubbed(), {}, self._shadows(), entries)
 
     def _imported_files(self) -> list[str]:
         modules, found = self.inference.modules, []

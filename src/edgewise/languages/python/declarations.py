@@ -1,6 +1,7 @@
 """Reads `def`, `class`, `lambda` and `type`: the things that open a scope."""
 
 import re
+from typing import Literal
 
 from tree_sitter import Node
 
@@ -70,10 +71,14 @@ class DeclarationReader(StatementReader):
             result = self.terms.add(t.CONTAINER, (element,), "generator")
         elif not returns:
             result = self.terms.union(scope.returns) if scope.returns else t.ANYTHING
+        given = (bindings[parameter.name] for parameter in parameters[:2])
+        echoes = next(
+            (n for n, term in enumerate(given) if result and result in (term, *self.terms.table[term][1])), -1
+        )
         self._hide(node, scope, outer)
         wrapped = any(mark not in _TRANSPARENT and not _is_property(mark) for mark in marks)
         owner = local_id(outer.symbol.id) if outer.kind == "class" else ""
-        self.functions[identifier] = Function(role, owner, tuple(parameters), result, bool(returns), wrapped)
+        self.functions[identifier] = Function(role, owner, tuple(parameters), result, bool(returns), wrapped, echoes)
         symbol.parameters = tuple(parameters)
         traits: dict[Trait, bool] = {
             "abstract": "abstractmethod" in marks,
@@ -116,6 +121,8 @@ class DeclarationReader(StatementReader):
         if type_parameters:
             self.leave()
         shape.members = {name: term for name, term in scope.state.items() if isinstance(name, str)}
+        if "__init__" not in scope.symbols:
+            symbol.parameters = _record_parameters(node, decorators or [])
         for name, assignments in self.fields.pop(identifier, {}).items():
             places = [target.children[-1] for target, _ in assignments]
             if name not in scope.symbols:
@@ -240,6 +247,26 @@ def docstring(block: Node | None) -> str | None:
     if "\\" in content and "r" not in opening:
         content = re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[0]), content, flags=re.DOTALL)
     return _dedented(content) or None
+
+
+def _record_parameters(node: Node, decorators: list[Node]) -> tuple[Parameter, ...] | None:
+    """The constructor's parameters of a dataclass or a named tuple, where its own body shows them all."""
+    bases = text(node.child_by_field_name("superclasses")).strip("()").rpartition(".")[2]
+    is_dataclass = [_decorator_name(each) for each in decorators] == ["dataclass"] and not bases
+    if not (is_dataclass or bases == "NamedTuple") or "init" in "".join(map(text, decorators)):
+        return None
+    by_keyword = "kw_only=True" in "".join(map(text, decorators))
+    parameters = []
+    for statement in parts(node.child_by_field_name("body") or node):
+        annotation, default = (text(statement.child_by_field_name(name)) for name in ("type", "right"))
+        by_keyword |= annotation.endswith("KW_ONLY")
+        if statement.type != "assignment" or not annotation or re.search(r"ClassVar|KW_ONLY", annotation):
+            continue
+        options = default if re.match(r"(\w+\.)?field\(", default) else ""
+        if "init=False" not in options:
+            passing: Literal["keyword", "either"] = "keyword" if by_keyword or "kw_only=True" in options else "either"
+            parameters.append(Parameter(text(statement.child(0)), passing, "default" in options or default != options))
+    return tuple(parameters)
 
 
 def _decorator_name(node: Node) -> str:

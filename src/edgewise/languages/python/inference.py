@@ -369,7 +369,12 @@ class Frame:
                 is_loose = value[2] or callees.step == Step.DECLARED
                 flows.append(Flow(((v.INSTANCE, value[1], v.OWN if value[2] else int(is_loose)),), Step.ASSIGNED))
             elif tag in (v.FUNCTION, v.BOUND):
-                flows.append(inference.result(value[1], value[2] if tag == v.BOUND else None, hops))
+                function = inference.function_shape(value[1])
+                is_echo = function.echoes >= 0 and not function.declared
+                result = NOTHING if is_echo else inference.result(value[1], value[2] if tag == v.BOUND else None, hops)
+                if function.echoes >= 0 and not result.values:
+                    result = argument(function.echoes).through(Step.RETURNED)
+                flows.append(result if result.values else UNKNOWN)
             elif tag == v.EXTERNAL:
                 flows.append(library.call_external(value[1], argument, lambda flow: inference.elements(flow, hops)))
             elif tag == v.CONTAINER_METHOD:

@@ -34,6 +34,7 @@ _RULES = {
     "past-outside-base": Rule(
         "this comes first among the project's classes, but after a base from outside", "inference"
     ),
+    "flow-union": Rule("several types flow into the receiver, and this is the member of one of them", "guess"),
     "subclass-member": Rule("the class lacks the member, and its subclasses have this one", "guess"),
     "outside-base": Rule("the member is inherited from a class outside the project", "inference"),
     "outside-type": Rule("the receiver is of a type from outside the project", "inference"),
@@ -73,9 +74,13 @@ class Implementation(Language[Layout, Interface, Body]):
         for folder, own in paths.items():
             roots = [root / each for each in dict.fromkeys([*layout.roots_of(f"{folder}/"), *layout.all_roots()])]
             roots = [root.parent, *(each for each in roots if each != root)] if layout.package else roots
-            environments = [base / ".venv/bin/python" for base in (root / folder, root)] if context.trust else []
-            interpreter = next((str(python) for python in environments if python.exists()), sys.executable)
-            variables = {"source_roots": list(map(str, roots)), "interpreter": interpreter}
+            places = (base / name for base in (root / folder, root) for name in (".venv", "venv"))
+            environment = next((str(place) for place in places if (place / "pyvenv.cfg").is_file()), None)
+            variables = {
+                "source_roots": list(map(str, roots)),
+                "environment": environment,
+                "interpreter": f"{environment}/bin/python" if environment and context.trust else sys.executable,
+            }
             workspaces.append(ServerWorkspace(root / folder, own, variables))
         return workspaces
 

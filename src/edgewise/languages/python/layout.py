@@ -12,6 +12,7 @@ from msgspec import Struct
 from edgewise.workspace.files import ProjectFiles, folders_above, join
 
 _PACKAGE_DIR = re.compile(r"""package_dir\s*=\s*\{\s*["']{2}\s*:\s*["']([^"']+)""")
+_ENTRY_POINT = re.compile(r"""=\s*["']?([\w.]+):([\w.]+)["']?\s*[,\]]*\s*$""", re.MULTILINE)
 # Where build and type-checking tools are told the source roots; `*` is each item of a list.
 _ROOT_SETTINGS = (
     ("setuptools", "packages", "find", "where"),
@@ -31,10 +32,14 @@ _ROOT_SETTINGS = (
 
 
 class Layout(Struct):
-    """`projects` maps each sub-project's folder to its source roots. `package` names a root that is itself one."""
+    """`projects` maps each sub-project's folder to its source roots. `package` names a root that is itself one.
+
+    `entries` holds, by module name, what the projects declare as scripts and plug-ins.
+    """
 
     projects: dict[str, list[str]]
     package: str = ""
+    entries: dict[str, list[str]] = {}
 
     def roots_of(self, path: str) -> list[str]:
         """The source roots of the projects around a file, innermost first."""
@@ -51,17 +56,20 @@ def find_layout(files: ProjectFiles) -> Layout:
     def is_package(folder: str) -> bool:
         return f"{folder}/__init__.py".lstrip("/") in sources
 
+    entries: dict[str, list[str]] = {}
     declared: dict[str, list[str]] = {"": []}
     for path in files.named("pyproject.toml", "setup.cfg", "setup.py"):
         folder = path.rpartition("/")[0]
         if folder in folders and not (path.endswith(".py") and is_package(folder)):
             declared.setdefault(folder, []).extend(_declared_roots(path, files.text(path) or ""))
+            for module, name in _ENTRY_POINT.findall(files.text(path) or ""):
+                entries.setdefault(module, []).append(name)
     projects = {}
     for folder, named in sorted(declared.items()):
         usual = [root for name in ("src", "lib", "python") if (root := join(folder, name)) and not is_package(root)]
         roots = [*(join(folder, name) for name in named), *usual[:1], folder, *usual[1:]]
         projects[folder] = [root for root in dict.fromkeys(roots) if root is not None and root in folders]
-    return Layout(projects, files.root.name if is_package("") and files.root.name.isidentifier() else "")
+    return Layout(projects, files.root.name if is_package("") and files.root.name.isidentifier() else "", entries)
 
 
 def _declared_roots(path: str, text: str) -> list[str]:

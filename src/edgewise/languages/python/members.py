@@ -164,6 +164,8 @@ class Members:
             targets = self._common(targets, name)
         if partial and receiver.step > Step.DECLARED:
             return ranked("partial-flow", dict.fromkeys(targets, 1.0))
+        if len(targets) > 1 and receiver.step > Step.ASSIGNED:
+            return ranked("flow-union", dict.fromkeys(targets, 1.0))
         if len(targets) > 1 or partial:
             return resolved("union", *targets)
         return resolved("past-outside-base" if doubtful else STEP_EVIDENCE[receiver.step], *targets)

@@ -11,7 +11,10 @@ Table = list[tuple[Any, ...]]
 
 
 class Function(Struct, array_like=True, gc=False):
-    """`role` is `function`, `method`, `class`, `static` or `property`. A `wrapped` one has some other decorator."""
+    """`role` is `function`, `method`, `class`, `static` or `property`. A `wrapped` one has some other decorator.
+
+    `echoes` is the position of the parameter that it returns, or whose annotation its result shares.
+    """
 
     role: str
     owner: str
@@ -19,6 +22,7 @@ class Function(Struct, array_like=True, gc=False):
     result: int = 0
     declared: bool = False
     wrapped: bool = False
+    echoes: int = -1
 
 
 class Class(Struct, array_like=True, gc=False):

@@ -1,0 +1,2 @@
+def cut(size):
+    return size

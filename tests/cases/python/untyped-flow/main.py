@@ -1,0 +1,5 @@
+import cook
+from kitchen import Oven, spare
+
+cook.Cook(Oven()).work()
+cook.warm(thing=spare())
