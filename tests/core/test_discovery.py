@@ -17,7 +17,8 @@ def test_ignore_files_mean_what_they_mean_to_git(tmp_path):
     names = ["a.py", "a_gen.py", "keep_gen.py", "top.py", "build/x.py", "#odd.py", "docs/a/b/conf.py", "docs/use.py"]
     names += [f"pkg/{name}" for name in ("top.py", "b_gen.py", "c_gen.py", "local.py", "build/y.py", "deep/local.py")]
     ignores = {
-        ".gitignore": b"\xef\xbb\xbf# generated\r\n*_gen.py\r\n!keep_gen.py\r\n/top.py\r\nbuild/\r\n\\#odd.py\r\ndocs/**/conf.py\r\n",
+        ".gitignore": b"\xef\xbb\xbf# generated\r\n*_gen.py\r\n!keep_gen.py\r\n/top.py\r\n"
+        b"build/\r\n\\#odd.py\r\ndocs/**/conf.py\r\n",
         "pkg/.gitignore": "!b_gen.py\n/local.py\n[\n",
     }
     write(tmp_path, dict.fromkeys(names, "") | ignores)

@@ -30,7 +30,7 @@ PYTHON = {
     ],
     "pkg/box.py": [
         "from typing import Generic, TypeVar\nT = TypeVar('T')\nclass Box(Generic[T]):\n    def take(self) -> T: ...\n",
-        "from .kinds import B\nclass Box:\n    def __init__(self):\n        self.item = B()\n    def take(self):\n        return self.item\n",  # noqa: E501
+        "from .kinds import B\nclass Box:\n    def __init__(self):\n        self.item = B()\n    def take(self):\n        return self.item\n",
     ],
     "pkg/factory.py": [
         f"from .box import Box\nfrom .kinds import A, B\ndef make(){result}\ndef use(thing):\n    thing.run()\n"
@@ -68,7 +68,7 @@ GO = {
     "go.mod": ["module example.com/m\n\ngo 1.21\n", "module example.com/m\n\ngo 1.22\n"],
     "kinds/base.go": [
         "package kinds\ntype Runner interface{ Run() }\ntype Base struct{}\nfunc (Base) Run() {}\n",
-        "package kinds\ntype Runner interface{ Run(); Stop() }\ntype Base struct{}\nfunc (Base) Stop() {}\nfunc (Base) Run() {}\n",  # noqa: E501
+        "package kinds\ntype Runner interface{ Run(); Stop() }\ntype Base struct{}\nfunc (Base) Stop() {}\nfunc (Base) Run() {}\n",
     ],
     "kinds/kinds.go": [
         "package kinds\ntype A struct{ Base }\ntype B struct{ Base }\n",

@@ -56,7 +56,7 @@ def test_a_worker_that_hangs_or_crashes_costs_one_file(tmp_path, fault, reason):
 
 def test_cycles_and_long_chains_end(tmp_path):
     files = {
-        "a.py": "from b import *\nfrom b import B, g\nclass A(B):\n    def f(self):\n        self.h()\ng()\nx = x.y()\n",
+        "a.py": "from b import *\nfrom b import B, g\nclass A(B):\n    def f(self):\n        self.h()\ng()\nx = x()\n",
         "b.py": "from a import *\nfrom a import A, g\nclass B(A):\n    def f(self):\n        return self.f().f()\n",
         "chain.py": "class C0:\n    def m(self): ...\n"
         + "".join(f"class C{n + 1}(C{n}): ...\n" for n in range(400))

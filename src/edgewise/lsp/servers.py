@@ -31,9 +31,11 @@ class ServerSpec:
     second_opinion: bool = False
     arguments: list[str] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
     variables: dict[str, Any] = field(default_factory=dict)
     language_ids: dict[str, str] = field(default_factory=dict)
     open_at_once: int = 16
+    into_name: int = 0
     in_flight: int = 64
     start_seconds: float = 60
     reads_bodies: bool = False

@@ -93,6 +93,8 @@ class Session:
         self._held: set[Path] = set()
         self._ready = not spec.ready
         environment = {**os.environ, "PATH": self._variables["path"], **filled(spec.environment, self._variables)}
+        for name, text in filled(spec.files, self._variables).items():
+            (scratch / os.path.basename(name)).write_text(text, encoding="utf-8")
         self._connection = Connection([str(program), *filled(spec.arguments, self._variables)], scratch, environment)
 
     def start(self, seconds: float, overlays: Iterable[Document] = ()) -> None:
@@ -166,6 +168,7 @@ class Session:
             lines = [] if self.encoding == "utf-32" or document.text.isascii() else document.text.split("\n")
             for line, column in document.positions:
                 before = len(lines[line - 1][: column - 1].encode(codec, "replace")) // width if lines else column - 1
+                before += self.spec.into_name
                 place = {"textDocument": identifier, "position": {"line": line - 1, "character": before}}
                 yield document, (line, column), place, 1
 

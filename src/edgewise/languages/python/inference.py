@@ -292,7 +292,7 @@ class Frame:
             return v.foreign(f"builtins.{term[2]}")
         if operation == t.NONE:
             return Flow((v.NONE,))
-        if operation == t.OPAQUE:
+        if operation in (t.OPAQUE, t.RESERVED):
             return UNKNOWN
         if operation == t.CHECKED:
             return self._checked(*inner)

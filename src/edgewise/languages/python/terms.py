@@ -36,6 +36,7 @@ ENTERED = 22  # (context manager,)
 OPERATED = 23  # (left, right), method name
 AWAITED = 24  # (awaitable,)
 STARRED = 25  # (module, earlier value), name: bound before a star import, which may replace it
+RESERVED = 26  # stands in until the term is known
 
 ANYTHING = 0
 """The index of the OPAQUE term in every table."""
@@ -57,7 +58,7 @@ class Terms:
 
     def reserve(self) -> int:
         """A place for a term that is known only later, which makes cycles possible."""
-        self.table.append((OPAQUE, ()))
+        self.table.append((RESERVED, ()))
         return len(self.table) - 1
 
     def union(self, alternatives: Iterable[int]) -> int:
