@@ -1,0 +1,97 @@
+"""Evaluates the clause of an `#if`, as a compiler for Linux on x86-64 would.
+
+The platform is fixed so that an index is the same on every machine. It only ranks the definitions of a name.
+"""
+
+import operator
+import re
+from collections.abc import Callable
+
+PREDEFINED = {
+    "__STDC__": "1",
+    "__STDC_VERSION__": "201710",
+    "__STDC_HOSTED__": "1",
+    "__GNUC__": "12",
+    "__GNUC_MINOR__": "2",
+    "__linux__": "1",
+    "__linux": "1",
+    "__unix__": "1",
+    "__ELF__": "1",
+    "__x86_64__": "1",
+    "__LP64__": "1",
+    "__has_include": "1",
+    "__has_attribute": "1",
+    "__has_builtin": "1",
+    "true": "1",
+    # From the system's headers, which are not read.
+    "CHAR_BIT": "8",
+    "INT_MAX": "2147483647",
+    "UINT_MAX": "4294967295",
+    "LONG_MAX": "9223372036854775807",
+    "LLONG_MAX": "9223372036854775807",
+    "ULONG_MAX": "18446744073709551615",
+    "SIZE_MAX": "18446744073709551615",
+    "__GLIBC__": "2",
+}
+CPLUSPLUS = {"__cplusplus": "201703"}
+
+Macros = Callable[[str, bool], str | None]
+"""A macro's text, or None if it is not defined. The flag says to pass over definitions that are only fallbacks."""
+
+_TOKEN = re.compile(r"\w+|&&|\|\||[<>=!]=|<<|>>|\S")
+_NUMBER = re.compile(r"0[xX][0-9a-fA-F]{1,16}|\d{1,20}")
+_LEVELS: list[dict[str, Callable[[int, int], int]]] = [
+    {"||": lambda left, right: bool(left or right)},
+    {"&&": lambda left, right: bool(left and right)},
+    {"|": operator.or_, "^": operator.xor, "&": operator.and_},
+    {"==": operator.eq, "!=": operator.ne},
+    {"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge},
+    {"<<": lambda left, right: left << (right & 63), ">>": lambda left, right: left >> (right & 63)},
+    {"+": operator.add, "-": operator.sub},
+    {"*": operator.mul, "/": lambda left, right: right and left // right},
+]
+_BINARY = {sign: (level, apply) for level, signs in enumerate(_LEVELS) for sign, apply in signs.items()}
+_MOST_EXPANSIONS = 3
+_MOST_TOKENS = 400
+
+
+def evaluate(clause: str, macros: Macros, depth: int = 0) -> int:
+    """Beside `defined`, a clause may use `predefined`, which does not count fallbacks. What is malformed is 0."""
+    tokens = _TOKEN.findall(clause)[:_MOST_TOKENS][::-1]
+
+    def take() -> str:
+        return tokens.pop() if tokens else ""
+
+    def bracketed() -> list[str]:
+        inside, open_brackets = [take()], 1
+        while tokens and open_brackets:
+            inside.append(take())
+            open_brackets += (inside[-1] == "(") - (inside[-1] == ")")
+        return inside[1:-1]
+
+    def operand() -> int:
+        token = take()
+        if token == "(":
+            value = expression(0)
+            take()
+            return value
+        if token in ("!", "-"):
+            return not operand() if token == "!" else -operand()
+        if token in ("defined", "predefined"):
+            name = "".join(bracketed()) if tokens[-1:] == ["("] else take()
+            return macros(name, token == "predefined") is not None
+        if number := _NUMBER.match(token):
+            return int(number[0], 16 if "x" in token.lower() else 10)
+        if tokens[-1:] == ["("]:
+            bracketed()
+        text = macros(token, False) if depth < _MOST_EXPANSIONS else None
+        return evaluate(text, macros, depth + 1) if text else 0
+
+    def expression(least: int) -> int:
+        value = operand()
+        while tokens and _BINARY.get(tokens[-1], (-1,))[0] >= least:
+            level, apply = _BINARY[take()]
+            value = apply(value, expression(level + 1))
+        return value
+
+    return expression(0)

@@ -1,0 +1,110 @@
+"""What holds for the whole project: which file an `#include` names, and the entries of each name."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+import msgspec
+
+from edgewise.binding.project import Project, remembered
+from edgewise.languages.c.shapes import Entry, Interface, Layout, Scope, file_key
+from edgewise.workspace.compilation import INCLUDE_FOLDERS, shared_folders
+from edgewise.workspace.files import join, nearest_folder
+
+Table = dict[Scope, dict[str, list[Entry]]]
+"""The entries of one name, by scope and path. An out-of-line definition is under `::` and its class's name."""
+
+MOST_VISIBLE = 150
+"""Includes are followed breadth first up to this many files, which bounds the work for each file."""
+
+_SYSTEM_HEADER = re.compile(
+    r"(?:assert|ctype|dirent|errno|fcntl|float|getopt|inttypes|limits|locale|math|memory|poll|pthread|regex|sched"
+    r"|semaphore|setjmp|signal|std\w+|strings?|time|unistd|wchar|windows|sys/\w+)\.h"
+)
+_UNUSUAL = re.compile(
+    r"(?:^|[/_-])(?:win(?:32|64|dows)?|msvc|dos|darwin|macos|aix|sunos|solaris|\w*bsd|os\d+|haiku|cygwin|qnx|hurd|ibmi"
+    r"|tests?|examples?|samples?|contrib|tools|stubs?|mocks?|dummy|fuzz|no)[/_.-]"
+)
+
+
+class Included(NamedTuple):
+    """`paths` are the files that fit equally well. `exact` says that a compiler's own rule found it."""
+
+    paths: tuple[str, ...]
+    exact: bool = False
+
+
+class Index:
+    def __init__(self, project: Project[Layout, Interface]) -> None:
+        self.project = project
+
+    @remembered()
+    def public(self, name: str) -> Table:
+        table: Table = {}
+        for path, value in self.project.postings(name):
+            for entry in msgspec.convert(value, list[Entry]):
+                table.setdefault(place_of(entry), {}).setdefault(path, []).append(entry)
+        return table
+
+    @remembered()
+    def included(self, folder: str, spelling: str) -> Included:
+        """`spelling` is the file's name after its opening `"` or `<`."""
+        name, layout = spelling[1:].replace("\\", "/"), self.project.layout
+        namesakes = [path for path, _ in self.project.postings(file_key(name))]
+        if not namesakes:
+            return Included(())
+        stated = layout.folders.get(nearest_folder(f"{folder}/", layout.folders) or "", [])
+        for base in [folder, *stated] if spelling[0] == '"' else stated:
+            if (path := join(base, name)) in namesakes:
+                return Included((path,), exact=True)
+        ending = "/" + posixpath.normpath(name).rpartition("../")[2]
+        ranks = {}
+        for path in namesakes:
+            if f"/{path}".endswith(ending):
+                base = f"/{path}"[: -len(ending)]
+                above, _, last = base.rpartition("/")
+                is_public = last in INCLUDE_FOLDERS
+                is_above = f"/{folder}/".startswith(f"{above if is_public else base}/")
+                if spelling[0] == '"' or (is_public and is_above) or not _SYSTEM_HEADER.fullmatch(name):
+                    ranks[path] = is_above, shared_folders(f"/{folder}/", f"{base}/"), is_public, -base.count("/")
+        best = max(ranks.values(), default=None)
+        return Included(tuple(path for path, rank in ranks.items() if rank == best), exact=False)
+
+    @remembered()
+    def includes(self, path: str) -> tuple[tuple[str, ...], bool]:
+        """The files that one includes, and whether each of its includes names at most one."""
+        folder = posixpath.dirname(path)
+        found = [self.included(folder, spelling).paths for spelling in self.project.interface(path).includes]
+        return tuple(paths[0] for paths in found if len(paths) == 1), all(len(paths) < 2 for paths in found)
+
+    def visible(self, path: str) -> tuple[dict[str, None], bool]:
+        """A file and those that it includes, nearest first; and whether that is all of them."""
+        seen, queue, complete = {path: None}, [path], True
+        for current in queue:
+            if len(seen) >= MOST_VISIBLE:
+                return seen, False
+            paths, certain = self.includes(current)
+            complete &= certain
+            for each in paths:
+                if each not in seen:
+                    seen[each] = None
+                    queue.append(each)
+        return seen, complete
+
+    @remembered()
+    def nearest(self, name: str, scope: Scope, folder: str) -> dict[str, float]:
+        """The paths likeliest to hold what a file in this folder means by a name, with their weights."""
+        weights = {path: closeness(f"{folder}/", path) for path in self.public(name).get(scope, ())}
+        return {path: weights[path] for path in sorted(weights, key=lambda path: -weights[path])[:12]}
+
+
+def place_of(entry: Entry) -> Scope:
+    return ("::", entry.qualifier[-1]) if entry.qualifier else entry.scope
+
+
+def closeness(user: str, path: str) -> float:
+    """Nearer files weigh more. Those for another platform, or for tests, weigh less unless the user is one too."""
+    shared = shared_folders(user, path)
+    own_words = path.split("/", shared)[-1]
+    unusual = (match := _UNUSUAL.search(own_words)) and match[0].strip("/_.-") not in user.split("/", shared)[-1]
+    return float(8 ** min(shared, 6)) * (0.02 if unusual else 1) * (4 if own_words.startswith("include/") else 1)

@@ -1,0 +1,203 @@
+"""Finds the names that code uses, word by word.
+
+C has no overloads and no methods, so its sites need no tree, and no macro can derail this. In C++ it serves for
+the bodies of macros and for what the parser could not read.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Container, Iterable
+
+from edgewise.languages.c.preprocessing import Text
+from edgewise.languages.c.shapes import BRACKETED_CALL, CALL, LOCAL_CALL, MEMBER_CALL, TAG, WORD, Mention
+from edgewise.languages.c.skeleton import BRACKETS, PRIMITIVES, QUALIFIERS, TAGS
+
+_OPERATORS = frozenset(
+    [
+        "return",
+        "if",
+        "else",
+        "while",
+        "for",
+        "do",
+        "switch",
+        "case",
+        "default",
+        "break",
+        "continue",
+        "sizeof",
+        "typeof",
+        "__typeof",
+        "__typeof__",
+        "_Alignof",
+        "__alignof__",
+        "alignof",
+        "alignas",
+        "_Alignas",
+        "asm",
+        "__asm",
+        "__asm__",
+        "__volatile__",
+        "__attribute__",
+        "__attribute",
+        "__declspec",
+        "__extension__",
+        "_Generic",
+        "_Static_assert",
+        "static_assert",
+        "_Pragma",
+        "NULL",
+        "true",
+        "false",
+        "__VA_ARGS__",
+        "__VA_OPT__",
+    ]
+)
+_CPP_OPERATORS = frozenset(
+    [
+        "new",
+        "delete",
+        "throw",
+        "catch",
+        "try",
+        "operator",
+        "decltype",
+        "noexcept",
+        "typeid",
+        "this",
+        "nullptr",
+        "template",
+        "requires",
+        "co_await",
+        "co_return",
+        "co_yield",
+        "and",
+        "or",
+        "not",
+        "static_cast",
+        "dynamic_cast",
+        "const_cast",
+        "reinterpret_cast",
+        "public",
+        "private",
+        "protected",
+        "using",
+    ]
+)
+_SPECIFIER, _QUALIFIER, _TAG, _OPERATOR, _LABEL = range(1, 6)
+_C_KEYWORDS = (
+    dict.fromkeys(PRIMITIVES - {"bool"}, _SPECIFIER)
+    | dict.fromkeys(QUALIFIERS - {"virtual", "explicit", "friend", "mutable", "typename"}, _QUALIFIER)
+    | dict.fromkeys(TAGS - {"class"}, _TAG)
+    | dict.fromkeys(_OPERATORS, _OPERATOR)
+    | {"goto": _LABEL}
+)
+_CPP_KEYWORDS = _C_KEYWORDS | dict.fromkeys(_CPP_OPERATORS, _OPERATOR) | {"class": _TAG, "bool": _SPECIFIER}
+
+_WORD = re.compile(r"([A-Za-z_](?<!\w\w)\w*+)[\s\\]*+(\*[\s*]*+)?+(?=(.?))", re.DOTALL)
+_ARGUMENTS = re.compile(BRACKETS)
+_INNER = re.compile(rf"{BRACKETS}|\{{[^{{}}]*\}}")
+_THEN_CALLED = re.compile(r"\)\s*+\(")
+_FURTHER_NAME = re.compile(r",[\s*]*+(\w++)\s*+(?=[,=\[]|$)")
+_BRACES = re.compile(r"[{}]")
+_LONGEST_DECLARATION = 400
+
+
+def scan(
+    text: Text, code: str, span: tuple[int, int], *, cpp: bool, passed: Container[int], given: Iterable[str] = ()
+) -> list[Mention]:
+    """The mentions in a span of `code`, but for those at the `passed` offsets. `given` are names of parameters."""
+    start, end = span
+    mentions: list[Mention] = []
+    keywords = _CPP_KEYWORDS if cpp else _C_KEYWORDS
+    local = dict.fromkeys(given, -1)
+    line_starts = text.line_starts
+    original = None if text.original.isascii() else text.original
+    role = previous_end = 0
+    for match in _WORD.finditer(code, start, end):
+        name, stars, following = match.groups()
+        offset, after = match.span()
+        before = role if previous_end == offset else 0
+        role, previous_end = keywords.get(name, 0), after
+        if role:
+            role = before if role == _QUALIFIER else role
+            continue
+        role = _SPECIFIER
+        is_called = following == "(" and not stars
+        if offset in passed or before == _LABEL:
+            continue
+        mark = code[offset - 1] if offset else ""
+        if mark in " \t\n" and not before:
+            mark = code[max(0, offset - 40) : offset].rstrip()[-1:]
+            is_member = mark == "." or (mark == ">" and code[max(0, offset - 40) : offset].rstrip().endswith("->"))
+        else:
+            is_member = mark == "." or (mark == ">" and code[offset - 2] == "-")
+        if mark == "#" or (following in "#\"'" and following):
+            continue
+        if is_member:
+            role = 0
+            if not is_called and not (following == ")" and _is_dereferenced_call(code, offset, after)):
+                continue
+            form = MEMBER_CALL
+        elif before == _TAG:
+            form = TAG
+        elif is_called:
+            form = LOCAL_CALL if name in local and _is_in_scope(code, local[name], offset) else CALL
+        elif before == _SPECIFIER and not stars and following in ";,=[):":
+            local[name] = offset
+            if following in ",=[":
+                local.update(dict.fromkeys(_further_names(code, after, end), offset))
+            continue
+        elif following == ")" and mark in "(*" and _THEN_CALLED.match(code, after):
+            opening = code.rfind("(", 0, offset)
+            lead = code[max(0, opening - 40) : opening].rstrip()
+            is_argument = (lead[-1:].isalnum() or lead[-1:] in "_*") and not lead.endswith(("return", "else"))
+            if is_argument and mark == "*":
+                local[name] = offset
+                continue
+            form = LOCAL_CALL if name in local else WORD if is_argument else BRACKETED_CALL
+            if form == LOCAL_CALL and (is_argument or local[name] < 0):
+                continue
+        elif name in local or (following == ":" and mark in ";{}"):
+            continue
+        else:
+            form = WORD
+        line = bisect_right(line_starts, offset)
+        name = original[offset : offset + len(name)] if original else name
+        count = -1 if form >= WORD else _count_arguments(code, after if is_called else code.find("(", after))
+        mentions.append((form, name, line, offset - line_starts[line - 1] + 1, count))
+    return mentions
+
+
+def _is_dereferenced_call(code: str, offset: int, after: int) -> bool:
+    """`(*table->name)(...)`."""
+    return bool(_THEN_CALLED.match(code, after)) and code.startswith("(*", code.rfind("(", 0, offset))
+
+
+def _count_arguments(code: str, opening: int) -> int:
+    """-1 if the brackets do not close."""
+    match = _ARGUMENTS.match(code, opening)
+    if not match:
+        return -1
+    inside = match[0][1:-1]
+    if "," not in inside:
+        return 1 if inside.strip() else 0
+    return (_INNER.sub("", inside) if "(" in inside or "{" in inside else inside).count(",") + 1
+
+
+def _further_names(code: str, start: int, end: int) -> list[str]:
+    """The other names of a declaration such as `int a = 1, *b;`."""
+    rest = code[start : max(start, code.find(";", start, min(end, start + _LONGEST_DECLARATION)))]
+    if "," not in rest:
+        return []
+    rest = _INNER.sub("", rest)
+    return [] if ")" in rest else _FURTHER_NAME.findall(rest)
+
+
+def _is_in_scope(code: str, declared: int, offset: int) -> bool:
+    depth = 0
+    for brace in _BRACES.findall(code, declared, offset) if declared >= 0 else ():
+        depth += 1 if brace == "{" else -1
+        if depth < 0:
+            return False
+    return True

@@ -1,0 +1,250 @@
+"""Makes a file's declarations fit for the parser, which knows no macros.
+
+The *skeleton* is the code with its *blocks* (function bodies, initialisers, enumerators) emptied, and without the
+words that can only be macros. Blocks are read one by one, so an error in one of them stays there.
+"""
+
+import re
+from collections.abc import Callable
+
+
+def _nested(opener: str, closer: str, depth: int, forbidden: str = "") -> str:
+    plain = f"[^{opener}{closer}{forbidden}]"
+    inside = f"{plain}*+"
+    for _ in range(depth):
+        inside = f"(?:{plain}++|{opener}{inside}{closer})*+"
+    return f"{opener}{inside}{closer}"
+
+
+BRACKETS = _nested(r"\(", r"\)", 6)
+_ANGLES = _nested("<", ">", 4, ";{}")
+_MACRO = r"(?:[A-Z][A-Z0-9]*+_\w*+|_?[A-Z][A-Z0-9_]{2,}+\b|__\w++|[A-Za-z]++_[A-Z_]{3,}+\b)"
+_NAME = rf"[A-Za-z_]\w*+(?:{_ANGLES})?+(?:::~?\w++(?:{_ANGLES})?+)*+"
+
+PRIMITIVES = frozenset(
+    [
+        "void",
+        "char",
+        "short",
+        "int",
+        "long",
+        "float",
+        "double",
+        "signed",
+        "unsigned",
+        "bool",
+        "_Bool",
+        "_Complex",
+        "auto",
+    ]
+)
+QUALIFIERS = frozenset(
+    [
+        "const",
+        "volatile",
+        "static",
+        "extern",
+        "inline",
+        "register",
+        "restrict",
+        "typedef",
+        "virtual",
+        "explicit",
+        "friend",
+        "mutable",
+        "constexpr",
+        "consteval",
+        "constinit",
+        "thread_local",
+        "_Thread_local",
+        "_Noreturn",
+        "_Atomic",
+        "typename",
+    ]
+)
+TAGS = frozenset(("struct", "union", "enum", "class"))
+_NO_DECLARATION = frozenset(
+    [
+        "operator",
+        "namespace",
+        "using",
+        "template",
+        "public",
+        "private",
+        "protected",
+        "final",
+        "override",
+        "noexcept",
+        "requires",
+        "concept",
+        "new",
+        "sizeof",
+        "throw",
+        "try",
+        "return",
+        "decltype",
+        "typeof",
+    ]
+)
+
+_PUNCTUATION = re.compile(r"[{};]")
+_BRACES = re.compile(r"[{}]")
+_DECORATION = re.compile(rf"\b(?:{_MACRO}|alignas|decltype)\s*+{BRACKETS}|{_ANGLES}|\[\[.*?\]\]")
+_CONTAINER = re.compile(r'\b(namespace|class|struct|union|enum)\b(?:[\w\s]|::)*+(?::[^()=]*+)?$|\bextern\s*"[^"]*"$')
+_ATTRIBUTE = re.compile(rf"__(?:attribute|declspec|asm)(?:__)?\s*+{BRACKETS}")
+_BRACKETED_NAME = re.compile(r"\((?<=[\s*]\()\s*(\w++)\s*\)(?=\s*+\()")
+_DOUBLE_BRACKETS = re.compile(rf"\s(?:OF|__P|_?[A-Z_]*(?:ARGS?|PROTO|PARAMS)_?)\s*+\(({BRACKETS})\)")
+_CLASS_HEAD = re.compile(
+    rf"((?:class|struct|union)\s++)((?:{_MACRO}(?:{BRACKETS})?+\s++)+)(?=(?!final\b){_NAME}\s*+(?:final\s*+)?[:{{])"
+)
+_AFTER_PARAMETERS = re.compile(
+    rf"(\)(?:\s*+(?:const|noexcept|override|final)\b)*+\s*+)((?:{_MACRO}\s*+(?:{BRACKETS}\s*+)?+)++)"
+    r"(?=[;{=:,]|const\b|noexcept\b|override\b|final\b|->)"
+)
+_AFTER_BRACKET = re.compile(rf"([\]}}]\s*+)({_MACRO}\s*+(?:{BRACKETS})?+)(?=\s*+(?:\w++\s*+)?[;=])")
+_START = re.compile(r"[;{}]|:(?<=[cde]:)(?!:)")
+_LEADING = re.compile(rf"\s*+(?:(?:static|extern|inline|const)\s++)*+(\w++)\s*+({BRACKETS})?+\s*+(\w++|.?)\s*+(.?)")
+_IS_MACRO = re.compile(_MACRO).fullmatch
+_RUN = re.compile(rf"(?<![\w:]){_NAME}(?:[\s*&]++{_NAME}){{2,}}+")
+_RUN_WORD = re.compile(_NAME)
+_ARGUMENTS = re.compile(rf"\s*+{BRACKETS}")
+_PLAIN_TYPE = re.compile(r"\([A-Za-z_][\w\s*&:<>]*\)")
+_OPENS_DECLARATION = TAGS | PRIMITIVES | {"namespace", "template", "using", "public", "private", "protected", "}", "~"}
+_OPENS_DECLARATION |= (QUALIFIERS - {"const", "volatile"}) | {""}
+_AFTER_CONSTRUCTOR = frozenset(("const", "noexcept", "override", "final", "try", "throw", ":", "-"))
+
+
+class Skeleton:
+    """`blocks` maps each opening brace to the end of its block.
+
+    `made` holds the macros that head a body, as in `TEST(a, b) {`: by offset, the macro's name and its arguments.
+    `error_offset` is at a block that is not closed. The parser's own errors prove nothing, as macros cause them too.
+    """
+
+    def __init__(self, code: str, cpp: bool) -> None:
+        self.blocks: dict[int, int] = {}
+        self.made: dict[int, tuple[str, str]] = {}
+        self.error_offset: int | None = None
+        self._code, self._cpp = code, cpp
+        self._balanced = code.count("{") == code.count("}")
+        self._buffer = bytearray(code, "ascii")
+        self._empty_blocks()
+        self._mend(_ATTRIBUTE, lambda match: self._blank(*match.span()))
+        self._mend(_DOUBLE_BRACKETS, self._keep_group)
+        self._mend(_BRACKETED_NAME, self._keep_group)
+        self._mend(_CLASS_HEAD, lambda match: self._blank(*match.span(2)))
+        text = self._buffer.decode()
+        for start in (0, *(match.end() for match in _START.finditer(text))):
+            self._mend_start(text, start)
+        self._mend(_AFTER_PARAMETERS, lambda match: self._blank(*match.span(2)))
+        self._mend(_AFTER_BRACKET, self._mend_after_bracket)
+        self._mend(_RUN, self._mend_run)
+        self.data = bytes(self._buffer)
+
+    def _blank(self, start: int, end: int, text: str = "") -> None:
+        self._buffer[start:end] = text.ljust(end - start).encode()
+
+    def _mend(self, pattern: re.Pattern[str], mend: Callable[[re.Match[str]], None]) -> None:
+        for match in pattern.finditer(self._buffer.decode()):
+            mend(match)
+
+    def _keep_group(self, match: re.Match[str]) -> None:
+        self._blank(match.start(), match.start(1))
+        self._blank(match.end(1), match.end())
+
+    def _empty_blocks(self) -> None:
+        code, position = self._code, 0
+        while match := _PUNCTUATION.search(code, position):
+            head_start, position = position, match.end()
+            if match[0] == "{" and not _holds_declarations(code[head_start : position - 1].strip()):
+                opening, position = match.start(), self._block_end(match.start())
+                self.blocks[opening] = position
+                if position - opening > 1:
+                    self._blank(opening + 1, position, "}".rjust(position - opening - 1))
+
+    def _block_end(self, opening: int) -> int:
+        code, depth, end = self._code, 0, len(self._code)
+        for match in _BRACES.finditer(code, opening):
+            depth += 1 if match[0] == "{" else -1
+            if not depth:
+                end = match.end()
+                break
+        if self._balanced:
+            return end
+        # A brace is missing somewhere, so go by the indentation.
+        line = code[code.rfind("\n", 0, opening) + 1 : opening]
+        closing = re.compile(rf"\n[ \t]{{0,{len(line) - len(line.lstrip())}}}\}}").search(code, opening, end)
+        if (closing and closing.end() < end) or depth:
+            self.error_offset = self.error_offset or opening
+        return closing.end() if closing else end
+
+    def _mend_start(self, text: str, position: int) -> None:
+        """Deal with the macros that a declaration starts with, or that stand in place of one."""
+        while match := _LEADING.match(text, position):
+            word, arguments, following, after = match.groups()
+            start, end = match.start(1), match.end(2 if arguments else 1)
+            if not _IS_MACRO(word) and (self._cpp or not arguments or word in PRIMITIVES or following not in ";{="):
+                return
+            if not arguments:
+                if following not in _OPENS_DECLARATION:
+                    return
+                self._blank(start, end)
+            elif following in _AFTER_CONSTRUCTOR or (following in "([" and following) or self._is_class(word):
+                return
+            elif following == "{":
+                if end - start >= len("A f()"):
+                    self.made[start] = word, arguments
+                    self._blank(start, end, "A f()")
+                return
+            elif following == "=":
+                self._blank(start, end, "A _"[: end - start])
+                return
+            elif following == ";":
+                self._blank(match.start(), match.end(3))
+                return
+            elif following == "*" or (
+                after in "(;=[" and following not in _OPENS_DECLARATION and not _IS_MACRO(following)
+            ):
+                # It gives the type, as in `EXPORT(int) name(void)`.
+                self._blank(start, end, arguments[1:-1] if _PLAIN_TYPE.fullmatch(arguments) else "A")
+                return
+            else:
+                self._blank(start, end)
+            position = end
+
+    def _is_class(self, word: str) -> bool:
+        return self._cpp and bool(re.search(rf"(?:class|struct)\s[\w\s]{{0,80}}?\b{word}\s*[:{{f]", self._code))
+
+    def _mend_after_bracket(self, match: re.Match[str]) -> None:
+        # After a brace, a word in capitals may be the name of a typedef.
+        if match[1][0] == "]" or (match[2].startswith("__") and not match[2].rstrip().endswith("_t")):
+            self._blank(*match.span(2))
+
+    def _mend_run(self, match: re.Match[str]) -> None:
+        """A declaration has one type and one name. Blank the words beyond those, the most macro-like first."""
+        plain, typed, skip = [], False, False
+        for word in _RUN_WORD.finditer(match.string, *match.span()):
+            text = word[0]
+            if text in TAGS or text in PRIMITIVES:
+                for earlier in plain if not typed else ():
+                    self._blank(*earlier.span())
+                plain, typed, skip = plain if typed else [], True, text in TAGS
+            elif (text in _NO_DECLARATION and (self._cpp or text != "new")) or ("operator" in text and self._cpp):
+                return
+            elif skip:
+                skip = False
+            elif text not in QUALIFIERS:
+                plain.append(word)
+        extra = len(plain) - (1 if typed else 2)
+        if extra > 0:
+            for word in sorted(plain, key=lambda word: not _IS_MACRO(word[0]))[:extra]:
+                arguments = _ARGUMENTS.match(match.string, word.end())
+                self._blank(word.start(), (arguments or word).end())
+
+
+def _holds_declarations(head: str) -> bool:
+    if head.endswith("=") or (head.endswith(")") and "__attribute" not in head and "decltype" not in head):
+        return False
+    head = _DECORATION.sub(" ", head).rstrip()
+    match = _CONTAINER.search(head)
+    return bool(match and match[1] != "enum")

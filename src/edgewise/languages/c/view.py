@@ -1,0 +1,181 @@
+"""What one file sees: its includes, the macros and conditions in force, and the bodies behind declarations."""
+
+import posixpath
+from bisect import bisect_right
+from collections.abc import Container
+
+from edgewise.languages.c import shapes
+from edgewise.languages.c.conditions import CPLUSPLUS, PREDEFINED, evaluate
+from edgewise.languages.c.index import Index, closeness, place_of
+from edgewise.languages.c.shapes import Body, Entry, Guard, Scope, Type
+from edgewise.workspace.files import nearest_folder
+
+MACROS = ("macro", "word-macro")
+INACTIVE = 0.02
+"""The weight of a definition under a condition that does not hold on the usual platform."""
+
+_FEW = 12
+
+
+class View:
+    def __init__(self, index: Index, path: str, body: Body) -> None:
+        self.index, self.path, self.body = index, path, body
+        self.folder = posixpath.dirname(path)
+        self.paths, self.complete = index.visible(path)
+        project = index.project
+        self._private = [project.interface(each).private for each in self.paths if not shapes.is_header(each)]
+        self._private += [project.interface(path).private] if shapes.is_header(path) else []
+        stated = project.layout.macros.get(nearest_folder(path, project.layout.macros) or "", {})
+        self._predefined = PREDEFINED | (CPLUSPLUS if body.cpp else {}) | stated
+        self._guard_lines = [line for line, _ in body.guards]
+        self._seen: dict[tuple[str, Scope], list[Entry]] = {}
+        self._clauses: dict[str, bool] = {}
+        self._bodies: dict[Entry, dict[str, float]] = {}
+
+    def seen(self, name: str, scope: Scope = ()) -> list[Entry]:
+        """The entries in this file and those that it includes."""
+        found = self._seen.get((name, scope))
+        if found is None:
+            found = [e for table in self._private for e in table.get(name, ()) if place_of(e) == scope]
+            if by_path := self.index.public(name).get(scope):
+                paths = by_path if len(by_path) < len(self.paths) else sorted(self.paths)
+                found += [entry for path in paths if path in self.paths for entry in by_path.get(path, ())]
+            self._seen[name, scope] = found
+        return found
+
+    def unseen(self, name: str, scope: Scope, kinds: Container[str]) -> dict[Entry, float]:
+        """The entries in other files, weighed by nearness."""
+        by_path = self.index.public(name).get(scope, {})
+        paths = self.index.nearest(name, scope, self.folder) if len(by_path) > _FEW else by_path
+        return {
+            entry: closeness(self.path, path) if len(paths) > 1 else 1.0
+            for path in paths
+            if path not in self.paths
+            for entry in by_path[path]
+            if entry.kind in kinds
+        }
+
+    def declared_in(self, path: str, name: str, scope: Scope) -> list[Entry]:
+        if path in self.paths:
+            return [entry for entry in self.seen(name, scope) if entry.path == path]
+        return self.index.public(name).get(scope, {}).get(path, [])
+
+    def everywhere(self, name: str) -> list[list[Entry]]:
+        """The entries in any scope, in groups."""
+        public = [entries for by_path in self.index.public(name).values() for entries in by_path.values()]
+        return [table[name] for table in self._private if name in table] + public
+
+    def is_named(self, name: str) -> bool:
+        return bool(self.index.public(name)) or any(name in table for table in self._private)
+
+    def guard(self, line: int) -> Guard:
+        return self.body.guards[bisect_right(self._guard_lines, line) - 1][1]
+
+    def odds(self, guard: Guard, here: Guard = ()) -> float:
+        """The weight of a definition under one guard, for a site under another. It is 0 if they exclude each other."""
+        weight = 1.0
+        for clause in guard:
+            if clause in here:
+                continue
+            if f"!({clause})" in here or (clause.startswith("!(") and clause[2:-1] in here):
+                return 0.0
+            if clause not in self._clauses:
+                self._clauses[clause] = False  # It may test a macro that it guards.
+                self._clauses[clause] = bool(evaluate(clause, self._macro_text))
+            weight = weight if self._clauses[clause] else INACTIVE
+        return weight
+
+    def _macro_text(self, name: str, without_fallbacks: bool) -> str | None:
+        if name in self._predefined:
+            return self._predefined[name]
+        for entry in sorted(self.seen(name), key=lambda entry: entry.flags & shapes.FALLBACK):
+            is_passed = without_fallbacks and entry.flags & shapes.FALLBACK
+            if entry.kind in (*MACROS, "setting") and not is_passed and self.odds(entry.guard) == 1:
+                return entry.value
+        return None
+
+    def macros(self, name: str, line: int | None, here: Guard) -> list[Entry]:
+        """The definitions that may be in force on a line, or with None anywhere in the file."""
+        found = [entry for entry in self.seen(name) if entry.kind in MACROS]
+        if not found or line is None or name not in self.body.macros:
+            return found
+        own = {entry.id: entry for entry in found if entry.path == self.path}
+        found = [entry for entry in found if entry.path != self.path]
+        for at, identifier in self.body.macros[name]:
+            if at > line:
+                break
+            guard = self.guard(at)
+            if identifier is None or all(clause in here for clause in guard):
+                found = [] if self.odds(guard, here) == 1 else found
+            found += [own[identifier]] if identifier in own else []
+        return found
+
+    def bodies(self, declared: Entry) -> dict[str, float]:
+        """The ids that a function's declaration stands for, the likeliest first and weighing 1."""
+        if declared.flags & shapes.HAS_BODY or declared.kind not in ("function", "constructor"):
+            return {declared.id: 1.0}
+        if declared not in self._bodies:
+            weights = {entry.id: self._weight(declared, entry) for entry in self._definitions(declared)}
+            ranked = sorted(weights, key=lambda target: -weights[target])
+            self._bodies[declared] = {each: weights[each] / weights[ranked[0]] for each in ranked} or {declared.id: 1.0}
+        return self._bodies[declared]
+
+    def _weight(self, declared: Entry, body: Entry) -> float:
+        weight = closeness(self.path, body.path) * (self.odds(body.guard) or INACTIVE)
+        weight *= 8 if _stem(body.path) == _stem(declared.path) else 1
+        weight *= 1000 if body.path in self.paths else 1
+        return weight * (INACTIVE if body.flags & shapes.FALLBACK else 1)
+
+    def _definitions(self, declared: Entry) -> list[Entry]:
+        scope, name = declared.scope, declared.name
+        found: list[Entry] = []
+        for place in [scope, ("::", scope[-1])] if scope else [scope]:
+            found += self.seen(name, place)
+            if not declared.flags & shapes.INTERNAL:
+                others = self.unseen(name, place, (declared.kind,))
+                found += [entry for entry in others if not entry.flags & shapes.INTERNAL]
+        found = [e for e in found if e.kind == declared.kind and e.flags & shapes.HAS_BODY and _is_in(e, scope)]
+        if declared.flags & shapes.MEMBER:
+            # A class of the same name in another file has its own methods.
+            found = [e for e in found if e.qualifier and (shapes.is_header(declared.path) or e.path in self.paths)]
+        if all(entry.flags & shapes.PLAIN_C and not shapes.is_header(entry.path) for entry in found):
+            return found
+        same = [entry for entry in found if signature(entry) == signature(declared)]
+        if same or not found:
+            return same
+        if all(entry.flags & shapes.PLAIN_C for entry in found):
+            return found
+        # An alias may spell the same type, so take the closest of those that no other declaration claims.
+        claimed = {signature(e) for e in self.declared_in(declared.path, name, scope) if e.kind == declared.kind}
+        return most_alike(declared, [entry for entry in found if signature(entry) not in claimed])
+
+
+def signature(function: Entry) -> tuple[object, ...]:
+    return function.flags & shapes.CONST, *map(_key, function.parameters)
+
+
+def most_alike(function: Entry, others: list[Entry]) -> list[Entry]:
+    """Those with the same shape of parameters that spell the most of them alike."""
+    scores = {
+        other: sum(a == b for a, b in zip(signature(function), signature(other), strict=True))
+        for other in others
+        if len(other.parameters) == len(function.parameters) and not (other.flags ^ function.flags) & shapes.CONST
+    }
+    return [other for other, score in scores.items() if score == max(scores.values())]
+
+
+def _key(written: Type) -> tuple[object, ...]:
+    const = written.const and bool(written.pointers or written.reference)
+    return written.name, written.pointers, written.reference, const, *map(_key, written.arguments)
+
+
+def _is_in(definition: Entry, scope: Scope) -> bool:
+    """Under `using namespace`, a qualifier may leave out the start of the scope."""
+    if not definition.qualifier:
+        return True
+    lexical, qualifier = definition.scope, definition.qualifier
+    return scope[-len(qualifier) :] == qualifier and scope[: len(lexical)] == lexical
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0]
