@@ -8,7 +8,7 @@ import threading
 import pytest
 
 import edgewise
-from support import EDGEWISE, built, edges, run, run_json, write
+from support import EDGEWISE, PYTHON, built, edges, run, run_json, write
 
 PROJECT = {
     "shop.py": """
@@ -185,3 +185,25 @@ def test_the_watch_command_prints_a_line_for_each_update(tmp_path):
             assert "1 files parsed" in process.stdout.readline()
         finally:
             process.terminate()
+
+
+def test_a_trace_adds_observed_edges_until_their_files_change(tmp_path):
+    files = {
+        "lib.py": "class Plug:\n    def go(self): ...\n",
+        "main.py": "import lib\nvars(lib.Plug)['go'](None)\ngetattr(lib, 'Pl' + 'ug')().go()\n",
+    }
+    root, trace = write(tmp_path / "project", files), tmp_path / "trace.jsonl"
+    run(root, "accuracy", "--save", trace, "--run", "--", PYTHON, "main.py")
+
+    def observed():
+        answer = run_json(root, "callers", "Plug.go")
+        return [(e["kind"], e["line"], e["confidence"]) for e in answer["results"] if e["resolution"] == "observed"]
+
+    assert run(root, "resolve", "--trace", trace).stderr == ""
+    assert ("dispatch", 3, 1.0) in observed()
+    write(root, {"other.py": "x = 1\n"})
+    assert observed()
+    write(root, {"lib.py": "\n\n" + files["lib.py"] + "# edited\n"})
+    assert not observed()
+    assert "their files have changed" in run(root, "resolve", "--trace", trace).stderr
+    assert "main.py:1" in run(root, "resolve", "--trace", "main.py", code=1).stderr

@@ -64,11 +64,9 @@ class Building:
         use over the defaults. `trace` is a file recorded by `accuracy`, whose calls become `observed` edges.
         """
         names = [servers] if isinstance(servers, str) else servers
-        if trace is not None:
-            from edgewise.indexing.observations import fold_in
-
-            fold_in(self._updater.directory, Path(trace))
-        return self._build(Goal(2, all, tuple(sorted(set(names))), deep), rebuild, jobs)
+        warnings = [] if trace is None else self._fold_in(Path(trace))
+        summary = self._build(Goal(2, all, tuple(sorted(set(names))), deep), rebuild, jobs)
+        return dataclasses.replace(summary, warnings=(*warnings, *summary.warnings))
 
     def watch(self, *, stop: threading.Event | None = None) -> Iterator[Summary]:
         """Keep the index fresh until `stop` is set, with the servers kept warm. Yields each update's summary.
@@ -117,6 +115,27 @@ class Building:
         from edgewise.query.naming import find_symbol
 
         return find_symbol(reader, symbol, self.root)
+
+    def _fold_in(self, trace: Path) -> list[str]:
+        from edgewise.accuracy.sources import Sources
+        from edgewise.accuracy.trace import parse_trace
+        from edgewise.accuracy.truth import read_file
+        from edgewise.indexing.observations import Observation, fold_in
+
+        calls = [
+            Observation(*each.site, each.name, each.digest, *target, each.target_name, each.target_digest or "")
+            for each in parse_trace(trace, read_file(trace))
+            if each.target_path and each.target_line and (target := (each.target_path, each.target_line))
+        ]
+        sources = Sources(self.root)
+        current = [
+            call
+            for call in calls
+            if (sources.digest(call.path), sources.digest(call.target_path)) == (call.content, call.target_content)
+        ]
+        fold_in(self._updater.directory, current)
+        dropped = len(calls) - len(current)
+        return [f"{dropped:,} of the calls in {trace} are left out, as their files have changed"] if dropped else []
 
     def _build(self, goal: Goal | None, rebuild: bool, jobs: int | None, ask: bool = True) -> Summary:
         started = time.monotonic()

@@ -1,13 +1,11 @@
 """Calls that a recorded run really made. They are kept beside the index, and hold while their files are unchanged."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from edgewise.errors import EdgewiseError
 from edgewise.store.cache import Cache, FileState
 from edgewise.store.directory import IndexDirectory, write_atomically
 from edgewise.syntax.facts import Definition
@@ -65,9 +63,8 @@ def _stored(directory: IndexDirectory) -> list[Observation]:
         return []
 
 
-def fold_in(directory: IndexDirectory, trace: Path) -> None:
-    """Add a trace's calls to those that are kept."""
-    calls = _read_trace(trace)
+def fold_in(directory: IndexDirectory, calls: list[Observation]) -> None:
+    """Add calls to those that are kept, and drop the kept ones that are of other versions of the same files."""
     newest = {
         path: content for c in calls for path, content in ((c.path, c.content), (c.target_path, c.target_content))
     }
@@ -79,7 +76,3 @@ def fold_in(directory: IndexDirectory, trace: Path) -> None:
             and newest.get(call.target_path, call.target_content) == call.target_content
         ]
         write_atomically(directory.observations, msgspec.json.encode(sorted({*kept, *calls})))
-
-
-def _read_trace(trace: Path) -> list[Observation]:
-    raise EdgewiseError("todo")
