@@ -10,7 +10,7 @@ from edgewise.query.naming import last_name
 from edgewise.query.reader import Entry, Reader, among
 from edgewise.query.records import Unused
 from edgewise.query.relations import awaiting
-from edgewise.query.sources import contents, read_indexed
+from edgewise.query.sources import Owners, contents, read_indexed
 from edgewise.workspace.discovery import discover
 from edgewise.workspace.source import Source, UnreadableError
 
@@ -34,6 +34,8 @@ _COMMENT = re.compile(r"""^\s*(?:#(?![\w\[!])|//|/\*|\*\s).*|\s(?:#|//)\s[^"'`]*
 # The fixed start or end of a name that is put together: "visit_" + kind, "as_%s", f"{field}_changed".
 _NAME_START = re.compile(r"""["'`](\w{2,}_|[a-z]{3,}(?=["']\s*\+\s*\w+[.(\[]))(?:["']|%[s(]|\$?\{)""")
 _NAME_END = re.compile(r"""(?:%s|\}|\+\s*["'])(_\w{3,})["'`]""")
+_SEARCH = re.compile(r"\b(\w+)\.__subclasses__\(|issubclass\(\w+, (?:\w+\.)*(\w+)\)")
+_LISTS_MEMBERS = re.compile(r"\b(?:getmembers|dir|vars)\(|__dict__\.(?:values|items)")
 _REFLECTION = re.compile(r"getattr|hasattr|getMethod|getDeclaredMethod|MethodByName|GetMethod|startswith|\w\[")
 
 
@@ -118,6 +120,10 @@ def _by_role(reader: Reader, entry: Entry, entries: Mapping[str, Entry]) -> str 
     elif inside:
         heirs = [inside.symbol.id, *closure([inside.symbol.id], hierarchy.derived)]
         family = [*heirs, *closure(heirs, hierarchy.bases)]
+        # A mixin's method stands before that of a base which it knows nothing of.
+        for other in (f"{each}.{symbol.name}" for each in family[len(heirs) :]):
+            if other in entries:
+                return f"overrides a method: {other}"
         bases = [base for each in family for base in hierarchy.outside_bases.get(each, ())]
         if base := next((base for base in bases if last_name(base) not in _INERT_BASES), None):
             return f"may override a method of a library's class: {base}"
@@ -141,8 +147,10 @@ def _by_text(reader: Reader, suspects: Collection[Entry], entries: Mapping[str, 
     reasons: dict[str, str] = {}
     starts: dict[str, str] = {}
     ends: dict[str, str] = {}
+    searched: dict[str, str] = {}
     for source in _texts(reader, index) if named else ():
         path = source.path
+        searched |= _searched_bases(reader, source) if path in entries else {}
         present = named.keys() & set(_WORD.findall(source.text))
         is_code = path in entries
         reflects = is_code and bool(_REFLECTION.search(source.text))
@@ -164,7 +172,23 @@ def _by_text(reader: Reader, suspects: Collection[Entry], entries: Mapping[str, 
         places += [place for end, place in ends.items() if name.endswith(end)]
         for entry in own if places else ():
             reasons.setdefault(entry.symbol.id, f"its name may be put together: {places[0]}")
+    for entry in suspects:
+        for base in closure([entry.symbol.id], reader.kept(Hierarchy).bases):
+            if place := searched.get(last_name(base)):
+                reasons.setdefault(entry.symbol.id, f"the subclasses of its base are searched for: {place}")
     return reasons
+
+
+def _searched_bases(reader: Reader, source: Source) -> dict[str, str]:
+    """The names of the classes whose subclasses a file finds by reflection, and where it does so."""
+    found = {}
+    for match in _SEARCH.finditer(source.text) if "subclass" in source.text else ():
+        if match[1] or _LISTS_MEMBERS.search(source.text):
+            name, line = match[1] or match[2], source.text.count("\n", 0, match.start()) + 1
+            if name == "cls":
+                name = last_name(Owners(reader, [source.path]).at(source.path, line).rpartition(".")[0])
+            found[name] = f"{source.path}:{line}"
+    return found
 
 
 def _splits(name: str, start: str) -> bool:
