@@ -137,6 +137,7 @@ def test_a_syntax_error_costs_only_its_declaration(tmp_path):
             if early() {
                 x := )
 
+        // T comes after the error.
         type T struct{}
 
         func (T) Late() {}
@@ -228,7 +229,6 @@ def test_gopls_follows_a_type_through_a_vendored_generic(tmp_path):
         func main() { pick.Second(Decoy{}, lib.New()).Use() }
         """
     files = {
-        "edgewise.toml": 'exclude = ["vendor/"]\n',
         "go.mod": module("example.com/app", "require example.com/pick v1.0.0"),
         "main.go": code,
         "lib/lib.go": LIBRARY,

@@ -34,7 +34,11 @@ def top_level(data: bytes) -> tuple[list[Node], int | None]:
 
 
 def _is_sound(node: Node) -> bool:
-    return not node.has_error and node.start_point[1] == 0 and node.type.endswith(("_declaration", "_clause"))
+    if node.has_error or node.start_point[1] or not node.type.endswith(("_declaration", "_clause")):
+        return False
+    # A function's header passes for a whole declaration when its body is broken.
+    following = node.next_named_sibling
+    return following is None or following.type == "comment" or following.start_point[0] > node.end_point[0]
 
 
 def _pieces(data: bytes, start: int, end: int) -> list[Node]:
@@ -54,8 +58,8 @@ def _mended(piece: bytes) -> bytes:
     if not parse("go", piece + b"\n").has_error:
         return piece + b"\n"
     closed = _closed(piece)
-    root = parse("go", closed)
-    if root.has_error and not any(child.type.endswith("_declaration") for child in root.children[:1]):
+    parts = [child.type for child in parse("go", closed).named_children if child.type != "comment"]
+    if len(parts) != 1 or not parts[0].endswith("_declaration"):
         lines = piece.split(b"\n")
         for row in range(1, len(lines)) if len(lines) <= _MOST_LINES else ():
             without = _closed(b"\n".join([*lines[:row], re.sub(rb"[^{}]", b"", lines[row]), *lines[row + 1 :]]))
@@ -65,4 +69,4 @@ def _mended(piece: bytes) -> bytes:
 
 
 def _closed(piece: bytes) -> bytes:
-    return piece + b"}" * (piece.count(b"{") - piece.count(b"}")) + b"\n"
+    return piece + b"\n" * (b"//" in piece.rpartition(b"\n")[2]) + b"}" * (piece.count(b"{") - piece.count(b"}")) + b"\n"
