@@ -4,10 +4,12 @@
 
 Layer 1 is measured first, as its figures decide which sites go to the server; then the server's answers, and the
 verdicts that it left unconfirmed. `--syntactic` starts no server, and keeps the old rows of those two stages.
+Where layer 1 leaves the server too little to be measured on, it is asked about all of the smallest corpus.
 An external or unresolved verdict counts as right where the truth has no project target.
 """
 
 import argparse
+import re
 import tempfile
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -24,19 +26,22 @@ from edgewise.languages.catalog import family_of, specs
 from edgewise.resolution.confidence import SETTLED, Band, Measurement, Table, calibration
 
 _BAND_BORDERS = (0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.92)
+_FEWEST_ANSWERS = 100
 
 
 def case_of(claim: Claim) -> str:
     return f"{claim.kind} {claim.evidence} {claim.stage} {claim.outcome}"
 
 
-def measurements(fitted: list[Corpus], scratch: Path, layer: int) -> dict[str, Measurement]:
-    """The rows of the syntactic stage for layer 1, and of the other stages for layer 2."""
+def measurements(
+    fitted: list[Corpus], scratch: Path, layer: int, whole: Corpus | None = None
+) -> dict[str, Measurement]:
+    """Layer 1 gives the syntactic stage, and layer 2 the others. The server is asked about every site of `whole`."""
     edges: Counter[str] = Counter()
     samples: dict[str, list[Judgement]] = defaultdict(list)
     for corpus in fitted:
         print(f"layer {layer}: {corpus.name}", flush=True)
-        claims, family = corpus.claims(scratch / corpus.key, layer), family_of(corpus.language)
+        claims, family = corpus.claims(scratch / corpus.key, layer, corpus is whole), family_of(corpus.language)
         own = [claim for claim in claims.layers[layer] if family_of(claims.languages[claim.path]) == family]
         own = [claim for claim in own if (claim.stage == "syntactic") == (layer == 1)]
         edges.update(map(case_of, own))
@@ -98,7 +103,11 @@ def main() -> None:
         rules = {case: row for case, row in old.items() if case.split()[2] != "syntactic"} | syntactic
         write(file, fitted, rules)
         if not options.syntactic:
-            rules = syntactic | measurements(fitted, Path(scratch), 2)
+            asked = measurements(fitted, Path(scratch), 2)
+            answered = [row for case, row in asked.items() if re.fullmatch(r"call \S+ server resolved", case)]
+            if sum(row.samples for row in answered) < _FEWEST_ANSWERS:
+                asked = measurements(fitted, Path(scratch), 2, min(fitted, key=lambda each: len(each.truth().sites)))
+            rules = syntactic | asked
             write(file, fitted, rules)
     show(options.language, rules)
 

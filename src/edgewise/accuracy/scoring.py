@@ -48,6 +48,9 @@ def judge(claims: Iterable[Claim], sites: Iterable[TruthSite]) -> list[Judgement
     distinct: dict[object, Judgement] = {}
     for claim in claims:
         if here := at.get(place := place_of(claim)):
+            # A type or a method may have bases both inside and outside the project, and truth lists only the former.
+            if place[0] in ("inherits", "overrides") and not claim.target_path and any(s.targets for s in here):
+                continue
             key = place, claim.target_path, claim.target_line
             if key not in distinct or claim.confidence > distinct[key].claim.confidence:
                 distinct[key] = Judgement(claim, here, tuple(site for site in here if hit(claim, site)))

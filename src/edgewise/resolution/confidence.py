@@ -23,7 +23,7 @@ SETTLED = 0.995
 _CAUTIOUS = {"language": 0.95, "server": 0.95, "inference": 0.75, "guess": 0.5}
 _CAUTIOUS_WEIGHT, _WIDER_WEIGHT = 5, 20  # A starting figure counts as this many samples.
 _ENOUGH_SAMPLES = 30
-_MOST_FOR_A_GUESS = 0.89
+_MOST_FOR_A_GUESS = 0.899
 
 _Case = tuple[str, str, Stage, Outcome]
 _Curve = tuple[list[float], list[float]]

@@ -68,6 +68,8 @@ def _build(
 
 def _options(roots: list[str], interpreter: str | None) -> Options:
     options = Options()
+    if hasattr(options, "native_parser"):
+        options.native_parser = False  # Python's own parser gives the columns by which nodes are found.
     settings: dict[str, Any] = {
         "mypy_path": list(dict.fromkeys(roots)),
         "python_executable": interpreter,

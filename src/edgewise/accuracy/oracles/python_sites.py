@@ -42,7 +42,7 @@ class FileSites:
             for child in value if isinstance(value, list) else [value]:
                 if not isinstance(child, ast.AST):
                     continue
-                if field in ("annotation", "returns"):
+                if field in ("annotation", "returns") or (field == "value" and _declares_alias(node)):
                     self._annotation(child, scopes)
                 elif field in ("func", "decorator_list"):
                     self._visit(child, scopes, "call")
@@ -55,9 +55,7 @@ class FileSites:
 
     def _name(self, node: _Name, kind: str) -> None:
         name, line, column = self._place(node)
-        # mypy's two parsers count columns in bytes and in characters.
-        ends = (node.end_col_offset, column + len(name) - 1)
-        expression = next(filter(None, (self._expressions.get((line, end, name)) for end in ends)), None)
+        expression = self._expressions.get((line, node.end_col_offset, name))
         targets, found = self._targets, None
         if expression and kind == "call":
             found = targets.of_callee(expression)
@@ -65,6 +63,8 @@ class FileSites:
             found = targets.of_symbol(next(iter(targets.symbols(expression)), None))
         elif expression:
             found = targets.of_value(expression)
+        elif name == "super" and isinstance(node, ast.Name):
+            found = ()  # mypy takes `super().name` as a whole.
         self.unjudged += found is None and kind == "call"
         if found or kind != "reference" or isinstance(node, ast.Attribute):
             self._add(kind, name, line, column, found)
@@ -78,10 +78,10 @@ class FileSites:
         is_private = name.startswith("__") and not name.endswith("__")
         above = [base.names[name] for base in info.mro[1:] if name in base.names and not base.names[name].implicit]
         found: Found = ()
-        if above and not is_private:
-            found = self._targets.of_symbol(above[0].node) if isinstance(above[0].node, FUNCTIONS) else None
-        elif info.fallback_to_any or info.bad_mro:
+        if info.bad_mro or (info.fallback_to_any and (not above or above[0] is info.mro[-1].names.get(name))):
             found = None
+        elif above and not is_private:
+            found = self._targets.of_symbol(above[0].node) if isinstance(above[0].node, FUNCTIONS) else None
         self._add("overrides", name, *self._outline.name_position(method), found)
 
     def _annotation(self, node: ast.AST, scopes: _Scopes) -> None:
@@ -156,6 +156,12 @@ def _detached(tree: nodes.MypyFile) -> Iterator[nodes.Expression]:
             yield from statement.original_decorators
         elif isinstance(statement, nodes.ClassDef):
             yield from statement.removed_base_type_exprs
+
+
+def _declares_alias(node: ast.AST) -> bool:
+    if isinstance(node, ast.AnnAssign):
+        return ast.unparse(node.annotation).endswith("TypeAlias")
+    return type(node).__name__ == "TypeAlias"  # From Python 3.12.
 
 
 def _binds(function: ast.AST, name: str) -> bool:

@@ -102,6 +102,8 @@ class Targets:
             if isinstance(statement, (nodes.ClassDef, *FUNCTIONS)):
                 symbol = statement.info if isinstance(statement, nodes.ClassDef) else statement
                 self._defined[symbol] = outline.spellings.get((statement.line, statement.name))
+            if isinstance(statement, nodes.FuncDef):
+                self._assignments[statement.original_def] += 1
             self._assignments.update(each.node for each in assigned(statement) if isinstance(each, nodes.RefExpr))
 
     def of_symbol(self, symbol: nodes.SymbolNode | None) -> Found:
@@ -149,7 +151,7 @@ class Targets:
             after = given[0].node if given and isinstance(given[0], nodes.RefExpr) else expression.info
             order = expression.info.mro if expression.info else []
             above = order[order.index(after) + 1 :] if isinstance(after, nodes.TypeInfo) and after in order else []
-            return [_member(above, expression.name)]
+            return [_member(above, expression.name, any(each.fallback_to_any for each in order))]
         if isinstance(expression, nodes.MemberExpr) and expression.kind is None:
             return list(self._members(self.result.types.get(expression.expr), expression.name))
         return [expression.node if isinstance(expression, nodes.RefExpr) else None]
@@ -226,11 +228,11 @@ def _is_declared(variable: nodes.Var, held: types.CallableType) -> bool:
     return not variable.is_inferred and held.definition is None and not held.is_type_obj()
 
 
-def _member(order: Iterable[nodes.TypeInfo], name: str) -> nodes.SymbolNode | None:
+def _member(order: list[nodes.TypeInfo], name: str, is_open: bool = False) -> nodes.SymbolNode | None:
     """A base that mypy could not find may define anything, and `object` comes after it."""
-    order = list(order)
+    is_open = is_open or any(each.fallback_to_any for each in order)
     owner = next((each for each in order if name in each.names), None)
-    if owner is None or (owner.fullname == "builtins.object" and any(each.fallback_to_any for each in order)):
+    if owner is None or (owner.fullname == "builtins.object" and is_open):
         return None
     return owner.names[name].node
 
