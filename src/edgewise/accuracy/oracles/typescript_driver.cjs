@@ -1,0 +1,191 @@
+// Prints what the TypeScript 5 compiler binds each site to. Input: {compiler, root, paths} as JSON.
+"use strict";
+const fs = require("fs");
+const { isBuiltin } = require("module");
+const paths = require("path");
+const request = JSON.parse(fs.readFileSync(0, "utf8"));
+const ts = require(request.compiler);
+const indexed = new Set(request.paths);
+const relative = (file) => paths.relative(request.root, file).split(paths.sep).join("/");
+const sites = [];
+let unjudged = 0;
+const manifest = ts.readConfigFile(paths.join(request.root, "package.json"), ts.sys.readFile).config ?? {};
+const dependencies = new Set(Object.keys({ ...manifest.dependencies, ...manifest.devDependencies, ...manifest.peerDependencies }));
+
+const DEFAULTS = { jsx: ts.JsxEmit.Preserve, target: ts.ScriptTarget.ESNext, noImplicitThis: true };
+const FORCED = {
+  allowJs: true,
+  noEmit: true,
+  composite: false,
+  maxNodeModuleJsDepth: 0,
+  module: ts.ModuleKind.Preserve,
+  moduleResolution: ts.ModuleResolutionKind.Bundler,
+};
+
+function configOf(path) {
+  for (let folder = paths.dirname(path); ; folder = paths.dirname(folder)) {
+    for (const name of ["tsconfig.json", "jsconfig.json"]) {
+      const file = paths.join(request.root, folder, name);
+      if (fs.existsSync(file)) return file;
+    }
+    if (folder === ".") return "";
+  }
+}
+
+function optionsOf(config, followReferences = true) {
+  const host = { ...ts.sys, readDirectory: () => [], onUnRecoverableConfigFileDiagnostic() {} };
+  const parsed = config && ts.getParsedCommandLineOfConfigFile(config, {}, host);
+  if (!parsed) return {};
+  const references = followReferences ? (parsed.projectReferences ?? []).map(ts.resolveProjectReferencePath) : [];
+  const beside = references.filter((file) => paths.dirname(file) === paths.dirname(config));
+  return Object.assign({}, ...beside.map((file) => optionsOf(file, false)).reverse(), parsed.options);
+}
+
+function position(node) {
+  const file = node.getSourceFile();
+  const start = node.getStart();
+  const { line, character } = file.getLineAndCharacterOfPosition(start);
+  return [line + 1, [...file.text.slice(start - character, start)].length + 1];
+}
+
+function unwrapped(node) {
+  const wraps = [ts.isParenthesizedExpression, ts.isAsExpression, ts.isSatisfiesExpression, ts.isNonNullExpression];
+  while (node && wraps.some((test) => test(node))) node = node.expression;
+  return node;
+}
+
+const lastName = (node) => (ts.isPropertyAccessExpression(node) ? node.name : ts.isQualifiedName(node) ? node.right : node);
+const isName = (node) => ts.isIdentifier(node) || ts.isPrivateIdentifier(node);
+const isOutside = (declaration) => !indexed.has(relative(declaration.getSourceFile().fileName));
+const isFunctionValue = (node) => ts.isArrowFunction(node) || ts.isFunctionExpression(node) || ts.isClassExpression(node);
+const isRunnable = (node) =>
+  ts.isFunctionDeclaration(node) || ts.isMethodDeclaration(node) || ts.isMethodSignature(node) || ts.isClassLike(node) || isFunctionValue(node);
+const isType = (node) =>
+  ts.isClassLike(node) || ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node) || ts.isEnumDeclaration(node) || ts.isEnumMember(node);
+
+/** The expression that a declaration gives its name. */
+function valueOf(declaration) {
+  let value = declaration.initializer ?? (ts.isExportAssignment(declaration) ? declaration.expression : undefined);
+  if (ts.isParameter(declaration) || ts.isBindingElement(declaration)) return undefined;
+  if (ts.isBinaryExpression(declaration)) value = declaration.right;
+  else if (ts.isPropertyAccessExpression(declaration) && ts.isBinaryExpression(declaration.parent)) value = declaration.parent.right;
+  value = unwrapped(value);
+  while (value && ts.isBinaryExpression(value) && value.operatorToken.kind === ts.SyntaxKind.EqualsToken) value = unwrapped(value.right);
+  return value;
+}
+
+function spelling(declaration) {
+  const name = ts.getNameOfDeclaration(declaration) ?? declaration;
+  const line = position(lastName(name))[0];
+  const text = name === declaration ? "default" : lastName(name).getText();
+  const path = relative(declaration.getSourceFile().fileName);
+  return { path, line, start: Math.min(line, position(declaration)[0]), name: text };
+}
+
+function judgeProgram(program, files) {
+  const checker = program.getTypeChecker();
+  const dealiased = (symbol) => (symbol && symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol);
+  const declarationsAt = (node) => dealiased(checker.getSymbolAtLocation(node))?.declarations ?? [];
+
+  function add(kind, name, targets) {
+    const path = relative(name.getSourceFile().fileName);
+    const [line, column] = position(name);
+    sites.push({ kind, path, line, column, name: name.getText(), targets: targets.map(spelling) });
+  }
+
+  /** The definitions that a called name stands for: none for a plain value, undefined if that is not known. */
+  function definitions(name) {
+    const declared = declarationsAt(name);
+    if (!declared.length) return isFromDependency(name) ? [] : undefined;
+    const own = declared.filter((each) => !isOutside(each));
+    const direct = own.filter((each) => isRunnable(each) || (valueOf(each) && isFunctionValue(valueOf(each))));
+    if (direct.length || !own.length) return direct;
+    if (own.every(ts.isParameter)) return [];
+    // A constant or a property that is another name for a function stands for that function.
+    const behind = (checker.getTypeAtLocation(name).getNonNullableType().symbol?.declarations ?? []).filter(isRunnable);
+    const named = behind.filter((each) => !isOutside(each) && ts.getNameOfDeclaration(each));
+    if (!named.length) return checker.getTypeAtLocation(name).flags & ts.TypeFlags.Any ? undefined : [];
+    return own.every(isAlias) ? named : undefined;
+  }
+
+  /** Whether a name, or the one before its dot, is imported from a package that is wanted but not installed. */
+  function isFromDependency(name) {
+    const first = ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent.expression : name;
+    const declaration = ts.isIdentifier(first) && checker.getSymbolAtLocation(first)?.declarations?.[0];
+    const statement = declaration && ts.findAncestor(declaration, (each) => ts.isImportDeclaration(each) || ts.isVariableDeclaration(each) || ts.isFunctionLike(each));
+    const required = statement?.initializer && ts.isRequireCall(statement.initializer, true) && statement.initializer.arguments[0];
+    const specifier = (statement?.moduleSpecifier ?? required)?.text;
+    return Boolean(specifier) && (isBuiltin(specifier) || dependencies.has(specifier));
+  }
+
+  function isAlias(declaration) {
+    if (declaration.type) return false;
+    if (ts.isBindingElement(declaration)) return ts.isVariableDeclaration(declaration.parent.parent);
+    const value = ts.isShorthandPropertyAssignment(declaration) ? declaration.name : valueOf(declaration);
+    return Boolean(value) && isName(lastName(value));
+  }
+
+  function judgeCall(callee) {
+    const name = lastName(unwrapped(callee));
+    if (name.kind === ts.SyntaxKind.SuperKeyword) {
+      const base = ts.getEffectiveBaseTypeNode(ts.getContainingClass(name) ?? name);
+      const classes = base ? declarationsAt(lastName(base.expression)) : [];
+      if (classes.some(ts.isClassLike) || (classes.length && classes.every(isOutside))) add("call", name, classes.filter((each) => !isOutside(each)));
+      else unjudged++;
+    } else if (isName(name) && name.text !== "require") {
+      const found = definitions(name);
+      if (!found) return void unjudged++;
+      // On a union, each member's method is a target; elsewhere the declarations are spellings of one.
+      const receiver = ts.isPropertyAccessExpression(name.parent) && checker.getTypeAtLocation(name.parent.expression);
+      const groups = new Map();
+      for (const each of found) {
+        const key = receiver && checker.getApparentType(receiver.getNonNullableType()).isUnion() ? each.parent : null;
+        groups.set(key, [...(groups.get(key) ?? []), each]);
+      }
+      for (const group of found.length ? groups.values() : [[]]) add("call", name, group);
+    }
+  }
+
+  function judgeType(kind, node) {
+    const name = lastName(node);
+    const declared = isName(name) ? declarationsAt(name) : [];
+    if (declared.length && declared.every(isOutside)) add(kind, name, []);
+    else if (declared.some(isType) && !declared.some(isOutside)) add(kind, name, declared.filter(isType));
+  }
+
+  function judgeOverride(method) {
+    const bases = (method.parent.heritageClauses ?? []).flatMap((clause) => clause.types.map((each) => checker.getTypeAtLocation(each)));
+    if (bases.some((base) => base.flags & ts.TypeFlags.Any)) return;
+    const above = bases.map((base) => (base.getProperty(method.name.text)?.declarations ?? []).filter((each) => !isOutside(each)));
+    const distinct = new Map(above.filter((group) => group.length).map((group) => [group[0], group]));
+    for (const group of distinct.size ? distinct.values() : [[]]) add("overrides", method.name, group);
+  }
+
+  function visit(node) {
+    if (ts.isCallExpression(node) || ts.isNewExpression(node)) judgeCall(node.expression);
+    else if (ts.isTaggedTemplateExpression(node)) judgeCall(node.tag);
+    else if (ts.isDecorator(node) && !ts.isCallExpression(node.expression)) judgeCall(node.expression);
+    else if (ts.isJsxOpeningLikeElement(node) && !/^[a-z][\w:-]*$/.test(node.tagName.getText())) judgeCall(node.tagName);
+    else if (ts.isTypeReferenceNode(node)) judgeType("type_ref", node.typeName);
+    else if (ts.isHeritageClause(node)) {
+      const kind = node.token === ts.SyntaxKind.ExtendsKeyword ? "inherits" : "implements";
+      node.types.forEach((each) => judgeType(kind, each.expression));
+    } else if (ts.isMethodDeclaration(node) && ts.isClassLike(node.parent) && node.body && ts.isIdentifier(node.name)) {
+      if (!ts.isStatic(node)) judgeOverride(node);
+    }
+    ts.forEachChild(node, visit);
+  }
+
+  files.map((file) => program.getSourceFile(file)).filter(Boolean).forEach(visit);
+}
+
+const projects = new Map();
+for (const path of request.paths) {
+  const config = configOf(path);
+  if (!projects.has(config)) projects.set(config, []);
+  projects.get(config).push(paths.join(request.root, path));
+}
+for (const [config, files] of projects) {
+  judgeProgram(ts.createProgram(files, { ...DEFAULTS, ...optionsOf(config), ...FORCED }), files);
+}
+process.stdout.write(JSON.stringify({ oracle: `TypeScript ${ts.version}`, sites, unjudged }));

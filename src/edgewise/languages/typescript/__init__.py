@@ -1,0 +1,1 @@
+"""TypeScript and JavaScript, with the scripts of Vue and Svelte files."""
