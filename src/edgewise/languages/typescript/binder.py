@@ -75,7 +75,8 @@ class _FileBinder:
         self._implementations()
         self.sites.sort(key=lambda site: (site.line, site.column))
         ambient = [path for path, _ in engine.project.postings("ambient")]
-        return Bound(self.sites, [*self.imports, *ambient], _EXTENSION.sub("", self.path) + ".")
+        entries = [self.path] if engine.modules.is_entry(self.path) else []
+        return Bound(self.sites, [*self.imports, *ambient], _EXTENSION.sub("", self.path) + ".", entries=entries)
 
     def _add(self, use: Use, verdict: Verdict, kind: SiteKind | None = None) -> Site:
         kind = kind or _SITE_KINDS.get(use.kind, "reference")
@@ -84,7 +85,9 @@ class _FileBinder:
         site = Site(kind, use.line, use.column, use.name, source, verdict, arguments, tentative=kind == "reference")
         # The server does not read components, and has nothing to add about a parameter or a file of data.
         is_component = verdict.outcome == "resolved" and path_of(verdict.targets[0]).endswith(COMPONENT_FILES)
-        site.ask = not is_component and verdict.evidence not in ("local-value", "variable", "asset") and use.name != "super"
+        site.ask = (
+            not is_component and verdict.evidence not in ("local-value", "variable", "asset") and use.name != "super"
+        )
         self.sites.append(site)
         return site
 
@@ -133,7 +136,9 @@ class _FileBinder:
         is_component = target.kind == "module" and target.name.endswith(COMPONENT_FILES)
         if target.kind == "callable" or is_component:
             if use.kind == "call" or not target.aliased:
-                self._add(use, resolved(evidence, target.name)).virtual = _is_declared_only(target.name) and use.kind == "call"
+                self._add(use, resolved(evidence, target.name)).virtual = (
+                    _is_declared_only(target.name) and use.kind == "call"
+                )
         elif use.kind != "call":
             if target.kind == "type" and target.place and getattr(self.engine.at(target.place), "kind", "") == "enum":
                 self._add(use, resolved(evidence, target.name))
@@ -177,8 +182,14 @@ class _FileBinder:
             self._add(use, resolved("implicit-call", *dict.fromkeys(getters)), "dispatch")
             self._add(use, resolved("variable", *dict.fromkeys(getters)), "reference").virtual = True
         if not is_call:
-            is_plain = use.kind == "read" or any(each.place and isinstance(engine.at(each.place), t.Shape) for each in targets)
-            if verdict.outcome in ("resolved", "ambiguous") and (is_plain or known) or (not known and "accessor" in roles):
+            is_plain = use.kind == "read" or any(
+                each.place and isinstance(engine.at(each.place), t.Shape) for each in targets
+            )
+            if (
+                (verdict.outcome in ("resolved", "ambiguous")
+                and (is_plain or known))
+                or (not known and "accessor" in roles)
+            ):
                 self._add(use, verdict)
             return
         if verdict.outcome == "external" and not roles - {"field"}:
@@ -198,7 +209,9 @@ class _FileBinder:
         holder = self.engine.term(self.path, term.receiver)
         spelled = self.spellings.get(term.receiver) or getattr(holder, "name", "")
         used = list(self.used.get(term.receiver, ())) if term.receiver else []
-        return self.engine.guessed(self.path, self.imports, spelled if isinstance(spelled, str) else "", term.name, used)
+        return self.engine.guessed(
+            self.path, self.imports, spelled if isinstance(spelled, str) else "", term.name, used
+        )
 
     def _set_receiver(self, site: Site, term: t.Member, receiver: Flow) -> None:
         made = self.engine.term(self.path, term.receiver)
@@ -210,7 +223,12 @@ class _FileBinder:
         site.virtual = not is_exact or any(map(_is_declared_only, site.verdict.targets))
         if len(values) == 1 and isinstance(values[0], Instance) and values[0].path != LIBRARY and not receiver.open:
             shape = self.engine.at(values[0])
-            if shape.symbol and shape.kind == "class" and receiver.step != Step.ARGUMENT and not _is_declared_only(values[0].path):
+            if (
+                shape.symbol
+                and shape.kind == "class"
+                and receiver.step != Step.ARGUMENT
+                and not _is_declared_only(values[0].path)
+            ):
                 site.receiver = f"{values[0].path}::{shape.symbol}"
 
     def _store(self, use: Use) -> None:
@@ -237,7 +255,11 @@ class _FileBinder:
             if isinstance(owner, Instance):
                 findings += engine.overridden(owner, term.name, is_super and above.static)
         declared = [(found, place) for found in findings if found.evidence != "mapped" for place in found.places[:1]]
-        own = [(found, f"{p.path}::{symbol}") for found, p in declared if p.path != LIBRARY and (symbol := getattr(engine.at(p), "symbol", ""))]
+        own = [
+            (found, f"{p.path}::{symbol}")
+            for found, p in declared
+            if p.path != LIBRARY and (symbol := getattr(engine.at(p), "symbol", ""))
+        ]
         is_literal = is_super and engine.term(self.path, above.shape).kind == "object"
         if own:
             evidence = "expected-type" if is_literal else "class-hierarchy"

@@ -25,7 +25,9 @@ class Calls(Relations):
             if term.constructs:
                 return v.only(callee).through(Step.RETURNED if term.type_arguments else Step.DECLARED)
             # A generic function may hand back the project's own values.
-            passes = term.type_arguments or any(isinstance(self.term(call.path, each), t.Function) for each in term.arguments)
+            passes = term.type_arguments or any(
+                isinstance(self.term(call.path, each), t.Function) for each in term.arguments
+            )
             return UNKNOWN if passes else Flow((v.Outside(""),), Step.RETURNED)
         if isinstance(callee, v.Both) and term.constructs:
             made = [self._returned(call, term, part) for part in callee.parts]
@@ -63,7 +65,9 @@ class Calls(Relations):
             return generic.setting
         term = self.at(call)
         if term.type_arguments or signature is None:
-            return self.applied(generic, parameters, [self.deferred(call.path, each, call.setting) for each in term.type_arguments])
+            return self.applied(
+                generic, parameters, [self.deferred(call.path, each, call.setting) for each in term.type_arguments]
+            )
         pairs = [(each, v.Inferred(call, signature, each, generic.path)) for each in parameters]
         return generic.setting.extended(generic.path, pairs)
 
@@ -135,14 +139,18 @@ class Calls(Relations):
         function = self.at(signature)
         if function.manner == "generator" or not function.has_body:
             return UNKNOWN
-        flow = v.joined([self.evaluate(signature.path, each, signature.setting) for each in function.results] or [v.only(v.NULL)])
+        flow = v.joined(
+            [self.evaluate(signature.path, each, signature.setting) for each in function.results] or [v.only(v.NULL)]
+        )
         if function.manner == "async":
             flow = v.only(self.built_in("Promise", self.awaited(flow)))
         return flow.through(Step.RETURNED)
 
     def awaited(self, flow: Flow) -> Flow:
         flows = [
-            v.only(value).through(Step.RETURNED) if isinstance(value, v.Outside) else self.argument_of(value, "Promise") or v.only(value)
+            v.only(value).through(Step.RETURNED)
+            if isinstance(value, v.Outside)
+            else self.argument_of(value, "Promise") or v.only(value)
             for value in flow.values
         ]
         return v.joined([*flows, UNKNOWN] if flow.open else flows).through(flow.step)
@@ -158,8 +166,16 @@ class Calls(Relations):
                 continue
             if made and made.path == signature.path:
                 inner = self._instantiated(call, made, self.at(made).type_parameters, signature)
-                signature = Place(signature.path, signature.ref, signature.setting.extended(made.path, [(ref, each) for (_, ref), each in inner.given.items()]))
-            flows.append(self.parameter_type(self._applied(call, signature), term.position).through(Step.DECLARED if sure else v.INFERRED))
+                signature = Place(
+                    signature.path,
+                    signature.ref,
+                    signature.setting.extended(made.path, [(ref, each) for (_, ref), each in inner.given.items()]),
+                )
+            flows.append(
+                self.parameter_type(self._applied(call, signature), term.position).through(
+                    Step.DECLARED if sure else v.INFERRED
+                )
+            )
         return v.joined(flows).through(callee.step) if flows else UNKNOWN
 
     @remembered(UNKNOWN)
@@ -167,7 +183,9 @@ class Calls(Relations):
         found = next(self._implications(argument), None)
         if found is None:
             term = self.term(argument.path, argument.parameter)
-            return self.evaluate(argument.path, term.default or term.constraint, argument.signature.setting).through(v.INFERRED)
+            return self.evaluate(argument.path, term.default or term.constraint, argument.signature.setting).through(
+                v.INFERRED
+            )
         is_plain = argument.path == LIBRARY and found.step < v.INFERRED
         return found.through(Step.ELEMENT if is_plain else v.INFERRED)
 
@@ -178,13 +196,19 @@ class Calls(Relations):
         last = self.term(signature.path, parameters[-1]) if parameters else None
         if last and last.rest:
             rest = v.Row(tuple(Place(call.path, each, call.setting) for each in term.arguments[len(parameters) - 1 :]))
-            yield from self.implied(self.evaluate(signature.path, last.declared, signature.setting), v.only(rest), parameter, 0)
-        for position, ref in sorted(enumerate(term.arguments), key=lambda pair: isinstance(self.term(call.path, pair[1]), t.Function)):
+            yield from self.implied(
+                self.evaluate(signature.path, last.declared, signature.setting), v.only(rest), parameter, 0
+            )
+        for position, ref in sorted(
+            enumerate(term.arguments), key=lambda pair: isinstance(self.term(call.path, pair[1]), t.Function)
+        ):
             wanted = self.parameter_type(signature, position)
             if self._may_mention(wanted, parameter):
                 yield from self.implied(wanted, self.evaluate(call.path, ref, call.setting), parameter)
         if term.context and self.at(signature).returns:
-            yield from self.implied(self.result(signature), self.evaluate(call.path, term.context, call.setting), parameter)
+            yield from self.implied(
+                self.result(signature), self.evaluate(call.path, term.context, call.setting), parameter
+            )
 
     def passed(self, path: str, parameter: t.Parameter, hops: int) -> Flow:
         """What the project's calls give an untyped parameter."""

@@ -84,7 +84,9 @@ class Evaluator(Calls):
         if len(places) < 2:
             return (self.force(places[0]) if places else found.flow).through(found.step)
         functions = tuple(place for place in places if isinstance(self.at(place), t.Function))
-        others = [place for place in places if place not in functions and getattr(self.at(place), "role", "") != "setter"]
+        others = [
+            place for place in places if place not in functions and getattr(self.at(place), "role", "") != "setter"
+        ]
         flows = [v.only(v.Signatures(functions))] if functions else []
         return v.intersected([*flows, *map(self.force, others)] or [UNKNOWN]).through(found.step)
 
@@ -163,7 +165,9 @@ class Evaluator(Calls):
         if term.rest:
             return v.only(self.built_in("Array", UNKNOWN))
         context = self.evaluate(path, self.term(path, term.function).context, setting)
-        expected = [self.parameter_type(each, term.position) for value in context.values for each in self.signatures(value)[:1]]
+        expected = [
+            self.parameter_type(each, term.position) for value in context.values for each in self.signatures(value)[:1]
+        ]
         if any(flow.values for flow in expected):
             return v.joined(expected).through(max(context.step, Step.DECLARED))
         flows = [self.evaluate(path, each, setting).through(Step.ASSIGNED) for each in term.values]
@@ -182,7 +186,12 @@ class Evaluator(Calls):
         marked = (self.argument_of(value, "ThisType") for value in context.values)
         if flow := next(filter(None, marked), None):
             return flow.through(v.INFERRED)
-        if any(isinstance(value, Instance | v.Both) and getattr(value, "path", "") != LIBRARY and value != Instance(path, term.shape, setting) for value in context.values):
+        if any(
+            isinstance(value, Instance | v.Both)
+            and getattr(value, "path", "") != LIBRARY
+            and value != Instance(path, term.shape, setting)
+            for value in context.values
+        ):
             return replace(context, open=False).through(Step.DECLARED)
         if shape.kind == "object" or shape.local:
             return v.only(Instance(path, term.shape, setting))
@@ -197,7 +206,10 @@ class Evaluator(Calls):
         receiver, keys = self.evaluate(path, term.receiver, setting), self.evaluate(path, term.key, setting)
         flows = [UNKNOWN] if receiver.open or not receiver.values else []
         for value in receiver.values:
-            if value != v.NULL:
+            found = self.lookup(value, term.name, value) if term.name and isinstance(value, Instance) else None
+            if found and found.places:
+                flows.append(self.declared(found))
+            elif value != v.NULL:
                 flows += [self._indexed(value, key) for key in keys.values or (v.STRING,)]
         return v.joined(flows).through(receiver.step)
 
@@ -242,8 +254,14 @@ class Evaluator(Calls):
         subject = self.evaluate(path, term.subject, setting)
         if term.check in ("instanceof", "predicate"):
             is_call = term.check == "predicate"
-            wanted = self._guarded(path, term, setting) if is_call else self._instances(self.evaluate(path, term.test, setting))
-            return self._as_type(subject, wanted, term.holds) if wanted.values and v.ANY not in wanted.values else subject
+            wanted = (
+                self._guarded(path, term, setting)
+                if is_call
+                else self._instances(self.evaluate(path, term.test, setting))
+            )
+            return (
+                self._as_type(subject, wanted, term.holds) if wanted.values and v.ANY not in wanted.values else subject
+            )
         if term.check == "typeof" and term.holds and term.key in ("string", "number", "boolean"):
             return Flow((v.Simple(term.key),), Step.DECLARED)
         if len(subject.values) < 2:
@@ -260,7 +278,13 @@ class Evaluator(Calls):
                 return True
             return None if self.member(value, term.key) else False
         if term.check == "typeof":
-            kind = value.kind if isinstance(value, v.Simple) else "function" if self.signatures(value) or isinstance(value, v.Static) else "object"
+            kind = (
+                value.kind
+                if isinstance(value, v.Simple)
+                else "function"
+                if self.signatures(value) or isinstance(value, v.Static)
+                else "object"
+            )
             return None if kind in ("null", "sum", "enum", "RegExp") else kind == term.key
         own = self.read(v.only(value), term.key)
         fits = {self.fits_any(each, own) for each in test.values}
@@ -278,9 +302,13 @@ class Evaluator(Calls):
         return UNKNOWN
 
     def _as_type(self, subject: Flow, wanted: Flow, holds: bool) -> Flow:
-        fitting = tuple(value for value in subject.values if not isinstance(value, v.Free) and self._is_a(value, wanted))
+        fitting = tuple(
+            value for value in subject.values if not isinstance(value, v.Free) and self._is_a(value, wanted)
+        )
         if not holds:
-            return replace(subject, values=tuple(value for value in subject.values if value not in fitting) or subject.values)
+            return replace(
+                subject, values=tuple(value for value in subject.values if value not in fitting) or subject.values
+            )
         if fitting:
             return Flow(fitting, subject.step).through(Step.DECLARED)
         known = [value for value in subject.values if not isinstance(value, v.Simple)]
@@ -291,6 +319,8 @@ class Evaluator(Calls):
     def _is_a(self, value: Value, wanted: Flow) -> bool:
         """Classes are told apart by descent, and other types by their members."""
         return any(
-            self.seen_as(value, each) if isinstance(each, Instance) and self.at(each).kind == "class" else self.fits(value, each, 1)
+            self.seen_as(value, each)
+            if isinstance(each, Instance) and self.at(each).kind == "class"
+            else self.fits(value, each, 1)
             for each in wanted.values
         )

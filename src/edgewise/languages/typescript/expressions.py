@@ -12,11 +12,19 @@ from edgewise.languages.typescript.walking import FUNCTIONS, Guard, Naming, firs
 from edgewise.syntax.parsing import text
 from edgewise.workspace.source import Source
 
-_TAKES_CONTEXT = FUNCTIONS | {"object", "array", "call_expression", "new_expression", "ternary_expression", "parenthesized_expression"}
+_TAKES_CONTEXT = FUNCTIONS | {
+    "object",
+    "array",
+    "call_expression",
+    "new_expression",
+    "ternary_expression",
+    "parenthesized_expression",
+}
 _NAMES = frozenset({"identifier", "member_expression", "this"})
 _CHOICES = frozenset({"||", "??", "||=", "??="})
 _EQUALITY = {"===": True, "==": True, "!==": False, "!=": False}
 _COMPARISONS = frozenset({*_EQUALITY, "<", ">", "<=", ">=", "in", "instanceof"})
+_UNARY = {"void": "null", "typeof": "string", "!": "boolean", "delete": "boolean"}
 _STORING = frozenset({"push", "unshift", "add", "set"})
 _LONGEST_LITERAL = 60
 _MOST_ELEMENTS = 16
@@ -39,6 +47,7 @@ class Expressions(Shapes):
         self.on(self._subscript, "subscript_expression")
         self.on(self._assignment, "assignment_expression augmented_assignment_expression")
         self.on(self._binary, "binary_expression")
+        self.on(self._unary, "unary_expression")
         self.on(self._ternary, "ternary_expression")
         self.on(self._assertion, "as_expression satisfies_expression type_assertion")
         self.on(self._last, "parenthesized_expression non_null_expression sequence_expression jsx_expression")
@@ -109,7 +118,9 @@ class Expressions(Shapes):
 
     def _cast(self, node: Node) -> Ref:
         """The type in a JSDoc cast, whose comment stands right before the parentheses."""
-        return self.documented_type(node) if not self.typed and node.parent and node.parent.type != "if_statement" else 0
+        return (
+            self.documented_type(node) if not self.typed and node.parent and node.parent.type != "if_statement" else 0
+        )
 
     def _instantiation(self, node: Node, _: Ref) -> Ref:
         self.type_arguments(node)
@@ -127,12 +138,16 @@ class Expressions(Shapes):
         expected, elements = self.operation("element", context), []
         for part in parts(node):
             spread = part.type == "spread_element"
-            elements.append(self.operation("element", self.visit(first_part(part))) if spread else self.visit(part, expected))
+            elements.append(
+                self.operation("element", self.visit(first_part(part))) if spread else self.visit(part, expected)
+            )
         return self.add(t.Combination("list", elements[:_MOST_ELEMENTS]))
 
     def _subscript(self, node: Node, _: Ref) -> Ref:
         receiver = self.visit(node.child_by_field_name("object"))
-        return self.shared(t.Index, receiver, self.visit(node.child_by_field_name("index")))
+        key = node.child_by_field_name("index")
+        name = f"[{text(key)}]" if key and key.type in ("identifier", "member_expression") else ""
+        return self.shared(t.Index, receiver, self.visit(key), name)
 
     def _call(self, node: Node, context: Ref) -> Ref:
         constructs = node.type == "new_expression"
@@ -172,9 +187,12 @@ class Expressions(Shapes):
             return callee
         call.callee = self.visit(callee)
         key = callee.child_by_field_name("index") if callee.type == "subscript_expression" else None
-        if key and key.type == "string" and isinstance(term := self.terms[call.callee], t.Index):
-            call.callee = self.member(term.receiver, name_of(key))
-            return key
+        if key and isinstance(term := self.terms[call.callee], t.Index):
+            if key.type == "string":
+                call.callee = self.member(term.receiver, name_of(key))
+                return key
+            if term.name:
+                self.use("run", last_name(key), self.member(term.receiver, term.name))
         return None
 
     def _imported(self, callee: Node, arguments: list[Node]) -> Ref:
@@ -186,7 +204,9 @@ class Expressions(Shapes):
         term = self.shared(t.Import, name_of(arguments[0]), t.WHOLE if callee.type == "import" else t.REQUIRED)
         self.is_module |= callee.type != "import"
         self.use("import", arguments[0], self.shared(t.Import, name_of(arguments[0]), t.WHOLE))
-        if callee.type != "import" or (callee.parent and callee.parent.parent and callee.parent.parent.type == "type_query"):
+        if callee.type != "import" or (
+            callee.parent and callee.parent.parent and callee.parent.parent.type == "type_query"
+        ):
             return term
         return self.add(t.Reference(self.shared(t.Global, "Promise"), [term]))
 
@@ -202,7 +222,9 @@ class Expressions(Shapes):
             return
         if len(call.arguments) >= 2:
             if name == "inherits":
-                self.inherit(self.member(call.arguments[0], "prototype"), self.member(call.arguments[1], "prototype"), arguments)
+                self.inherit(
+                    self.member(call.arguments[0], "prototype"), self.member(call.arguments[1], "prototype"), arguments
+                )
             elif callee.text == b"Object.setPrototypeOf":
                 self.inherit(call.arguments[0], call.arguments[1], arguments)
             elif callee.text == b"Object.assign":
@@ -250,7 +272,7 @@ class Expressions(Shapes):
         for attribute in node.children_by_field_name("attribute"):
             key, *value = parts(attribute) if attribute.type == "jsx_attribute" else (None, attribute)
             for each in value:
-                found = self.visit(each, key and expected and self.member(expected, text(key)) or 0)
+                found = self.visit(each, (key and expected and self.member(expected, text(key))) or 0)
                 if key:
                     properties.members[text(key)] = [self.add(t.Variable("", 0, [found], "field"))]
 
@@ -272,7 +294,10 @@ class Expressions(Shapes):
         elif left.type == "subscript_expression":
             target = self.visit(left)
             value = self.visit(right, target if self.typed else 0)
-            self.stores.append((self.terms[target].receiver, value))
+            index = self.terms[target]
+            self.stores.append((index.receiver, value))
+            if index.name and index.receiver == self.this:
+                self.attachments.append((self.this, index.name, self.add(t.Variable("", 0, [value], "field"))))
         else:
             value = self.visit(right)
             self.pattern(left, value, self.assign)
@@ -299,11 +324,17 @@ class Expressions(Shapes):
             return self.visit(right)
         if term.name == "prototype":
             return self._prototype_assignment(target, owner, right)
-        variable = self.named_value(right, target if self.typed else 0, self._naming(node, owner, key, term.receiver, right)) if self._may_define(owner) else None
+        variable = (
+            self.named_value(right, target if self.typed else 0, self._naming(node, owner, key, term.receiver, right))
+            if self._may_define(owner)
+            else None
+        )
         if variable is None:
             value = self.visit(right, target if self.typed and right.type in _TAKES_CONTEXT else 0)
             declared = self.documented_type(node)
-            variable = t.Variable("", declared, [value], "field", fixed=self.function is None or owner.text == b"exports")
+            variable = t.Variable(
+                "", declared, [value], "field", fixed=self.function is None or owner.text == b"exports"
+            )
         elif owner.text and owner.text.endswith(b".prototype") and not self.typed:
             source, self.source = self.source, variable.symbol
             self.use("overrides", key, target)
@@ -350,7 +381,13 @@ class Expressions(Shapes):
             second = self.assuming(self.checks(left, operator == "&&") if operator != "??" else (), right, context)
             return second if operator == "&&" else self.add(t.Combination("choice", [first, second]))
         self.visit(right)
-        return self.shared(t.Primitive, "boolean" if operator in _COMPARISONS else "sum" if operator == "+" else "number")
+        return self.shared(
+            t.Primitive, "boolean" if operator in _COMPARISONS else "sum" if operator == "+" else "number"
+        )
+
+    def _unary(self, node: Node, _: Ref) -> Ref:
+        self.visit(node.child_by_field_name("argument"))
+        return self.shared(t.Primitive, _UNARY.get(node.children[0].type, "number"))
 
     def _ternary(self, node: Node, context: Ref) -> Ref:
         condition = node.child_by_field_name("condition")

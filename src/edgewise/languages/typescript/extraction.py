@@ -18,6 +18,7 @@ DECLARATION_FILES = (".d.ts", ".d.mts", ".d.cts")
 COMPONENT_FILES = (".vue", ".svelte")
 _TEST_FILE = re.compile(r"(?:^|/)(?:__tests__|tests?|specs?|e2e)/|[._-](?:test|spec|cy)(?:-d)?\.\w+$")
 _ENTRY = re.compile(rb"\A#!|require\.main\s*===?\s*module|import\.meta\.main")
+_NULL = t.Primitive("null")
 _SUFFIXES = {"ts": "ts", "mts": "ts", "cts": "ts", "tsx": "tsx"}
 _LISTS_EXPORTS = re.compile(rb"^export\s*(?:\{|=|default\s+[\w$]+;)", re.MULTILINE)
 
@@ -28,7 +29,11 @@ def is_test_file(path: str) -> bool:
 
 def file_key(path: str) -> str:
     """A module's name, as both its path and a specifier give it."""
-    return "/" + path.rpartition("/")[2].partition(".")[0] if not path.rpartition("/")[2].startswith("index.") else file_key(path.rpartition("/")[0])
+    return (
+        "/" + path.rpartition("/")[2].partition(".")[0]
+        if not path.rpartition("/")[2].startswith("index.")
+        else file_key(path.rpartition("/")[0])
+    )
 
 
 def extract(source: Source) -> Facts[Interface, Body]:
@@ -72,7 +77,10 @@ class _File(Statements):
         exports, *others = (numbers.members(m) for m in (self.exported, self.globals, self.modules, owners, calls))
         count = numbers.close()
         position = self.file.position
-        listed = [Use(kind, *position(point), name, source, numbers.one(term), *rest) for kind, point, name, source, term, *rest in uses]
+        listed = [
+            Use(kind, *position(point), name, source, numbers.one(term), *rest)
+            for kind, point, name, source, term, *rest in uses
+        ]
         numbers.close()
         interface = Interface(numbers.terms[:count], exports, self.stars, assigned, *others, self.typed)
         callables = [
@@ -109,8 +117,7 @@ class _File(Statements):
         if isinstance(term, t.Variable):
             term.fixed &= not term.values and not term.local
         # In TypeScript the first value fixes the type.
-        first = self.terms[term.values[0]] if term.values else None
-        is_open = isinstance(term, t.Variable) and (first is None or first == t.Primitive("null") or not term.symbol and term.role == "field")
+        is_open = isinstance(term, t.Variable) and (not term.values or self.terms[term.values[0]] == _NULL)
         if not term.declared and (not self.typed or is_open):
             term.values.append(value)
 
@@ -122,7 +129,8 @@ class _File(Statements):
             if not self.typed or (static and shape.kind == "class"):
                 members[name] = [ref]
         elif isinstance(known, t.Variable) and known.role == "field":
-            if given.role == "definition" and not known.declared and all(self.terms[v] == t.Primitive("null") for v in known.values):
+            is_blank = not known.declared and all(self.terms[each] == _NULL for each in known.values)
+            if is_blank and given.fixed and not known.symbol:
                 members[name] = [ref]
             else:
                 known.declared = known.declared or given.declared
@@ -161,11 +169,17 @@ class _File(Statements):
                         if role != "field" and ref not in owners.setdefault(name, []):
                             owners[name].append(ref)
         for name, declarations in self.exported.items():
-            roles.setdefault(name, set()).update("field" if r == "field" else "export" for r in self._roles(declarations))
+            roles.setdefault(name, set()).update(
+                "field" if r == "field" else "export" for r in self._roles(declarations)
+            )
         postings: dict[str, object] = {f"member:{name}": sorted(each) for name, each in roles.items() if each}
         postings |= dict.fromkeys((f"global:{name}" for name in self.globals), True)
         postings |= dict.fromkeys((f"module:{name}" for name in self.modules), True)
-        if self.typed and (self.globals or self.modules) and (self.is_module or self.file.path.endswith(DECLARATION_FILES)):
+        if (
+            self.typed
+            and (self.globals or self.modules)
+            and (self.is_module or self.file.path.endswith(DECLARATION_FILES))
+        ):
             postings["ambient"] = True
         return owners, postings
 
@@ -177,13 +191,20 @@ class _File(Statements):
             elif isinstance(term, t.Variable) and term.role in ("getter", "setter"):
                 found.append("accessor")
             elif isinstance(term, t.Variable) and term.role != "definition":
-                value = self.table.at(term.values[0]) if term.fixed and term.values else None
-                is_named = isinstance(value, t.Function | t.Import | t.Merged) or getattr(value, "role", "") == "definition"
-                is_alias = is_named or getattr(value, "kind", "") == "class" or (isinstance(value, t.Member) and (not term.local or self.function is None) and term.role == "variable")
-                found.append("alias" if is_alias else "field")
+                found.append("alias" if self._may_be_alias(term) else "field")
             elif not isinstance(term, t.Alias) and getattr(term, "kind", "") != "interface":
                 found.append("method")
         return found
+
+    def _may_be_alias(self, variable: t.Variable) -> bool:
+        """Whether it may be another name for a function or a class."""
+        value = self.table.at(variable.values[0]) if variable.fixed and variable.values else None
+        if isinstance(value, t.Variable):
+            return value.role == "definition" or (value.fixed and not value.local)
+        if isinstance(value, t.Member):
+            receiver = self.table.at(value.receiver)
+            return not isinstance(receiver, t.Parameter) and not (isinstance(receiver, t.Variable) and receiver.local)
+        return isinstance(value, t.Function | t.Import | t.Merged) or getattr(value, "kind", "") == "class"
 
     def _mark_traits(self) -> None:
         module = self.definitions.module

@@ -7,7 +7,16 @@ from tree_sitter import Node
 from edgewise.languages.typescript import terms as t
 from edgewise.languages.typescript.annotations import Annotations, tags
 from edgewise.languages.typescript.terms import Ref
-from edgewise.languages.typescript.walking import FUNCTIONS, Naming, doc_comment, first_part, mark, name_of, outermost, parts
+from edgewise.languages.typescript.walking import (
+    FUNCTIONS,
+    Naming,
+    doc_comment,
+    first_part,
+    mark,
+    name_of,
+    outermost,
+    parts,
+)
 from edgewise.syntax.facts import Definition, Parameter
 from edgewise.syntax.parsing import text
 
@@ -152,7 +161,9 @@ class Functions(Annotations):
         owner.parameters.append(ref)
         if pattern.type != "identifier":
             self.pattern(pattern, ref, self._bind_local)
-            return Parameter("{…}" if pattern.type == "object_pattern" else "[…]", "rest" if rest else "position", optional)
+            return Parameter(
+                "{…}" if pattern.type == "object_pattern" else "[…]", "rest" if rest else "position", optional
+            )
         self.declare(name, ref)
         if owner.name == "constructor" and self.enclosing_class and node.children:
             if not _FIELD_MODIFIERS.isdisjoint(child.type for child in node.children):
@@ -183,7 +194,9 @@ class Functions(Annotations):
                 position += part.type == ","
                 if part.is_named and part.type != "comment":
                     key_term = self.shared(t.Primitive, "number", str(position))
-                    self.pattern(part, value if part.type == "rest_pattern" else self.shared(t.Index, value, key_term), bind)
+                    self.pattern(
+                        part, value if part.type == "rest_pattern" else self.shared(t.Index, value, key_term), bind
+                    )
         elif kind in ("assignment_pattern", "object_assignment_pattern", "rest_pattern"):
             if inner := first_part(node):
                 self.pattern(inner, value, bind, self.visit(node.child_by_field_name("right")))

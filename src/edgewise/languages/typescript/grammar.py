@@ -12,7 +12,12 @@ _RESPELLINGS = (
     (re.compile(rb"\bexport\s+(type)\s*\*"), b" "),
     (re.compile(rb"<\s*(typeof import\([^()\n]*\))\s*>\("), b"T"),
     # A generic call signature after a member that ends without a semicolon.
-    (re.compile(rb"[\w>\])}'\"][ \t]*(?://[^\n]*)?\n(?:\s*(?://[^\n]*\n|/\*(?:[^*]|\*(?!/))*+\*/))*+\s*([ \t])<(?=\s*[A-Z]\w*\s*(?:[,=]|>\(|extends\b))"), b";"),
+    (
+        re.compile(
+            rb"[\w>\])}'\"][ \t]*(?://[^\n]*)?\n(?:\s*(?://[^\n]*\n|/\*(?:[^*]|\*(?!/))*+\*/))*+\s*([ \t])<(?=\s*[A-Z]\w*\s*(?:[,=]|>\(|extends\b))"
+        ),
+        b";",
+    ),
 )
 
 

@@ -54,15 +54,23 @@ class Guesses(Targets):
         others = [other for other in used if other != name][:_MOST_OTHERS]
         paths = [path for path, roles in self.project.postings(f"member:{name}") if {"method", "alias"} & set(roles)]
         if capped := len(paths) > MOST_EXAMINED:
-            paths = [p for p in paths if p == here or p in near or likeness(receiver, p.rpartition("/")[2].split(".")[0]) == 2]
+            paths = [
+                p
+                for p in paths
+                if p == here or p in near or likeness(receiver, p.rpartition("/")[2].split(".")[0]) == 2
+            ]
         owners = [owner for path in paths[:MOST_EXAMINED] for owner in self._owners(path, name)]
         folder, clues = here.rpartition("/")[0], []
         for owner, target in owners[: 2 * MOST_EXAMINED]:
             shared = sum(self._has(owner, other) for other in others)
-            nearness = 3 if owner.path == here else 2 if owner.path in near else int(owner.path.rpartition("/")[0] == folder)
+            nearness = (
+                3 if owner.path == here else 2 if owner.path in near else int(owner.path.rpartition("/")[0] == folder)
+            )
             test_only = is_test_file(owner.path) and owner.path != here
             overrides = self._overrides(owner, name)
-            clues.append(Clues(target, self.at(owner).name, nearness, shared, len(others) - shared, overrides, True, test_only))
+            clues.append(
+                Clues(target, self.at(owner).name, nearness, shared, len(others) - shared, overrides, True, test_only)
+            )
         if "field" in self.roles(name):
             clues.append(Clues(None, ""))
         common = [sum(other in members for other in others) for members in _COMMON_TYPES if name in members]
@@ -81,7 +89,11 @@ class Guesses(Targets):
     def overridden(self, owner: Instance, name: str, static: bool) -> list[Found]:
         """The nearest member of a name in each of a shape's bases and interfaces, and in the type expected of it."""
         shape = self.at(owner)
-        refs = shape.parents if static else [*(shape.bases if shape.kind != "object" else ()), *shape.interfaces, shape.context]
+        refs = (
+            shape.parents
+            if static
+            else [*(shape.bases if shape.kind != "object" else ()), *shape.interfaces, shape.context]
+        )
         flows = [self.evaluate(owner.path, ref, owner.setting) for ref in refs]
         findings = [
             found._replace(step=max(found.step, flow.step))
@@ -89,4 +101,8 @@ class Guesses(Targets):
             for value in flow.values
             if not isinstance(value, v.Simple) and (found := self.lookup(value, name, value))
         ]
-        return [found for found in findings if not any(p.path == owner.path and p.ref in shape.members.get(name, ()) for p in found.places)]
+        return [
+            found
+            for found in findings
+            if not any(p.path == owner.path and p.ref in shape.members.get(name, ()) for p in found.places)
+        ]

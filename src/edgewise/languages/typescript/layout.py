@@ -32,13 +32,17 @@ class Config(Struct, array_like=True):
 
 
 class Package(Struct, array_like=True):
-    """`exports` has the keys of package.json's. A `linked` package is one that the others use in place."""
+    """`exports` has the keys of package.json's. A `linked` package is one that the others use in place.
+
+    `programs` are the files under `bin`.
+    """
 
     name: str
     exports: Patterns
     imports: Patterns
     dependencies: list[str]
     linked: bool
+    programs: list[str]
 
 
 class Layout(Struct, array_like=True):
@@ -117,7 +121,9 @@ class ConfigReader:
 
         def located(folder: str, value: object) -> list[str]:
             found = (
-                join(own, "." + each.removeprefix("${configDir}")) if each.startswith("${configDir}") else join(folder, each)
+                join(own, "." + each.removeprefix("${configDir}"))
+                if each.startswith("${configDir}")
+                else join(folder, each)
                 for each in (spelled.replace("\\", "/") for spelled in strings(value))
             )
             return [each for each in found if each is not None]
@@ -153,7 +159,9 @@ def _packages(files: ProjectFiles) -> dict[str, Package]:
     for path in files.named("pnpm-workspace.yaml"):
         members.setdefault(posixpath.dirname(path), []).extend(_LISTED_FOLDER.findall(files.text(path) or ""))
     wanted = {
-        folder: {name: version for key in _DEPENDENCY_KEYS for name, version in _of_type(manifest.get(key), dict).items()}
+        folder: {
+            name: version for key in _DEPENDENCY_KEYS for name, version in _of_type(manifest.get(key), dict).items()
+        }
         for folder, manifest in manifests.items()
     }
     in_place = {
@@ -171,7 +179,8 @@ def _packages(files: ProjectFiles) -> dict[str, Package]:
             for pattern in members.get(above, ())
         )
         imports = {key: _targets(folder, value) for key, value in _of_type(manifest.get("imports"), dict).items()}
-        packages[folder] = Package(name, _exports(folder, manifest), imports, sorted(wanted[folder]), linked)
+        programs = _targets(folder, manifest.get("bin"))
+        packages[folder] = Package(name, _exports(folder, manifest), imports, sorted(wanted[folder]), linked, programs)
     return packages
 
 

@@ -47,8 +47,14 @@ class Members(Names):
             return self._on_function(value, name)
         if isinstance(value, v.Both):
             findings = [self.lookup(part, name, this) for part in value.parts]
-            found = merged([each for each in findings if each and each.places and each.places[0].path != LIBRARY] or findings)
-            return found._replace(step=v.INFERRED) if found and sum(bool(each and each.places) for each in findings) > 1 else found
+            found = merged(
+                [each for each in findings if each and each.places and each.places[0].path != LIBRARY] or findings
+            )
+            return (
+                found._replace(step=v.INFERRED)
+                if found and sum(bool(each and each.places) for each in findings) > 1
+                else found
+            )
         if isinstance(value, v.Free):
             bounds = [each for each in self.bound_of(value).values if each != v.NULL]
             return merged([self.lookup(each, name, this) for each in bounds]) if bounds else _DOUBTFUL
@@ -61,7 +67,11 @@ class Members(Names):
         assert isinstance(value, v.Simple)
         if value.kind in ("string", "sum", "enum"):
             return self.lookup(self.built_in("String"), name, this)
-        return _DOUBTFUL if value == v.ANY else v.outside(f"{value.kind[0].upper()}{value.kind[1:]}.{name}", "outside-type")
+        return (
+            _DOUBTFUL
+            if value == v.ANY
+            else v.outside(f"{value.kind[0].upper()}{value.kind[1:]}.{name}", "outside-type")
+        )
 
     def _on_instance(self, value: Instance, name: str, this: Value) -> Found | None:
         shape = self.at(value)
@@ -89,7 +99,11 @@ class Members(Names):
             if found and found.places:
                 return found._replace(step=v.INFERRED) if beyond is _DOUBTFUL else found
             if found and beyond is not _DOUBTFUL:
-                beyond = found if found is _DOUBTFUL or not isinstance(base, v.Outside) else beyond or found._replace(evidence="outside-base")
+                beyond = (
+                    found
+                    if found is _DOUBTFUL or not isinstance(base, v.Outside)
+                    else beyond or found._replace(evidence="outside-base")
+                )
         return beyond
 
     @remembered(())
@@ -140,7 +154,9 @@ class Members(Names):
                 return None
         elif name != t.INDEX:
             allowed = self.evaluate(path, term.keys, value.setting)
-            if not allowed.open and all(isinstance(k, v.Simple) and k.text not in (None, name) and k.kind != "enum" for k in allowed.values):
+            if not allowed.open and all(
+                isinstance(k, v.Simple) and k.text not in (None, name) and k.kind != "enum" for k in allowed.values
+            ):
                 return None
         if term.renamed:
             renamed = self.evaluate(path, term.renamed, setting)
@@ -211,7 +227,9 @@ class Members(Names):
         setting = place.setting.extended(place.path, zip(parameters, arguments, strict=False))
         for parameter in parameters[len(arguments) :]:
             default = self.term(place.path, parameter).default
-            setting = setting.extended(place.path, [(parameter, Place(place.path, default, setting) if default else UNKNOWN)])
+            setting = setting.extended(
+                place.path, [(parameter, Place(place.path, default, setting) if default else UNKNOWN)]
+            )
         return setting
 
 

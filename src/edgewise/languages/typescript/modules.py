@@ -43,7 +43,9 @@ class Modules:
         if specifier in (".", "..") or specifier.startswith(("./", "../")):
             path = join(folder, specifier)
             roots = config.root_folders if config else []
-            mirrored = [other + path[len(root) :] for root in roots for other in roots if path and path.startswith(f"{root}/")]
+            mirrored = [
+                other + path[len(root) :] for root in roots for other in roots if path and path.startswith(f"{root}/")
+            ]
             found = self.first([path, *mirrored], specifier.endswith(("/", "."))) if path is not None else None
             return Location(found, "import" if found else "missing-module")
         own = nearest_folder(f"{folder}/", packages)
@@ -80,13 +82,26 @@ class Modules:
         is_published = any(name in packages[above].dependencies for above in around)
         return homes[0] if len(homes) == 1 and not is_published else None
 
+    def is_entry(self, path: str) -> bool:
+        """Whether a file is its package's main module or one of its programs."""
+        home = nearest_folder(path, self._layout.packages)
+        if home is None:
+            return False
+        package = self._layout.packages[home]
+        entries = [package.exports["."], *([program] for program in package.programs)]
+        return any(self.first(self.with_sources(home, each)) == path for each in entries)
+
     def with_sources(self, package: str, paths: list[str]) -> list[str]:
         """A package's entry points, each after the sources that it would be built from."""
         config, prefix = self._layout.configs.get(package), f"{package}/" if package else ""
         found = []
         for path in paths:
             stem = _EXTENSION.sub("", path)
-            found += [posixpath.join(source, stem[len(out) + 1 :]) for out, source in (config.built if config else ()) if stem.startswith(f"{out}/")]
+            found += [
+                posixpath.join(source, stem[len(out) + 1 :])
+                for out, source in (config.built if config else ())
+                if stem.startswith(f"{out}/")
+            ]
             found.append(path)
             if built := _BUILT_FOLDER.match(stem, len(prefix)):
                 found.append(f"{prefix}src/{stem[built.end() :]}")

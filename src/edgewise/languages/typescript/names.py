@@ -24,7 +24,7 @@ class Names(ABC):
     def __init__(self, project: Project[Layout, Interface]) -> None:
         self.project = project
         self.body: list[AnyTerm] = []
-        self._modules = Modules(project.layout, project.exists)
+        self.modules = Modules(project.layout, project.exists)
 
     @abstractmethod
     def evaluate(self, path: str, ref: Ref, setting: Setting) -> Flow: ...
@@ -85,7 +85,7 @@ class Names(ABC):
 
     @remembered()
     def locate(self, folder: str, specifier: str) -> Location:
-        return self._modules.find(folder, specifier)
+        return self.modules.find(folder, specifier)
 
     @remembered(_LOST)
     def imported(self, folder: str, specifier: str, name: str, space: Space) -> Found:
@@ -129,7 +129,9 @@ class Names(ABC):
             return Found((), v.only(v.Module(path)))
         if interface.assigned and (whole := self._assigned(path, "both")):
             found = self.inside(whole, name, space) if space != "value" else None
-            found = found or merged([self.member(each, name) for each in self.evaluate(path, interface.assigned, BARE[0]).values])
+            found = found or merged(
+                [self.member(each, name) for each in self.evaluate(path, interface.assigned, BARE[0]).values]
+            )
             if name == "default" and not (found and found.places):
                 return self._assigned(path, space)
             if found:
@@ -140,7 +142,11 @@ class Names(ABC):
             found = self.exported(source, name, space) if source else None
             if found and (found.places or found.evidence != "outside-star"):
                 return found
-            beyond = beyond or found or (v.outside(f"{specifier}.{name}", "outside-star") if evidence == "outside-import" else None)
+            beyond = (
+                beyond
+                or found
+                or (v.outside(f"{specifier}.{name}", "outside-star") if evidence == "outside-import" else None)
+            )
         return beyond
 
     def global_(self, path: str, name: str, space: Space) -> Found:

@@ -29,7 +29,9 @@ class Relations(Members):
             return tuple(place for part in value.parts for place in self.signatures(part, constructs))
         if isinstance(value, v.Free):
             return tuple(place for each in self.bound_of(value).values for place in self.signatures(each, constructs))
-        found = self.lookup(value, t.CONSTRUCT if constructs else t.CALL, value) if isinstance(value, Instance) else None
+        found = (
+            self.lookup(value, t.CONSTRUCT if constructs else t.CALL, value) if isinstance(value, Instance) else None
+        )
         return tuple(place for place in found.places if isinstance(self.at(place), t.Function)) if found else ()
 
     def all_fit(self, given: Flow, wanted: Flow, depth: int = _DEPTH) -> Fit:
@@ -75,12 +77,17 @@ class Relations(Members):
         shape = self.at(wanted)
         if seen := self.seen_as(value, wanted):
             given = wanted.setting.given
-            pairs = ((seen.setting.given.get(key), each) for key, each in given.items() if key[1] in shape.type_parameters)
+            pairs = (
+                (seen.setting.given.get(key), each) for key, each in given.items() if key[1] in shape.type_parameters
+            )
             if all(ours == theirs for ours, theirs in pairs):
                 return True
             if not depth:
                 return None
-            arguments = ((self.evaluate(seen.path, ref, seen.setting), self.evaluate(wanted.path, ref, wanted.setting)) for ref in shape.type_parameters)
+            arguments = (
+                (self.evaluate(seen.path, ref, seen.setting), self.evaluate(wanted.path, ref, wanted.setting))
+                for ref in shape.type_parameters
+            )
             # An argument that is not worked out is taken to fit, as the types' names agree.
             return all(self.all_fit(ours, theirs, depth - 1) is not False for ours, theirs in arguments)
         if wanted.path == LIBRARY:
@@ -101,7 +108,7 @@ class Relations(Members):
                 return False
             if not found.places:
                 fits.append(None)
-            elif depth and len(required) <= _MOST_COMPARED or (depth == _DEPTH and self._is_literal(wanted, name)):
+            elif (depth and len(required) <= _MOST_COMPARED) or (depth == _DEPTH and self._is_literal(wanted, name)):
                 fits.append(self.all_fit(self.declared(found), self.read(v.only(wanted), name), depth - 1) is not False)
         return _every(fits)
 
@@ -118,7 +125,9 @@ class Relations(Members):
             if isinstance(each, Instance) and each.path != LIBRARY:
                 for name, refs in self.at(each).members.items():
                     optional.setdefault(name, not refs or getattr(self.term(each.path, refs[0]), "optional", False))
-        return tuple(name for name, may_lack in optional.items() if not may_lack and name not in (t.INDEX, "constructor"))
+        return tuple(
+            name for name, may_lack in optional.items() if not may_lack and name not in (t.INDEX, "constructor")
+        )
 
     def implied(self, wanted: Flow, given: Flow, parameter: tuple[str, int], depth: int = _DEPTH) -> Iterator[Flow]:
         """What a type parameter must be for `given` to fit `wanted`, in which it is free."""
@@ -147,7 +156,9 @@ class Relations(Members):
         elif isinstance(wanted, Instance):
             yield from self._implied_by_shape(wanted, value, parameter, depth)
 
-    def _implied_by_signature(self, wanted: Place, given: Place, parameter: tuple[str, int], depth: int) -> Iterator[Flow]:
+    def _implied_by_signature(
+        self, wanted: Place, given: Place, parameter: tuple[str, int], depth: int
+    ) -> Iterator[Flow]:
         theirs = self.at(given).parameters
         for position, ref in enumerate(self.at(wanted).parameters):
             expected = self.evaluate(wanted.path, ref, wanted.setting)
@@ -155,12 +166,16 @@ class Relations(Members):
                 row = v.Row(tuple(Place(given.path, each, given.setting) for each in theirs[position:]))
                 yield from self.implied(expected, v.only(row), parameter, 0)
             elif position < len(theirs) and self.term(given.path, theirs[position]).declared:
-                yield from self.implied(expected, self.evaluate(given.path, theirs[position], given.setting), parameter, depth)
+                yield from self.implied(
+                    expected, self.evaluate(given.path, theirs[position], given.setting), parameter, depth
+                )
         expected = self.result(wanted)
         if self._may_mention(expected, parameter):
             yield from self.implied(expected, self.result(given), parameter, depth)
 
-    def _implied_by_shape(self, wanted: Instance, value: Value, parameter: tuple[str, int], depth: int) -> Iterator[Flow]:
+    def _implied_by_shape(
+        self, wanted: Instance, value: Value, parameter: tuple[str, int], depth: int
+    ) -> Iterator[Flow]:
         shape = self.at(wanted)
         if shape.kind != "literal" and (seen := self.seen_as(value, wanted)):
             for ref in shape.type_parameters:
@@ -168,7 +183,11 @@ class Relations(Members):
                 if self._may_mention(expected, parameter):
                     yield from self.implied(expected, self.evaluate(seen.path, ref, seen.setting), parameter, depth)
             return
-        if wanted.path == LIBRARY and shape.kind != "literal" or (shape.kind != "literal" and not shape.type_parameters):
+        if (
+            (wanted.path == LIBRARY
+            and shape.kind != "literal")
+            or (shape.kind != "literal" and not shape.type_parameters)
+        ):
             return
         for constructs in (False, True):
             for signature in self.signatures(wanted, constructs)[:1]:
@@ -185,7 +204,9 @@ class Relations(Members):
     @staticmethod
     def _may_mention(flow: Flow, parameter: tuple[str, int]) -> bool:
         return any(
-            (each.path, each.ref) == parameter if isinstance(each, v.Free) else not isinstance(each, v.Simple | v.Outside)
+            (each.path, each.ref) == parameter
+            if isinstance(each, v.Free)
+            else not isinstance(each, v.Simple | v.Outside)
             for each in flow.values
         )
 
@@ -197,7 +218,11 @@ class Relations(Members):
         for value in subject.values:
             fit = self.fits_any(value, pattern) if not isinstance(value, v.Free) else None
             if fit is None:
-                flows.append(v.only(value) if isinstance(value, v.Free) and term.subject in (term.then, term.otherwise) else UNKNOWN)
+                flows.append(
+                    v.only(value)
+                    if isinstance(value, v.Free) and term.subject in (term.then, term.otherwise)
+                    else UNKNOWN
+                )
                 continue
             pairs = [(named.name, v.only(value))] if distributes else []
             for ref in term.inferred if fit else ():

@@ -65,10 +65,14 @@ class _ConfigWriter:
             if config.base is not None:
                 paths.setdefault("*", []).append(posixpath.join(config.base, "*"))
             options["rootDirs"] = [str(root / each) for each in config.root_folders]
-        options["paths"] = {pattern: [str(root / each) for each in targets] for pattern, targets in paths.items() if targets}
+        options["paths"] = {
+            pattern: [str(root / each) for each in targets] for pattern, targets in paths.items() if targets
+        }
         table = read_json(self._files, config.file) if config else {}
         # Declarations that the project takes from beside or above its folder.
-        shared = [each for each in strings(table.get("include")) + strings(table.get("files")) if each.startswith("../")]
+        shared = [
+            each for each in strings(table.get("include")) + strings(table.get("files")) if each.startswith("../")
+        ]
         listed = [str(root / path) for path in sources]
         return {"compilerOptions": _DEFAULTS | options | _FORCED, "files": listed, "include": shared}
 

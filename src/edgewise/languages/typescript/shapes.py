@@ -230,7 +230,9 @@ class Shapes(Functions):
         value, annotation = node.child_by_field_name("value"), node.child_by_field_name("type")
         made = None
         is_function = value is not None and unwrapped(value).type in (*FUNCTIONS, "class")
-        is_listed = shape.kind != "literal" or (self.parent.kind == "type" and self.source == self.local_id(self.parent))
+        is_listed = shape.kind != "literal" or (
+            self.parent.kind == "type" and self.source == self.local_id(self.parent)
+        )
         if is_listed and not is_function and not self.in_comment:
             made = self.define(naming.node, "field", node, value)
         outer, self.parent = self.parent, made or self.parent

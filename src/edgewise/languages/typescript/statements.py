@@ -102,7 +102,9 @@ class Statements(Expressions):
             awaits = any(child.type == "await" for child in node.children)
             value = self.operation("element", iterated)
             value = self.operation("await", value) if awaits else value
-            self.use("run", operator, self.member(iterated, "[Symbol.asyncIterator]" if awaits else "[Symbol.iterator]"))
+            self.use(
+                "run", operator, self.member(iterated, "[Symbol.asyncIterator]" if awaits else "[Symbol.iterator]")
+            )
         state = self.enter(None)
         if left:
             scope = self._hoisting() if keyword and keyword.type == "var" else self.scope
@@ -171,7 +173,9 @@ class Statements(Expressions):
     def _variable(self, scope: Scope, made: Definition | None, name: Node, value: Ref, default: Ref) -> t.Variable:
         variable = t.Variable(self.local_id(made) if made else "", 0, [value, default] if default else [value])
         variable.fixed, variable.local = not default, self.function is not None
-        earlier = [ref for ref in scope.declared.get(text(name), ()) if type(self.terms[ref]) in (t.Variable, t.Parameter)]
+        earlier = [
+            ref for ref in scope.declared.get(text(name), ()) if type(self.terms[ref]) in (t.Variable, t.Parameter)
+        ]
         if earlier:
             self.assignments.append((earlier[0], value))
         else:
@@ -263,7 +267,9 @@ class Statements(Expressions):
             self.use("read", value, term)
         else:
             named = self.named_value(value, 0, Naming(keyword, node)) if keyword.type == "default" else None
-            term = named.values[0] if named else self.add(t.Variable("", 0, [self.visit(value)], fixed=True, local=False))
+            term = (
+                named.values[0] if named else self.add(t.Variable("", 0, [self.visit(value)], fixed=True, local=False))
+            )
         self._offer("default" if keyword.type == "default" else t.REQUIRED, term)
 
     def _export_list(self, node: Node) -> None:

@@ -50,7 +50,11 @@ class Targets(Evaluator):
         if place.path == LIBRARY:
             return Target("outside", symbol.replace("#2", ""))
         name = symbol and f"{place.path}::{symbol}"
-        if isinstance(term, t.Function) or getattr(term, "kind", "") == "class" or getattr(term, "role", "") == "definition":
+        if (
+            isinstance(term, t.Function)
+            or getattr(term, "kind", "") == "class"
+            or getattr(term, "role", "") == "definition"
+        ):
             return Target("callable" if name else "variable", name, place)
         if isinstance(term, t.Alias | t.Shape):
             return Target("type" if name else "variable", name, place)
@@ -60,7 +64,9 @@ class Targets(Evaluator):
             aliased = self._value_of(Place(place.path, term.values[0], place.setting))
             if aliased.kind in ("callable", "module", "outside", "type") or (aliased.kind == "variable" and not name):
                 # What a module assigns to `exports` is no alias to those who require it.
-                return aliased._replace(aliased=aliased.aliased or bool(symbol) or term.role == "variable" and term.local)
+                return aliased._replace(
+                    aliased=aliased.aliased or bool(symbol) or (term.role == "variable" and term.local)
+                )
         return Target("variable", name, place)
 
     def _value_of(self, place: Place) -> Target:
@@ -72,7 +78,9 @@ class Targets(Evaluator):
         if len(values) != 1 or receiver.open or (isinstance(values[0], v.Outside) and receiver.step > Step.RULE):
             return _UNKNOWN
         target = self.target(self.member(values[0], term.name))
-        return target._replace(step=max(target.step, receiver.step), aliased=target.aliased or not isinstance(values[0], v.Module))
+        return target._replace(
+            step=max(target.step, receiver.step), aliased=target.aliased or not isinstance(values[0], v.Module)
+        )
 
     def on_receiver(self, receiver: Flow, name: str) -> tuple[Verdict, list[Target]] | None:
         """The verdict for calling a member, and what the member is. None if the receiver does not tell."""
@@ -88,7 +96,9 @@ class Targets(Evaluator):
                 return ranked("partial-flow", dict.fromkeys(callables, 1.0)), targets
             if len(callables) > 1 or any(each.kind != "callable" for each in targets):
                 return resolved("union", *callables), targets
-            is_module = isinstance(values[0], v.Module | v.Static) and step == Step.RULE and not self._is_class(values[0])
+            is_module = (
+                isinstance(values[0], v.Module | v.Static) and step == Step.RULE and not self._is_class(values[0])
+            )
             evidence = "alias" if targets[0].aliased else "import" if is_module else _EVIDENCE[step]
             return resolved(evidence, *callables), targets
         if is_partial or not targets:

@@ -63,8 +63,11 @@ class Member(Term):
 
 
 class Index(Term):
+    """`name` is `[key]` where the key is a name, which may be that of a symbol under which a member is declared."""
+
     receiver: Ref
     key: Ref
+    name: str = ""
 
 
 class Call(Term):
