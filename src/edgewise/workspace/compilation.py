@@ -12,7 +12,6 @@ import shlex
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from os.path import commonpath
 from pathlib import Path
 
 from edgewise.workspace.files import ProjectFiles, folders_above, join
@@ -133,7 +132,12 @@ class Compilation:
 
 def shared_folders(one: str, other: str) -> int:
     """How many leading folders two paths have in common."""
-    return commonpath((one, other)).count("/")
+    count = 0
+    for ours, theirs in zip(one.split("/")[:-1], other.split("/")[:-1], strict=False):
+        if ours != theirs:
+            break
+        count += 1
+    return count
 
 
 def _nearest(folder: str, folders: list[str]) -> list[str]:

@@ -6,48 +6,13 @@ from edgewise.languages.c import shapes
 from edgewise.languages.c.mentions import Mentions
 from edgewise.languages.c.overloads import Candidate, Choice, Overloads, fits
 from edgewise.languages.c.scopes import Scopes
-from edgewise.languages.c.shapes import Entry, Guard
+from edgewise.languages.c.shapes import Entry, Guard, words
 from edgewise.languages.c.values import DOUBTFUL, INFERRED, Value
 from edgewise.languages.c.view import View
 
-_STANDARD_MEMBERS = frozenset(
-    [
-        "size",
-        "empty",
-        "begin",
-        "end",
-        "data",
-        "clear",
-        "find",
-        "insert",
-        "erase",
-        "append",
-        "push_back",
-        "pop_back",
-        "get",
-        "reset",
-        "swap",
-        "length",
-        "compare",
-        "front",
-        "back",
-        "at",
-        "count",
-        "str",
-        "c_str",
-        "substr",
-        "resize",
-        "reserve",
-        "assign",
-        "push",
-        "pop",
-        "top",
-        "release",
-        "lock",
-        "unlock",
-        "read",
-        "write",
-    ]
+_STANDARD_MEMBERS = words(
+    """size empty begin end data clear find insert erase append push_back pop_back get reset swap length compare
+    front back at count str c_str substr resize reserve assign push pop top release lock unlock read write"""
 )
 
 

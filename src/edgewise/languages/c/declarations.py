@@ -78,7 +78,9 @@ class Collection:
 
     def enter(self, entry: Entry, local: bool = False) -> None:
         linked = entry.flags & (shapes.HAS_BODY | shapes.INTERNAL | shapes.MEMBER) == shapes.HAS_BODY
-        table = self.public if not local and (self.is_header or linked) else self.private
+        # A header may name a class that only a source file defines.
+        is_opaque = entry.kind == "class" and not entry.flags & shapes.INTERNAL
+        table = self.public if not local and (self.is_header or linked or is_opaque) else self.private
         table.setdefault(entry.name, []).append(entry)
 
 
@@ -243,8 +245,10 @@ class Declarations:
         key = spelled(named) if word.parent and word.parent.type == "template_type" else named.name
         if key != named.name:
             self._enter("specialised", named.name, symbol.id, node, outer, None)
-        entry = self._enter("enum" if is_enum else "class", key, symbol.id, node, outer, None)
-        entry.flags |= 0 if typedef or self._all.cpp else shapes.TAG_ONLY
+        entry = self._entry("enum" if is_enum else "class", key, symbol.id, node, outer)
+        entry.flags |= shapes.TAG_ONLY * (not typedef and not self._all.cpp)
+        entry.flags |= shapes.INTERNAL * bool(around.internal or typedef or around.record is not None)
+        self._all.enter(entry, around.local)
         inner = Around(symbol, (*outer.scope, key), (), named.name, around.template, (), around.internal, around.local)
         if is_enum:
             scoped = node.children[1].type in ("class", "struct")
@@ -330,7 +334,7 @@ class Declarations:
                 entry.flags |= shapes.HAS_BODY
         if around.internal or (entry.flags & shapes.STATIC and around.record is None):
             entry.flags |= shapes.INTERNAL
-        parameters, types = [], []
+        parameters, types = list[Parameter](), list[Type]()
         for each, parameter in reader.parameters(function):
             name = reader.text(parameter.name) if parameter.name else f"#{len(types) + 1}"
             if each.type != "variadic_parameter_declaration":
@@ -391,7 +395,7 @@ class Declarations:
         return not entry.qualifier and bool(self._all.is_header or entry.flags & (shapes.MEMBER | shapes.INTERNAL))
 
     def _made_function(self, function: _Function, start: int, macro: str, arguments: str) -> tuple[Definition, Scope]:
-        """`MACRO(Fixture, name) {...}` is named by its arguments, and may be a method of a class made from the first."""
+        """`MACRO(Fixture, name) {...}` is named by its arguments, and may be a method of a subclass of the first."""
         words = list(_WORD.finditer(self._text.clean, start + len(macro), self._text.clean.find("{", start)))
         is_pair = len(words) == 2 and arguments.count(",") == 1
         name, at = (words[is_pair][0], words[is_pair].start()) if words else (macro, start)

@@ -47,11 +47,14 @@ def _extract(source: Source, text: Text, cpp: bool) -> tuple[Facts[Interface, Bo
     for piece in Declarations(found, Reader(text.original)).read(root.named_children, Around(definitions.module)):
         bodies.read(piece)
     passages = []
-    for start, end, owner in _stretches(found.spans, len(text.words), path):
-        mentions = scan(text, text.words, (start, end), cpp=cpp, passed=found.named)
-        # In C++ the steps hold all that could be parsed.
-        mentions = [each for each in mentions if each[0] in (shapes.CALL, shapes.MEMBER_CALL)] if cpp else mentions
-        passages += [Passage(owner, mentions)] if mentions else []
+    for stretch in _stretches(found.spans, len(text.words), path):
+        passage = scan(text, text.words, stretch, cpp=cpp, passed=found.named)
+        if cpp:
+            # The steps hold all that could be parsed.
+            calls = [each for each in passage.mentions if each[0] in (shapes.CALL, shapes.MEMBER_CALL)]
+            passage = Passage(passage.source, calls, {})
+        if passage.mentions:
+            passages.append(passage)
     macros: dict[str, list[tuple[int, str | None]]] = {}
     for macro in text.macros:
         identifier = _add_macro(macro, found, passages) if macro.start >= 0 else None
@@ -117,8 +120,14 @@ def _add_macro(macro: Macro, found: Collection, passages: list[Passage]) -> str:
         # `MACRO()` passes one empty argument.
         optional = len(names) == 1 or bool(rest)
         symbol.parameters = (*(Parameter(name, optional=optional) for name in names), *rest)
-    if mentions := scan(text, text.clean, (macro.start, macro.end), cpp=found.cpp, passed=(), given=names):
-        passages.append(Passage(symbol.id, mentions, in_macro=True))
+    passage = scan(text, text.clean, (macro.start, macro.end, symbol.id), cpp=found.cpp, passed=(), given=names)
+    uses = [
+        (names.index(name), *passage.handed.get(number, ("", 0)))
+        for number, (form, name, *_) in enumerate(passage.mentions)
+        if form in (shapes.PARAMETER, shapes.LOCAL_CALL) and name in names
+    ]
+    entry.passes, passage.in_macro = tuple(dict.fromkeys(uses)), True
+    passages += [passage] if passage.mentions else []
     return symbol.id
 
 

@@ -34,7 +34,13 @@ class Mentions:
     def sites(self, passage: Passage) -> Iterator[Site]:
         view, rulings, source = self._view, self._rulings, passage.source
         is_guarded, own_macros = len(view.body.guards) > 1, view.body.macros
-        for form, name, line, column, count in passage.mentions:
+        for number, (form, name, line, column, count) in enumerate(passage.mentions):
+            if form == shapes.PARAMETER:
+                continue
+            is_handed = (
+                form == shapes.WORD and number in passage.handed and view.calls_argument(*passage.handed[number])
+            )
+            form = CALL if is_handed else form
             here = view.guard(line) if is_guarded else ()
             if name in own_macros:
                 is_itself = passage.in_macro and any(each == source for _, each in own_macros[name])
@@ -46,7 +52,7 @@ class Mentions:
                 ruling = rulings[form, name, here] = self._rule(form, name, here, line, passage)
             if self._guess and form in (CALL, MEMBER_CALL) and not self._is_macro(ruling):
                 ruling = "call", self._guess(name, form == MEMBER_CALL, count)
-            if ruling:
+            if ruling and not (is_handed and ruling[1].outcome in ("external", "unresolved")):
                 kind, verdict = ruling
                 arguments = _arguments(count, passage.in_macro) if kind == "call" else None
                 # A server has nothing to say within a macro's definition, and takes `(name)` for the macro.
@@ -146,6 +152,8 @@ class Mentions:
             unseen = {e: w for e, w in unseen.items() if form == CALL and e.flags & linked == shapes.HAS_BODY}
             if not unseen:
                 return [], external("outside-import", name)
+        elif form == TAG and (in_headers := {e: w for e, w in unseen.items() if shapes.is_header(e.path)}):
+            unseen = in_headers
         elif form == shapes.WORD and not any(shapes.is_header(entry.path) for entry in unseen):
             return [], external("outside-import", name)
         return list(unseen), self.weigh(unseen)

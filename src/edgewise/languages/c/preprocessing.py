@@ -111,6 +111,8 @@ class Text:
             word, rest = match.groups()
             start, end = match.span()
             buffer[start:end] = b" " * (end - start)
+            if "'" in rest:
+                rest = _with_codes(rest, self.original[match.start(2) : end])
             if word in ("if", "ifdef", "ifndef"):
                 stack.append(_Group([(start, _condition(word, rest))], len(self.macros)))
                 if not dead and stack[-1].branches[0][1] == "0":
@@ -173,6 +175,11 @@ class Text:
 def _condition(word: str, rest: str) -> str:
     rest = " ".join(rest.replace("\\\n", " ").split())
     return rest if word == "if" else f"{'!' * (word == 'ifndef')}defined({rest})"
+
+
+def _with_codes(clean: str, written: str) -> str:
+    """A condition with numbers in place of its characters."""
+    return re.sub("'0'", lambda match: str(ord(written[match.start() + 1])), clean)
 
 
 def _before_own_definitions(condition: str, defines: set[str]) -> str:

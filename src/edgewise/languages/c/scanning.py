@@ -9,80 +9,29 @@ from bisect import bisect_right
 from collections.abc import Container, Iterable
 
 from edgewise.languages.c.preprocessing import Text
-from edgewise.languages.c.shapes import BRACKETED_CALL, CALL, LOCAL_CALL, MEMBER_CALL, TAG, WORD, Mention
+from edgewise.languages.c.shapes import (
+    BRACKETED_CALL,
+    CALL,
+    LOCAL_CALL,
+    MEMBER_CALL,
+    PARAMETER,
+    TAG,
+    WORD,
+    Mention,
+    Passage,
+    words,
+)
 from edgewise.languages.c.skeleton import BRACKETS, PRIMITIVES, QUALIFIERS, TAGS
 
-_OPERATORS = frozenset(
-    [
-        "return",
-        "if",
-        "else",
-        "while",
-        "for",
-        "do",
-        "switch",
-        "case",
-        "default",
-        "break",
-        "continue",
-        "sizeof",
-        "typeof",
-        "__typeof",
-        "__typeof__",
-        "_Alignof",
-        "__alignof__",
-        "alignof",
-        "alignas",
-        "_Alignas",
-        "asm",
-        "__asm",
-        "__asm__",
-        "__volatile__",
-        "__attribute__",
-        "__attribute",
-        "__declspec",
-        "__extension__",
-        "_Generic",
-        "_Static_assert",
-        "static_assert",
-        "_Pragma",
-        "NULL",
-        "true",
-        "false",
-        "__VA_ARGS__",
-        "__VA_OPT__",
-    ]
+_OPERATORS = words(
+    """return if else while for do switch case default break continue sizeof typeof __typeof __typeof__ _Alignof
+    __alignof__ alignof alignas _Alignas asm __asm __asm__ __volatile__ __attribute__ __attribute __declspec
+    __extension__ _Generic _Static_assert static_assert _Pragma NULL true false __VA_ARGS__ __VA_OPT__"""
 )
-_CPP_OPERATORS = frozenset(
-    [
-        "new",
-        "delete",
-        "throw",
-        "catch",
-        "try",
-        "operator",
-        "decltype",
-        "noexcept",
-        "typeid",
-        "this",
-        "nullptr",
-        "template",
-        "requires",
-        "co_await",
-        "co_return",
-        "co_yield",
-        "and",
-        "or",
-        "not",
-        "static_cast",
-        "dynamic_cast",
-        "const_cast",
-        "reinterpret_cast",
-        "public",
-        "private",
-        "protected",
-        "using",
-    ]
+_CPP_OPERATORS = words(
+    """new delete throw catch try operator decltype noexcept typeid this nullptr template requires co_await
+    co_return co_yield and or not static_cast dynamic_cast const_cast reinterpret_cast public private protected
+    using"""
 )
 _SPECIFIER, _QUALIFIER, _TAG, _OPERATOR, _LABEL = range(1, 6)
 _C_KEYWORDS = (
@@ -104,11 +53,13 @@ _LONGEST_DECLARATION = 400
 
 
 def scan(
-    text: Text, code: str, span: tuple[int, int], *, cpp: bool, passed: Container[int], given: Iterable[str] = ()
-) -> list[Mention]:
-    """The mentions in a span of `code`, but for those at the `passed` offsets. `given` are names of parameters."""
-    start, end = span
+    text: Text, code: str, span: tuple[int, int, str], *, cpp: bool, passed: Container[int], given: Iterable[str] = ()
+) -> Passage:
+    """The mentions in a span of `code`, but for those at the `passed` offsets. `given` are a macro's parameters."""
+    start, end, source = span
     mentions: list[Mention] = []
+    handed: dict[int, tuple[str, int]] = {}
+    calls: list[tuple[str, int, int]] = []
     keywords = _CPP_KEYWORDS if cpp else _C_KEYWORDS
     local = dict.fromkeys(given, -1)
     line_starts = text.line_starts
@@ -140,6 +91,9 @@ def scan(
                 continue
             form = MEMBER_CALL
         elif before == _TAG:
+            if following == "{" or "struct " + name in local:
+                local["struct " + name] = offset
+                continue
             form = TAG
         elif is_called:
             form = LOCAL_CALL if name in local and _is_in_scope(code, local[name], offset) else CALL
@@ -156,17 +110,34 @@ def scan(
                 local[name] = offset
                 continue
             form = LOCAL_CALL if name in local else WORD if is_argument else BRACKETED_CALL
-            if form == LOCAL_CALL and (is_argument or local[name] < 0):
+            if form == LOCAL_CALL and is_argument:
                 continue
-        elif name in local or (following == ":" and mark in ";{}"):
+        elif local.get(name, -1) >= 0 or (following == ":" and mark in ";{}"):
             continue
         else:
-            form = WORD
+            form = PARAMETER if name in local else WORD
+            is_argument = following in ",)" and mark in ",(" and (form == PARAMETER or not name.isupper())
+            if is_argument and (call := _call_around(code, calls, offset)):
+                handed[len(mentions)] = call
+            elif form == PARAMETER:
+                continue
         line = bisect_right(line_starts, offset)
         name = original[offset : offset + len(name)] if original else name
-        count = -1 if form >= WORD else _count_arguments(code, after if is_called else code.find("(", after))
+        count = -1
+        if form < WORD and (listed := _ARGUMENTS.match(code, after if is_called else code.find("(", after))):
+            count = _count_arguments(listed[0][1:-1])
+            calls.append((name, after + 1, listed.end()))
         mentions.append((form, name, line, offset - line_starts[line - 1] + 1, count))
-    return mentions
+    return Passage(source, mentions, handed)
+
+
+def _call_around(code: str, calls: list[tuple[str, int, int]], offset: int) -> tuple[str, int] | None:
+    while calls and calls[-1][2] <= offset:
+        calls.pop()
+    before = code[calls[-1][1] : offset] if calls else ""
+    if not calls or len(before) > _LONGEST_DECLARATION or before.count("(") != before.count(")"):
+        return None
+    return calls[-1][0], _count_arguments(before + "_") - 1
 
 
 def _is_dereferenced_call(code: str, offset: int, after: int) -> bool:
@@ -174,12 +145,7 @@ def _is_dereferenced_call(code: str, offset: int, after: int) -> bool:
     return bool(_THEN_CALLED.match(code, after)) and code.startswith("(*", code.rfind("(", 0, offset))
 
 
-def _count_arguments(code: str, opening: int) -> int:
-    """-1 if the brackets do not close."""
-    match = _ARGUMENTS.match(code, opening)
-    if not match:
-        return -1
-    inside = match[0][1:-1]
+def _count_arguments(inside: str) -> int:
     if "," not in inside:
         return 1 if inside.strip() else 0
     return (_INNER.sub("", inside) if "(" in inside or "{" in inside else inside).count(",") + 1

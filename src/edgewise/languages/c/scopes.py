@@ -77,7 +77,7 @@ class Scopes:
             # The function's own types were entered under the scope as written.
             self._nominated.setdefault(context.local, self._nominated_by(context.local))
             scope = context.local if context.local[:-1] == scope else (*scope, "", *context.local)
-        return Place(scope, bindings), record and own_value(record)._replace(const=context.const)
+        return Place(scope, bindings), own_value(record)._replace(const=context.const) if record else None
 
     def lookup(self, place: Place, named: Type, types: bool) -> Found:
         key = place, named, types
@@ -132,7 +132,8 @@ class Scopes:
             self._nominated[scope] = self._nominated_by(scope)
         for each in self._nominated[scope]:
             if unseen:
-                weights = view.unseen(name, each, kinds - {"forward"})
+                others = view.unseen(name, each, kinds - {"forward"}).items()
+                weights = {e: weight for e, weight in others if e.kind != "class" or shapes.is_header(e.path)}
                 paths = {entry.path for entry, weight in weights.items() if weight == max(weights.values())}
                 entries += [entry for entry in weights if entry.path in paths and self._may_be_meant(entry)]
             else:

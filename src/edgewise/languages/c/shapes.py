@@ -15,6 +15,10 @@ Scope = tuple[str, ...]
 Guard = tuple[str, ...]
 
 
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def is_header(path: str) -> bool:
     return not path.endswith(SOURCE_ENDINGS)
 
@@ -85,6 +89,8 @@ class Entry(Struct, array_like=True, gc=False, eq=False, omit_defaults=True):
     """`qualifier` is the `A::B` before the name of an out-of-line definition, and is not part of `scope`.
 
     `type` is a variable's, what a function returns, or what an alias or a using-declaration names.
+    `passes` lists a macro's parameters that it hands to another name, with that name and the position there. The
+    name is empty where the macro calls the parameter.
     """
 
     kind: EntryKind
@@ -101,6 +107,7 @@ class Entry(Struct, array_like=True, gc=False, eq=False, omit_defaults=True):
     template: tuple[str, ...] = ()
     bases: tuple[Type, ...] = ()
     value: str = ""
+    passes: tuple[tuple[int, str, int], ...] = ()
 
 
 class Interface(Struct, array_like=True):
@@ -111,17 +118,18 @@ class Interface(Struct, array_like=True):
     private: dict[str, list[Entry]]
 
 
-CALL, MEMBER_CALL, LOCAL_CALL, BRACKETED_CALL, WORD, TAG = range(6)
+CALL, MEMBER_CALL, LOCAL_CALL, BRACKETED_CALL, WORD, TAG, PARAMETER = range(7)
 
 Mention = tuple[int, str, int, int, int]
 """The form, name, line and column, and the number of arguments."""
 
 
 class Passage(Struct, array_like=True, gc=False):
-    """The mentions within one symbol."""
+    """The mentions within one symbol. `handed` has those that are a whole argument: the callee, and the position."""
 
     source: str
     mentions: list[Mention]
+    handed: dict[int, tuple[str, int]]
     in_macro: bool = False
 
 

@@ -7,6 +7,8 @@ words that can only be macros. Blocks are read one by one, so an error in one of
 import re
 from collections.abc import Callable
 
+from edgewise.languages.c.shapes import words
+
 
 def _nested(opener: str, closer: str, depth: int, forbidden: str = "") -> str:
     plain = f"[^{opener}{closer}{forbidden}]"
@@ -21,70 +23,15 @@ _ANGLES = _nested("<", ">", 4, ";{}")
 _MACRO = r"(?:[A-Z][A-Z0-9]*+_\w*+|_?[A-Z][A-Z0-9_]{2,}+\b|__\w++|[A-Za-z]++_[A-Z_]{3,}+\b)"
 _NAME = rf"[A-Za-z_]\w*+(?:{_ANGLES})?+(?:::~?\w++(?:{_ANGLES})?+)*+"
 
-PRIMITIVES = frozenset(
-    [
-        "void",
-        "char",
-        "short",
-        "int",
-        "long",
-        "float",
-        "double",
-        "signed",
-        "unsigned",
-        "bool",
-        "_Bool",
-        "_Complex",
-        "auto",
-    ]
-)
-QUALIFIERS = frozenset(
-    [
-        "const",
-        "volatile",
-        "static",
-        "extern",
-        "inline",
-        "register",
-        "restrict",
-        "typedef",
-        "virtual",
-        "explicit",
-        "friend",
-        "mutable",
-        "constexpr",
-        "consteval",
-        "constinit",
-        "thread_local",
-        "_Thread_local",
-        "_Noreturn",
-        "_Atomic",
-        "typename",
-    ]
+PRIMITIVES = words("""void char short int long float double signed unsigned bool _Bool _Complex auto""")
+QUALIFIERS = words(
+    """const volatile static extern inline register restrict typedef virtual explicit friend mutable constexpr
+    consteval constinit thread_local _Thread_local _Noreturn _Atomic typename"""
 )
 TAGS = frozenset(("struct", "union", "enum", "class"))
-_NO_DECLARATION = frozenset(
-    [
-        "operator",
-        "namespace",
-        "using",
-        "template",
-        "public",
-        "private",
-        "protected",
-        "final",
-        "override",
-        "noexcept",
-        "requires",
-        "concept",
-        "new",
-        "sizeof",
-        "throw",
-        "try",
-        "return",
-        "decltype",
-        "typeof",
-    ]
+_NO_DECLARATION = words(
+    """operator namespace using template public private protected final override noexcept requires concept new
+    sizeof throw try return decltype typeof"""
 )
 
 _PUNCTUATION = re.compile(r"[{};]")
@@ -222,7 +169,8 @@ class Skeleton:
 
     def _mend_run(self, match: re.Match[str]) -> None:
         """A declaration has one type and one name. Blank the words beyond those, the most macro-like first."""
-        plain, typed, skip = [], False, False
+        plain: list[re.Match[str]] = []
+        typed = skip = False
         for word in _RUN_WORD.finditer(match.string, *match.span()):
             text = word[0]
             if text in TAGS or text in PRIMITIVES:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from edgewise.languages.c.shapes import Entry
+from edgewise.languages.c.shapes import Entry, words
 
 DECLARED, INFERRED, DOUBTFUL = range(3)
 
@@ -54,23 +54,9 @@ STRING = Value("std::string")
 _SIZE, _BOOL, _CHARACTERS = Value("unsigned long"), Value("bool"), Value("char", pointers=1, const=True)
 _HOLDERS = frozenset(("unique_ptr", "shared_ptr", "auto_ptr", "optional", "iterator"))
 _MAPS = frozenset(("map", "multimap", "unordered_map", "unordered_multimap"))
-_SEQUENCES = frozenset(
-    [
-        "vector",
-        "deque",
-        "list",
-        "forward_list",
-        "array",
-        "span",
-        "set",
-        "multiset",
-        "unordered_set",
-        "unordered_multiset",
-        "queue",
-        "stack",
-        "priority_queue",
-        "initializer_list",
-    ]
+_SEQUENCES = words(
+    """vector deque list forward_list array span set multiset unordered_set unordered_multiset queue stack
+    priority_queue initializer_list"""
 )
 _TEXTS = frozenset(("string", "string_view"))
 _ITERATING = frozenset(

@@ -15,6 +15,7 @@ INACTIVE = 0.02
 """The weight of a definition under a condition that does not hold on the usual platform."""
 
 _FEW = 12
+_MOST_HANDED_ON = 3
 
 
 class View:
@@ -100,15 +101,29 @@ class View:
         if not found or line is None or name not in self.body.macros:
             return found
         own = {entry.id: entry for entry in found if entry.path == self.path}
-        found = [entry for entry in found if entry.path != self.path]
-        for at, identifier in self.body.macros[name]:
+        events = [(at, own.get(identifier or ""), not identifier) for at, identifier in self.body.macros[name]]
+        # A header that is included later on may define the macro anew.
+        lines = {self.index.included(self.folder, spelling).paths: at for spelling, at, _ in self.body.includes}
+        others = [(lines.get((entry.path,), 0), entry) for entry in found if entry.path != self.path]
+        first, found = events[0][0], [entry for at, entry in others if at < events[0][0]]
+        events += [(at, e, not e.flags & shapes.FALLBACK and not e.guard) for at, e in others if at >= first]
+        for at, entry, removes in sorted(events, key=lambda event: event[0]):
             if at > line:
                 break
             guard = self.guard(at)
-            if identifier is None or all(clause in here for clause in guard):
-                found = [] if self.odds(guard, here) == 1 else found
-            found += [own[identifier]] if identifier in own else []
+            replaces = entry and entry.path == self.path and all(clause in here for clause in guard)
+            if (removes or replaces) and self.odds(guard, here) == 1:
+                found = []
+            found += [entry] if entry and not (removes and found and entry.path != self.path) else []
         return found
+
+    def calls_argument(self, macro: str, position: int, depth: int = 0) -> bool:
+        """Whether a macro calls what it is given, itself or through another."""
+        uses = [use for entry in self.seen(macro) if entry.kind == "macro" for use in entry.passes]
+        return depth < _MOST_HANDED_ON and any(
+            own == position and (not other or self.calls_argument(other, theirs, depth + 1))
+            for own, other, theirs in uses
+        )
 
     def bodies(self, declared: Entry) -> dict[str, float]:
         """The ids that a function's declaration stands for, the likeliest first and weighing 1."""

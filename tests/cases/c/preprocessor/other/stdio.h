@@ -1,0 +1,1 @@
+static inline int puts(const char *text) { return 0; }

@@ -1,0 +1,3 @@
+#include "bell.hpp"
+
+int Gong::ring(int times) const { return times; }
