@@ -5,6 +5,7 @@ them; how far the shares can be believed is measured, as for every other rule.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -26,7 +27,10 @@ _NEARNESS = (1.0, 1.5, 4.0, 4.0)
 _NAMED_ALIKE = (1.0, 3.0, 12.0)
 _PER_SHARED_MEMBER = 2.5
 _PER_MISSING_MEMBER = 0.08
-_OVERRIDE = 0.15
+_OVERRIDE = 0.25
+_FOR_ITS_ROOT = 0.4
+_PER_SUBTYPE = 0.4
+_MOST_SUBTYPES = 16
 _MISFIT = 0.03
 _TEST_ONLY = 0.05
 _BUILT_IN = 12.0
@@ -40,7 +44,9 @@ class Clues(Struct, frozen=True, gc=False):
 
     `nearness`: 0 anywhere, 1 in the same folder, 2 in an imported file, 3 in the same file. `shared` and `missing`
     count the other members used on the receiver that its type has and lacks. `target` is None for a member that is
-    no target, such as a field, which still takes its share.
+    no target, such as a field, which still takes its share. `root` is the topmost method that this one overrides,
+    where that is known: a declared type would most often name the root, and the override may run by dispatch.
+    A type with many direct `subtypes` has more instances about.
     """
 
     target: str | None
@@ -51,6 +57,8 @@ class Clues(Struct, frozen=True, gc=False):
     overrides: bool = False
     fits: bool = True
     test_only: bool = False
+    root: str | None = None
+    subtypes: int = 0
 
 
 def guess(
@@ -59,16 +67,21 @@ def guess(
     """`built_in` holds `shared` and `missing` for the best built-in type with such a member, if there is one."""
     elsewhere = _LIBRARY + (_BUILT_IN * _member_odds(*built_in) if built_in else 0)
     weights: dict[str, float] = {}
+    candidates = list(candidates)
+    siblings: Counter[str | None] = Counter(clues.root for clues in candidates if clues.root)
     best, evidence = 0.0, "same-name"
     for clues in candidates:
         alike = likeness(receiver_name, clues.type_name)
         weight = _NEARNESS[clues.nearness] * _NAMED_ALIKE[alike] * _member_odds(clues.shared, clues.missing)
-        weight *= (_OVERRIDE if clues.overrides else 1) * (1 if clues.fits else _MISFIT)
-        weight *= _TEST_ONLY if clues.test_only else 1
+        weight *= (1 if clues.fits else _MISFIT) * (_TEST_ONLY if clues.test_only else 1)
+        weight *= min(1 + clues.subtypes, _MOST_SUBTYPES) ** _PER_SUBTYPE
+        if clues.root:
+            weights[clues.root] = max(weights.get(clues.root, 0), weight * _FOR_ITS_ROOT)
+        weight *= _OVERRIDE / siblings.get(clues.root, 1) if clues.overrides else 1
         if clues.target is None:
             elsewhere += weight
             continue
-        weights[clues.target] = weights.get(clues.target, 0) + weight
+        weights[clues.target] = max(weights.get(clues.target, 0), weight)
         if weight > best:
             best = weight
             by_members = clues.shared and not clues.missing

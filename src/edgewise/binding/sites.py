@@ -121,7 +121,7 @@ def unresolved(evidence: str) -> Verdict:
     return Verdict("unresolved", evidence)
 
 
-MOST_CANDIDATES = 5
+MOST_CANDIDATES = 6
 
 
 def ranked(evidence: str, weights: dict[str, float], elsewhere: float = 0.0) -> Verdict:

@@ -13,14 +13,14 @@ from edgewise.languages.python import values as v
 from edgewise.languages.python.extraction import is_test_file
 from edgewise.languages.python.inference import Inference, Value
 from edgewise.languages.python.namespaces import OUTSIDE, UNKNOWN_BASE
-from edgewise.languages.python.shapes import Function, Table, Use, last_name, member_key
+from edgewise.languages.python.shapes import Function, Table, Use, base_key, last_name, member_key
 from edgewise.syntax.facts import Parameter, path_of
 
 _MOST_NAMED = 400
 
 
 class Definer(Struct, frozen=True, gc=False):
-    """A class with a member of some name, as a candidate. `target` is None for a field.
+    """A class with a member of some name. `target` is None for a field, and `root` is what it overrides.
 
     `parameters` is None where a call cannot be checked against them.
     """
@@ -31,8 +31,9 @@ class Definer(Struct, frozen=True, gc=False):
     path: str
     folder: str
     type_name: str
-    overrides: bool
+    root: str | None
     in_test: bool
+    subtypes: int
     parameters: tuple[Parameter, ...] | None
 
 
@@ -84,7 +85,7 @@ class Members:
     def _definer(self, owner: str, name: str) -> Definer:
         path, found = path_of(owner), self.definitions(owner, name)
         function = self.function(found[0]) if found else None
-        above = self.inference.member(owner, name, owner) if found else None
+        root = self._root(found[0], name) if found else None
         return Definer(
             owner,
             found[0] if found else None,
@@ -92,10 +93,23 @@ class Members:
             path,
             path.rpartition("/")[0],
             last_name(owner),
-            above is not None and not above.owner.startswith(OUTSIDE),
+            root if found and root != found[0] else None,
             is_test_file(path),
+            self._subtype_count(last_name(owner)),
             function.parameters if function and not function.wrapped else None,
         )
+
+    @remembered(0)
+    def _subtype_count(self, class_name: str) -> int:
+        return sum(len(classes) for _, classes in self.project.postings(base_key(class_name)))
+
+    def _root(self, target: str, name: str) -> str:
+        """The topmost method that a target overrides, or else itself."""
+        owner = self.owner_of(target)
+        above = (
+            base for base in reversed(self.inference.order(owner) if owner else ()) if not base.startswith(OUTSIDE)
+        )
+        return next((found[0] for base in above if (found := self.definitions(base, name))), target)
 
     def function(self, target: str) -> Function | None:
         path, _, local = target.partition("::")
@@ -163,7 +177,7 @@ class Members:
         if len(targets) > 1 and receiver.step > Step.DECLARED:
             targets = self._common(targets, name)
         if partial and receiver.step > Step.DECLARED:
-            return ranked("partial-flow", dict.fromkeys(targets, 1.0))
+            return ranked("partial-flow", {self._root(target, name): 1.0 for target in targets})
         if len(targets) > 1 and receiver.step > Step.ASSIGNED:
             return ranked("flow-union", dict.fromkeys(targets, 1.0))
         if len(targets) > 1 or partial:
@@ -217,6 +231,10 @@ class Members:
             definers = tuple(self._definer(owner, name) for owner in chosen)
         else:
             definers = self._definers(name, not is_call)
+        if others:
+            # A member that only other classes of the project have is likely a subclass's, and tells nothing.
+            had = v.COMMON_MEMBERS.intersection(others).union(*(others & self._all_members(d.owner) for d in definers))
+            others = had | {other for other in others - had if not self.roles(other)}
         clues = []
         for each in definers:
             if is_call and (each.is_property or not each.target):
@@ -224,8 +242,8 @@ class Members:
             shared = len(others & self._all_members(each.owner)) if others else 0
             nearness = 3 if each.path == here.path else 2 if each.path in here.imports else each.folder == here.folder
             fits = arguments is None or each.parameters is None or _fits(arguments, each.parameters)
-            known = nearness, shared, len(others) - shared, each.overrides, fits, each.in_test and not here.in_test
-            clues.append(Clues(each.target, each.type_name, *known))
+            known = nearness, shared, len(others) - shared, bool(each.root), fits, each.in_test and not here.in_test
+            clues.append(Clues(each.target, each.type_name, *known, each.root, each.subtypes))
         common = [len(others & members) for members in v.COMMON_TYPES if name in members]
         built_in = (max(common), len(others) - max(common)) if common else None
         return guess(use.receiver_name, clues, built_in, capped=capped)
