@@ -118,3 +118,10 @@ def test_a_failing_mypy_gives_no_score(shop, monkeypatch, tmp_path):
     with edgewise.open(shop) as graph, pytest.raises(edgewise.EdgewiseError, match=r"mypy .* failed: .*none left"):
         monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
         graph.accuracy()
+
+
+def test_the_oracles_truth_can_be_saved_and_used_again(shop, tmp_path):
+    with edgewise.open(shop) as graph:
+        report = graph.accuracy(save=tmp_path / "truth.jsonl")
+        assert (report.precision, report.recall, report.judged, report.unjudged) == (1, 1, 5, 1)
+        assert graph.accuracy(truth=tmp_path / "truth.jsonl") == report

@@ -118,7 +118,10 @@ def test_a_call_that_the_graph_lacks_is_missed_and_an_edit_voids_the_trace(tmp_p
     ("command", "message"),
     [
         (["no-such-program"], "cannot run no-such-program"),
-        ([PYTHON, "-c", "import main; b = main.Basket(); main.fill(b, b); exit(3)"], "failed with exit code 3; --save FILE"),
+        (
+            [PYTHON, "-c", "import main; b = main.Basket(); main.fill(b, b); exit(3)"],
+            "failed with exit code 3; --save FILE",
+        ),
         ([PYTHON, "-c", "pass"], "ran none of the Python files"),
     ],
 )

@@ -62,27 +62,35 @@ def scip_truth(file: Path, data: bytes, sources: Sources, claims: Claims) -> Tru
     oracle = f"{index.metadata.tool.name} {index.metadata.tool.version}".strip() or file.name
     documents = [document for document in index.documents if not document.path.startswith(("../", "/"))]
     occurrences = [each for document in documents for each in _occurrences(document, sources)]
-    defining = [each for each in occurrences if each.roles & _DEFINITION]
+    functions = {
+        (path, *place)
+        for path, defined in claims.definitions.items()
+        for each in defined
+        if each.kind in ("function", "method")
+        for place in ((each.line, each.column), *each.also)
+    }
+    # Some indexers mark only a function's first overload or accessor as its definition.
+    defining = dict.fromkeys(each for each in occurrences if each.roles & _DEFINITION or each[:3] in functions)
     # Only a definition is sure to be spelled like its symbol, so those show whether the sources are the same.
-    named = [(each, match[2]) for each in defining if (match := _FUNCTION_OR_TYPE.search(each.symbol)) and match[2]]
-    landmarks = [TruthSite("call", *each[:3], name, ()) for each, name in named]
+    named = ((each, _FUNCTION_OR_TYPE.search(each.symbol)) for each in defining if each.roles & _DEFINITION)
+    landmarks = [TruthSite("call", *each[:3], match[2], ()) for each, match in named if match and match[2]]
     warnings = checked_against(sources, Truth(oracle, landmarks), file).warnings
 
     definitions: dict[str, list[TruthTarget]] = defaultdict(list)
     for each in defining:
         definitions[each.symbol].append(TruthTarget(each.path, each.line, each.line, each.text))
     kinds = {(c.path, c.line, c.column): c.kind for c in claims.layers[1] if c.kind in _USES}
-    callables = {(path, d.line) for path, file in claims.definitions.items() for d in file if d.kind == "function"}
+    callables = {each.symbol for each in defining if each[:3] in functions}
     sites: dict[tuple[str, str, int, int, str], list[TruthTarget]] = {}
     for each in occurrences:
-        if each.roles & (_DEFINITION | _FORWARD_DEFINITION):
+        if each in defining or each.roles & _FORWARD_DEFINITION:
             continue
         after = sources.line(each.path, each.line)[each.column - 1 + len(each.text) :]
         kind = kinds.get(each[:3]) or ("call" if each.symbol.endswith(").") and after.startswith("(") else None)
         owner = _CONSTRUCTOR.fullmatch(each.symbol)
         targets = [*definitions.get(each.symbol, ()), *(definitions.get(owner[1], ()) if owner else ())]
         # Any other name is a variable's, unless it is a nested function or a constant that is one.
-        is_value = not _FUNCTION_OR_TYPE.search(each.symbol) and not any((t.path, t.line) in callables for t in targets)
+        is_value = not _FUNCTION_OR_TYPE.search(each.symbol) and each.symbol not in callables
         if kind and not (is_value and (targets or each.symbol.startswith("local "))):
             sites.setdefault((kind, *each[:4]), []).extend(targets)
     above = {

@@ -64,7 +64,7 @@ def check_trace(sources: Sources, trace: Sequence[Observation], origin: Path) ->
 def measure_run(
     sources: Sources, oracle: str, trace: Sequence[Observation], edges: Iterable[Edge], least: float, mistakes: int
 ) -> Accuracy:
-    """`edges` are the call and dispatch edges. That a call did not run makes no edge wrong, so there is no precision."""
+    """`edges` are the call and dispatch edges. A run proves no edge wrong, so there is no precision."""
     at: dict[_Site, list[Edge]] = defaultdict(list)
     on_line, calls = set(), set()
     for edge in sorted(edges, key=lambda edge: -edge.confidence):
@@ -76,9 +76,7 @@ def measure_run(
     named = [each for each in trace if each.target_path and each.named]
     unnamed = [each for each in trace if each.target_path and not each.named]
     if not named:
-        raise EdgewiseError(
-            f"{oracle} called none of the project's functions by name, so there is nothing to score"
-        )
+        raise EdgewiseError(f"{oracle} called none of the project's functions by name, so there is nothing to score")
     missed = [each for each in named if (each.target_path, each.target_line) not in targets.get(each.site, ())]
     counts = [len(targets[site]) for site in {each.site for each in named} if targets.get(site)]
     outside = {each.site for each in trace if each.named} - {each.site for each in (*named, *unnamed)}
