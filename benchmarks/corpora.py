@@ -224,7 +224,7 @@ def _fetch(corpus: Corpus, scratch: Path) -> Path:
     match corpus.source:
         case "pypi" | "pypi-source":
             form = "--only-binary" if corpus.source == "pypi" else "--no-binary"
-            pip = sys.executable, "-m", "pip", "download", "--no-deps"
+            pip = sys.executable, "-m", "pip", "download", "--no-deps", "--ignore-requires-python"
             command(*pip, form, package, f"{package}=={version}", folder=download)
         case "npm":
             command("npm", "pack", "--ignore-scripts", f"{package}@{version}", folder=download)

@@ -68,7 +68,8 @@ def _diagram(calibration: Sequence[Reliability]) -> str:
     for each in calibration:
         for tenth in each.tenths:
             x, y = _point(tenth.confidence, tenth.precision)
-            radius = 3 + 12 * sqrt(sqrt(tenth.edges / most))
+            # Layer 1's ring is wider, so that it shows around a dot at the same place.
+            radius = (5 if each.layer == 1 else 2) + 11 * sqrt(sqrt(tenth.edges / most))
             figures = f"confidence {layout.figure(tenth.confidence)}, precision {layout.figure(tenth.precision)}"
             note = f"<title>{layout.LAYERS[each.layer]}: {tenth.edges:,} edges, {figures}</title>"
             shapes.append(f'<circle class="layer{each.layer}" cx="{x}" cy="{y}" r="{radius:.1f}">{note}</circle>')
