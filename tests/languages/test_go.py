@@ -240,6 +240,14 @@ def test_gopls_follows_a_type_through_a_vendored_generic(tmp_path):
     assert uses(built(root)[1]) == {"main.go": ("lib/lib.go", "gopls")}
 
 
+def test_a_broken_go_mod_is_noticed(tmp_path):
+    callers = {f"{name}.go": f"package lib\n\nfunc {name}() {{ New().Use(); New() }}\n" for name in "abc"}
+    with edgewise.open(write(tmp_path, {"go.mod": module("m", "nonsense"), "lib.go": LIBRARY, **callers})) as graph:
+        (warning,) = graph.resolve(all=True).warnings
+        assert "running blind" in warning and "go list" in warning
+        assert uses(edges(graph)) == dict.fromkeys(callers, ("lib.go", "declared-type"))
+
+
 def test_nothing_of_the_project_runs(tmp_path, monkeypatch):
     marker = tmp_path / "ran"
     script = f"#!/bin/sh\ntouch {marker}\nexit 1\n"

@@ -46,7 +46,7 @@ class _FileBinder:
                 self._add("call", use, unresolved("local-value")).ask = False
             else:
                 self._use(use, self.evaluator.meaning(self.path, use.term))
-        self._implements()
+        self._types()
         parents = self._methods()
         self.sites.sort(key=lambda site: (site.line, site.column))
         files = [path for folder in sorted(self.folders) for path in self.project.files_in(folder)]
@@ -161,34 +161,39 @@ class _FileBinder:
         is_method_expression = callee[0] == t.SELECT and self.evaluator.value(self.path, callee[1]).kind == v.META
         return Arguments(max(0, count - bool(dots) - (is_method_expression and use.kind == "call")), spread=bool(dots))
 
-    def _implements(self) -> None:
+    def _types(self) -> None:
         for symbol, index in self.body.table.types.items():
-            if self.terms[index][0] == t.NAMED and self.satisfaction.is_concrete(own := self._type(index)):
+            if self.terms[index][0] != t.NAMED:
+                continue
+            own, underlying = self.evaluator.type(self.path, index), self.terms[self.terms[index][2]]
+            if self.satisfaction.is_concrete(own):
                 found = {each.symbol: each.evidence for each in self.satisfaction.of(own) if each.symbol}
                 self._relate("implements", symbol, found)
-
-    def _type(self, index: int) -> v.Type:
-        return self.evaluator.type(self.path, index)
+            elif underlying[0] == t.INTERFACE:
+                # A struct that embeds this interface passes calls through other interfaces on to it.
+                self._overrides(
+                    own, [each for each in self.terms[underlying[1]][1:] if self.terms[each][0] == t.METHOD]
+                )
 
     def _methods(self) -> dict[str, str]:
         """Add the `overrides` sites, and return each method's type."""
-        parents = {}
+        parents: dict[str, str] = {}
         for owner, methods in self.body.table.methods.items():
-            named = self._type(self.terms.index((t.NAME, owner)))
-            if named.kind != v.NAMED:
-                continue
-            overridden: dict[str, dict[str, str]] = defaultdict(dict)
-            satisfied = [
-                each for value in self.satisfaction.with_embedders(named) for each in self.satisfaction.of(value)
-            ]
-            for each in sorted(satisfied, key=lambda each: _STRONGEST_FIRST.index(each.evidence)):
-                for own, target in each.pairs:
-                    overridden[own].setdefault(target, each.evidence)
-            for index in methods.values():
-                symbol = self.terms[index][3]
-                parents[symbol] = self.evaluator.members.term(named)[1]
-                self._relate("overrides", symbol, overridden[symbol])
+            named = self.evaluator.type(self.path, self.terms.index((t.NAME, owner)))
+            if named.kind == v.NAMED:
+                self._overrides(named, list(methods.values()))
+                parents |= {self.terms[index][3]: self.evaluator.members.term(named)[1] for index in methods.values()}
         return parents
+
+    def _overrides(self, named: v.Type, methods: list[int]) -> None:
+        overridden: dict[str, dict[str, str]] = defaultdict(dict)
+        satisfied = [each for value in self.satisfaction.with_embedders(named) for each in self.satisfaction.of(value)]
+        for each in sorted(satisfied, key=lambda each: _STRONGEST_FIRST.index(each.evidence)):
+            for own, target in each.pairs:
+                if own != target:
+                    overridden[own].setdefault(target, each.evidence)
+        for symbol in [self.terms[index][3] for index in methods]:
+            self._relate("overrides", symbol, overridden[symbol])
 
     def _relate(self, kind: SiteKind, source: str, targets: dict[str, str]) -> None:
         """`targets` gives the evidence for each."""

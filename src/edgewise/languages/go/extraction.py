@@ -228,11 +228,11 @@ class _Extractor(Walker):
             self._parameters(receiver, scope)
             signature = self.function(node, symbol, scope)
         self.table.methods.setdefault(owner, {}).setdefault(symbol.name, self._method(symbol, signature, owner))
-        self.places[symbol.id] = symbol.line, symbol.column
         self.postings[f"methods {self.folder} {owner}"] = []
         return 0
 
     def _method(self, symbol: Definition, signature: int, owner: str) -> int:
+        self.places[symbol.id] = symbol.line, symbol.column
         self.postings[f"method {symbol.name}"].append([symbol.id, owner])
         return self.term(t.METHOD, symbol.name, signature, symbol.id)
 
@@ -291,7 +291,7 @@ class _Extractor(Walker):
         return self.term(t.STRUCT, self.term(t.MEMBERS, *members), *self.variables)
 
     def _interface(self, node: Node, symbol: Definition | None = None) -> int:
-        members = []
+        members, names = [], []
         key = symbol.id if symbol else None
         for element in operands(node):
             inner = operands(element)
@@ -302,12 +302,14 @@ class _Extractor(Walker):
                     signature = self.function(element, method)
                 members.append(self._method(method, signature, symbol.name if symbol else ""))
                 key = key or method.id
-                self.postings[f"requires {method.name}"].append(key)
+                names.append(method.name)
             elif len(inner) == 1 and inner[0].type in ("type_identifier", "qualified_type", "generic_type"):
                 members.append(self._embed(inner[0], symbol))
             else:
                 members.append(self.term(t.UNION, *self.each(inner)))
         term = self.term(t.INTERFACE, self.term(t.MEMBERS, *members), *self.variables)
+        for name in names:
+            self.postings[f"requires {name}"].append([key, names])
         if key and not symbol:
             self.table.types[key] = term
         return term

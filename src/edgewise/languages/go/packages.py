@@ -146,7 +146,9 @@ class Packages:
         if package := self._first(import_path, folders, "loose-import"):
             return package
         root = self._first(import_path, [""], "loose-import")
-        return root if root and root.name == likely_name(import_path) else _outside(import_path, "unplaced-import")
+        if root and root.name == likely_name(import_path):
+            return root
+        return _outside(import_path, "outside-import" if library.is_standard(import_path) else "unplaced-import")
 
     def _first(self, import_path: str, folders: Iterable[str | None], evidence: str) -> Package | None:
         for folder in folders:

@@ -69,4 +69,6 @@ def _mended(piece: bytes) -> bytes:
 
 
 def _closed(piece: bytes) -> bytes:
-    return piece + b"\n" * (b"//" in piece.rpartition(b"\n")[2]) + b"}" * (piece.count(b"{") - piece.count(b"}")) + b"\n"
+    return (
+        piece + b"\n" * (b"//" in piece.rpartition(b"\n")[2]) + b"}" * (piece.count(b"{") - piece.count(b"}")) + b"\n"
+    )

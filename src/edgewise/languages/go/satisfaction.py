@@ -1,12 +1,13 @@
 """Which interfaces a type satisfies. Go declares none, so they are found by method names and checked by signatures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from edgewise.languages.go import library
 from edgewise.languages.go import terms as t
 from edgewise.languages.go import values as v
 from edgewise.languages.go.evaluation import Evaluator
+from edgewise.languages.go.members import MethodSet
 from edgewise.languages.go.values import UNKNOWN, Type
 
 
@@ -32,30 +33,42 @@ class Satisfaction:
         return self._found[value]
 
     def with_embedders(self, named: Type) -> list[Type]:
-        """The type, and those that may have its methods by promotion, however deep."""
-        found = [named]
+        """The concrete types that may have this one's methods: itself, and those that embed it however deep."""
+        found = {named: None}
         names = [t.name_of(self._members.term(named)[1])]
         for name in names:
-            for symbol, other in self._types(f"built on {name}"):
-                if other not in found and self.is_concrete(other):
-                    found.append(other)
-                if t.name_of(symbol) not in names:
+            for symbol, other in self._built_on(name):
+                if other not in found:
+                    found[other] = None
                     names.append(t.name_of(symbol))
-        return found
+        return [each for each in found if self.is_concrete(each)]
 
     def is_concrete(self, value: Type) -> bool:
         underlying = self._members.underlying(value)
         return value.kind == v.NAMED and underlying.kind not in (v.INTERFACE, v.POINTER) and underlying != v.ANY
 
-    def _types(self, key: str) -> list[tuple[str, Type]]:
-        if key not in self._posted:
-            self._posted[key] = [
-                (symbol, self._evaluator.type(path, self._packages.table(path).types[symbol]))
-                for path, symbols in self._packages.postings(key)
-                for symbol in symbols
-                if self._counts(path, symbol)
-            ]
-        return self._posted[key]
+    def _built_on(self, name: str) -> list[tuple[str, Type]]:
+        if name not in self._posted:
+            posted = self._packages.postings(f"built on {name}")
+            self._posted[name] = self._types((path, symbol) for path, symbols in posted for symbol in symbols)
+        return self._posted[name]
+
+    def _candidates(self, offered: MethodSet) -> list[tuple[str, Type]]:
+        """Postings list an interface's own methods, so most are ruled out with their files unread."""
+        return self._types(
+            (path, symbol)
+            for name in offered.methods
+            for path, interfaces in self._packages.postings(f"requires {name}")
+            for symbol, names in interfaces
+            if offered.open or (name == names[0] and all(each in offered.methods for each in names))
+        )
+
+    def _types(self, declared: Iterable[tuple[str, str]]) -> list[tuple[str, Type]]:
+        return [
+            (symbol, self._evaluator.type(path, self._packages.table(path).types[symbol]))
+            for path, symbol in declared
+            if self._counts(path, symbol)
+        ]
 
     def _counts(self, path: str, symbol: str) -> bool:
         """Not if the project has this library package itself, or another build's twin stands in its place."""
@@ -68,7 +81,7 @@ class Satisfaction:
         return choice is None or choice.path == path
 
     def _search(self, value: Type) -> Iterator[Satisfied]:
-        waiting = [each for name in self._members.method_set(value).methods for each in self._types(f"requires {name}")]
+        waiting = self._candidates(self._members.method_set(value))
         seen = set()
         for symbol, interface in waiting:
             if symbol in seen or self._members.underlying(interface).kind != v.INTERFACE:
@@ -80,7 +93,7 @@ class Satisfaction:
                 # An alias of a defined interface is that interface.
                 if interface.kind != v.NAMED or self._members.term(interface)[1] == symbol:
                     yield satisfied._replace(symbol=symbol if is_named else None)
-                waiting += self._types(f"built on {t.name_of(symbol)}") if is_named else []
+                waiting += self._built_on(t.name_of(symbol)) if is_named else []
 
     def _check(self, value: Type, interface: Type) -> Satisfied | None:
         offered, wanted = self._members.method_set(value), self._members.method_set(interface)
