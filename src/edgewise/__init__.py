@@ -1,8 +1,10 @@
 """edgewise: a code graph that knows how sure it is."""
 
+from edgewise.accuracy.report import Accuracy, Mistake, Reliability, RunScore, Score, Tenth
 from edgewise.errors import EdgewiseError, SymbolError, UsageError
 from edgewise.graph import Graph, open
 from edgewise.model import Answer, Edge, Explanation, FileNote, LanguageStatus, Rows, Server, Status, Summary, Symbol
+from edgewise.query.matching import Match
 from edgewise.query.records import (
     Break,
     Change,
@@ -20,6 +22,7 @@ from edgewise.query.records import (
 from edgewise.version import __version__
 
 __all__ = [
+    "Accuracy",
     "Answer",
     "Break",
     "Change",
@@ -34,16 +37,22 @@ __all__ = [
     "Impact",
     "LanguageStatus",
     "Listing",
+    "Match",
+    "Mistake",
     "Occurrence",
     "Overview",
     "Package",
     "Relations",
+    "Reliability",
     "Rows",
+    "RunScore",
+    "Score",
     "Server",
     "Status",
     "Summary",
     "Symbol",
     "SymbolError",
+    "Tenth",
     "Unused",
     "UsageError",
     "__version__",

@@ -50,7 +50,7 @@ class Reports(Building):
         from edgewise.indexing.updater import goal_of
         from edgewise.store.directory import DamagedIndexError
 
-        if not self._access._refreshes:
+        if not self._access.refreshes:
             return self._access.read(lambda reader: (*reader.warnings, *reader.gaps))
         try:
             pointer = self._updater.directory.pointer()

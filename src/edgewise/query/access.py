@@ -20,7 +20,7 @@ class Access:
 
     def __init__(self, updater: Updater, refreshes: bool, progress: Progress | None) -> None:
         self._updater = updater
-        self._refreshes = refreshes
+        self.refreshes = refreshes
         self._progress = progress
         self._lock = threading.RLock()
         self._reader: Reader | None = None
@@ -29,7 +29,7 @@ class Access:
     def read(self, question: "Callable[[Reader], T]", *, refresh: bool = True, wait: bool = False) -> T:
         """`wait` finishes the update however long it takes."""
         with self._lock:
-            refresh = refresh and self._refreshes
+            refresh = refresh and self.refreshes
             warnings = self._updater.refresh(wait=wait, progress=self._progress) if refresh else []
             try:
                 return question(self._newest(warnings))

@@ -1,6 +1,7 @@
 """Turns a Python file's uses into sites."""
 
 import contextlib
+import sys
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -114,7 +115,24 @@ class _FileBinder:
         key = use.term, use.kind in ("call", "reference")
         if key not in self.names:
             self.names[key] = self._of_bindings(self.inference.bindings(self.path, self.body.terms, use.term), key[1])
-        self._add_named(use, *self.names[key])
+        verdict, variable = self.names[key]
+        if use.kind != "call" or verdict.evidence != "local-value" or not self._call_of_held_method(use):
+            self._add_named(use, verdict, variable)
+
+    def _call_of_held_method(self, use: Use) -> bool:
+        """After `write = out.write`, a call of `write` is as one of `out.write`. Returns whether that gave a target."""
+        index, term = use.term, self.body.terms[use.term]
+        for _ in range(3):
+            if term[0] in (t.LOCAL, t.UNION) and len(term[1]) == 1:
+                index, term = term[1][0], self.body.terms[term[1][0]]
+        if term[0] != t.ATTRIBUTE:
+            return False
+        first = len(self.sites)
+        self._attribute(replace(use, name=term[2], term=index, receiver=term[1][0]))
+        # A server would only name the variable.
+        calls = [replace(site, name=use.name, ask=False) for site in self.sites[first:] if site.kind == "call"]
+        self.sites[first:] = [site for site in calls if site.verdict.outcome != "unresolved"]
+        return len(self.sites) > first
 
     def _add_named(self, use: Use, verdict: Verdict, variable: str | None) -> None:
         if use.kind not in _KINDS:
@@ -208,13 +226,17 @@ class _FileBinder:
                 self._add_named(use, *self._of_bindings(found, use.kind == "call" or is_read))
                 return
             if value[0] == v.EXTERNAL and receiver.step == Step.RULE:
-                self._add_named(use, external("outside-import", f"{value[1]}.{name}" if value[1] else None), None)
+                # Further down a chain, as in `request.user.save()`, an outside object may hold one of the project's.
+                is_deep = self.body.terms[use.receiver][0] == t.ATTRIBUTE and "method" in roles
+                is_standard = value[1].partition(".")[0] in sys.stdlib_module_names
+                evidence = "outside-chain" if is_deep and not is_standard else "outside-import"
+                self._add_named(use, external(evidence, f"{value[1]}.{name}" if value[1] else None), None)
                 return
-        # What is only read on the way to something else matters if it is a property or a class.
+        # What is only read on the way to something else is guessed at only if it may be a property or a class.
         wanted = roles & ({"property", "nested"} if use.kind == "base" else _NOT_FIELDS)
-        if is_read and not wanted:
-            return
         verdict = members.on_known(receiver, name)
+        if is_read and not wanted and verdict is None:
+            return
         if verdict is None and (wanted or "field" in roles):
             receiver = self.far.flow(use.receiver)
             verdict = members.on_known(receiver, name)

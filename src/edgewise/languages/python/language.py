@@ -22,6 +22,7 @@ _RULES = {
     "star-import": Rule("a star import brings the name in", "language"),
     "loose-import": Rule("the import names a module outside this file's source roots, and only one fits", "inference"),
     "outside-import": Rule("it is imported from a module that is not in the project", "language"),
+    "outside-chain": Rule("it is reached through attributes of something from outside the project", "inference"),
     "builtin": Rule("the name is built in, and nothing hides it", "language"),
     "alias": Rule("the name is assigned this definition", "inference"),
     "local-alias": Rule("the local variable is assigned this definition", "inference"),

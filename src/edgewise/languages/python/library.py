@@ -16,7 +16,7 @@ _WRAPPERS = {"optional", "union", "annotated", "classvar", "final", "required", 
 _STANDARD_FORMS = ("builtins.", "typing.", "typing_extensions.", "collections.")
 _STRING_LISTS = {"split", "rsplit", "splitlines", "partition", "rpartition"}
 # What these modules return is of their own types; the rest may hand back anything that they were given.
-_SELF_CONTAINED = (
+SELF_CONTAINED = (
     "re.",
     "os.",
     "io.",
@@ -56,8 +56,8 @@ def call_external(name: str, arguments: Callable[[int], Flow], elements: Callabl
     if module == "builtins.str":
         text = v.foreign("builtins.str")
         return v.container("list", text) if last in _STRING_LISTS else v.foreign("" if last == "encode" else module)
-    if name.startswith(_SELF_CONTAINED) or (last[:1].isupper() and not module.startswith("typing")):
-        return v.foreign(name if last[:1].isupper() else "")
+    if name.startswith(SELF_CONTAINED) or (last[:1].isupper() and not module.startswith("typing")):
+        return v.foreign(name if last[:1].isupper() else f"{name}()")
     return UNKNOWN
 
 

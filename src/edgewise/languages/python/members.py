@@ -12,6 +12,7 @@ from edgewise.languages.python import terms as t
 from edgewise.languages.python import values as v
 from edgewise.languages.python.extraction import is_test_file
 from edgewise.languages.python.inference import Inference, Value
+from edgewise.languages.python.library import SELF_CONTAINED
 from edgewise.languages.python.namespaces import OUTSIDE, UNKNOWN_BASE
 from edgewise.languages.python.shapes import Function, Table, Use, base_key, last_name, member_key
 from edgewise.syntax.facts import Parameter, path_of
@@ -153,8 +154,9 @@ class Members:
                     targets.update(dict.fromkeys(found))
                 else:
                     fields = True
-            elif tag in (v.FOREIGN, v.EXTERNAL):
-                outside.append(f"{value[1]}.{name}" if value[1] else "")
+            elif tag == v.FOREIGN or (tag == v.EXTERNAL and (not receiver.step or value[1].startswith(SELF_CONTAINED))):
+                # An attribute of any other outside object may hold something of the project's.
+                outside.append(f"{value[1]}.{name}" if value[1] and "()" not in value[1] else "")
             elif tag in (v.CONTAINER, v.TUPLE):
                 kind = "tuple" if tag == v.TUPLE else value[1]
                 outside.append(f"builtins.{kind}.{name}" if v.members_of_built_in(f"builtins.{kind}") else "")
@@ -177,7 +179,8 @@ class Members:
         if len(targets) > 1 and receiver.step > Step.DECLARED:
             targets = self._common(targets, name)
         if partial and receiver.step > Step.DECLARED:
-            return ranked("partial-flow", {self._root(target, name): 1.0 for target in targets})
+            roots = {self._root(target, name): 1.0 for target in targets}
+            return ranked("partial-flow", roots, float(name in v.COMMON_MEMBERS))
         if len(targets) > 1 and receiver.step > Step.ASSIGNED:
             return ranked("flow-union", dict.fromkeys(targets, 1.0))
         if len(targets) > 1 or partial:
