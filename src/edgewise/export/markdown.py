@@ -85,7 +85,8 @@ class _Pages:
         by_folder = sorted(self._files, key=posixpath.split)
         for folder, paths in groupby(by_folder, posixpath.dirname):
             items = (
-                f"- [{_code(posixpath.basename(path))}]({quote(path)}.md): {counted(len(self._files[path]) - 1, 'symbol')}"
+                f"- [{_code(posixpath.basename(path))}]({quote(path)}.md): "
+                f"{counted(len(self._files[path]) - 1, 'symbol')}"
                 for path in paths
             )
             blocks += [f"## {_code(folder or '.')}", "\n".join(items)]

@@ -41,6 +41,8 @@ def describe(definition: Definition, capture: Capture, source: Source, reading: 
         header = lines[-1] + header
     definition.signature = one_line(re.sub(r"(?:\s*(?:[{=:;]|->|, do:|\bwhere|\bdo))+\s*$", "", header)) or None
     doc = reading.text(written.byte_range) if written else _comments_above(definition.start_line - 1, source, root)
+    if capture.properties.get("doc") == "inside":
+        doc = "\n".join(reading.text(child.byte_range) for child in capture.node.children if "doc" in child.type)
     definition.doc = _plain(doc) or None
     above = source.lines[definition.start_line - 2] if definition.start_line > 1 else ""
     traits: dict[Trait, object] = {

@@ -7,12 +7,10 @@
 
 (type_declaration (type_symbol_declaration name: (_) @name) (enum_declaration)) @definition.enum
 (type_declaration (type_symbol_declaration name: (_) @name)) @definition.class
-[(proc_declaration name: (_) @name body: (_) @body) (func_declaration name: (_) @name body: (_) @body)
+([(proc_declaration name: (_) @name body: (_) @body) (func_declaration name: (_) @name body: (_) @body)
  (method_declaration name: (_) @name body: (_) @body) (iterator_declaration name: (_) @name body: (_) @body)
- (converter_declaration name: (_) @name body: (_) @body)] @definition.function
+ (converter_declaration name: (_) @name body: (_) @body)] @definition.function (#set! doc "inside"))
 [(template_declaration name: (_) @name body: (_) @body) (macro_declaration name: (_) @name body: (_) @body)] @definition.macro
-(proc_declaration name: (_) @name (documentation_comment) @doc) @definition.function
-(func_declaration name: (_) @name (documentation_comment) @doc) @definition.function
 (variable_declaration (symbol_declaration_list (symbol_declaration name: (_) @name)) value: (_)? @value) @definition.variable
 
 (parameter_declaration (symbol_declaration_list (symbol_declaration name: (_) @local)))
