@@ -1,25 +1,40 @@
 """edgewise: a code graph that knows how sure it is."""
 
-from edgewise.accuracy.report import Accuracy, Mistake, Reliability, RunScore, Score, Tenth
-from edgewise.errors import EdgewiseError, SymbolError, UsageError
-from edgewise.graph import Graph, open
-from edgewise.model import Answer, Edge, Explanation, FileNote, LanguageStatus, Rows, Server, Status, Summary, Symbol
-from edgewise.query.matching import Match
-from edgewise.query.records import (
-    Break,
-    Change,
-    Dependent,
-    Detail,
-    Hub,
-    Impact,
-    Listing,
-    Occurrence,
-    Overview,
-    Package,
-    Relations,
-    Unused,
-)
-from edgewise.version import __version__
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from edgewise.accuracy.report import Accuracy, Mistake, Reliability, RunScore, Score, Tenth
+    from edgewise.errors import EdgewiseError, SymbolError, UsageError
+    from edgewise.graph import Graph, open
+    from edgewise.model import (
+        Answer,
+        Edge,
+        Explanation,
+        FileNote,
+        LanguageStatus,
+        Rows,
+        Server,
+        Status,
+        Summary,
+        Symbol,
+    )
+    from edgewise.query.matching import Match
+    from edgewise.query.records import (
+        Break,
+        Change,
+        Dependent,
+        Detail,
+        Hub,
+        Impact,
+        Listing,
+        Occurrence,
+        Overview,
+        Package,
+        Relations,
+        Unused,
+    )
+    from edgewise.version import __version__
 
 __all__ = [
     "Accuracy",
@@ -58,3 +73,16 @@ __all__ = [
     "__version__",
     "open",
 ]
+
+if not TYPE_CHECKING:
+    # Names are imported on first use: every command and every worker process imports this package.
+    _HOMES = ("errors", "version", "model", "graph", "accuracy.report", "query.matching", "query.records")
+
+    def __getattr__(name: str) -> object:
+        for home in _HOMES if name in __all__ else ():
+            if name in (names := vars(importlib.import_module(f"{__name__}.{home}"))):
+                return globals().setdefault(name, names[name])
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,8 +1,10 @@
 """The entry point: finds the command, and turns errors into messages and exit codes."""
 
+import contextlib
 import importlib
 import os
 import sys
+import threading
 
 import click
 
@@ -69,4 +71,10 @@ def main() -> None:
         lines += [f"and {len(choices) - len(lines)} more"] if len(choices) > len(lines) else []
         sys.stderr.writelines(f"  {line}\n" for line in lines)
         code = 2 if isinstance(error, UsageError) else 1
-    sys.exit(code or 0)
+    if threading.active_count() > 1:
+        sys.exit(code or 0)
+    # All is closed by now, and unloading DuckDB and the rest would be a tenth of a quick command's time.
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(code or 0)

@@ -267,6 +267,8 @@ class _FileBinder:
         if verdict.evidence == "field-value":
             self._flowing_callables(use)
         values = [value for value in receiver.values if value != v.NONE]
+        if use.name == "__new__" and use.arguments:
+            site.arguments = replace(use.arguments, count=max(0, use.arguments.count - 1))
         is_fixed = [x[0] == v.SUPER or (x[0] in (v.INSTANCE, v.CLASS) and not x[2]) for x in values]
         site.virtual = receiver.open or receiver.step > Step.ASSIGNED or not all(is_fixed) or not values
         if len(values) == 1 and values[0][0] in (v.INSTANCE, v.CLASS) and not receiver.open:

@@ -23,6 +23,7 @@ _TRANSPARENT = frozenset(
 _ACCESSORS = ("setter", "deleter", "getter")
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 _ESCAPES = {"\n": "", "\\": "\\", '"': '"', "'": "'", "n": "\n", "t": "\t"}
+_RECEIVERS = re.compile(r"_*(self|cls|mcs|mcls|metacls|klass|this|)_*")
 _NOT_PARAMETERS = ("positional_separator", "keyword_separator")
 
 
@@ -59,6 +60,7 @@ class DeclarationReader(StatementReader):
         if type_parameters:
             self.leave()
         scope = self.enter("function", symbol)
+        receiver = "self"
         if role not in ("function", "static") and parameters and parameters[0].passing in ("position", "either"):
             receiver = parameters.pop(0).name
             scope.receiver = bindings[receiver] = self.terms.add(t.SELF, (), local_id(outer.symbol.id), role == "class")
@@ -79,7 +81,8 @@ class DeclarationReader(StatementReader):
         wrapped = any(mark not in _TRANSPARENT and not _is_property(mark) for mark in marks)
         owner = local_id(outer.symbol.id) if outer.kind == "class" else ""
         self.functions[identifier] = Function(role, owner, tuple(parameters), result, bool(returns), wrapped, echoes)
-        symbol.parameters = tuple(parameters)
+        # A function in a class whose first parameter is not the receiver is a helper, or is made static later.
+        symbol.parameters = tuple(parameters) if _RECEIVERS.fullmatch(receiver) else None
         traits: dict[Trait, bool] = {
             "abstract": "abstractmethod" in marks,
             "constructor": bool(owner) and name in ("__init__", "__new__"),

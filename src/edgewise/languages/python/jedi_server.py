@@ -25,8 +25,6 @@ def _initialize(params: types.InitializeParams) -> None:
     jedi.settings.auto_import_modules = []
     # Looking for a function's callers is slow, and would tie each answer to every file.
     jedi.settings.dynamic_params = False
-    # Its parser for edits goes wrong when the cache drops a file.
-    jedi.settings.fast_parser = False
     roots = [*options["source_roots"], sysconfig.get_path("stdlib")]
     _projects.append(jedi.Project(options["cache"], sys_path=roots, smart_sys_path=False, load_unsafe_extensions=False))
 
@@ -44,7 +42,9 @@ def _definition(params: types.DefinitionParams) -> list[types.Location]:
         names = script.goto(params.position.line + 1, params.position.character, follow_imports=True)
         return [_location(name) for name in names]
     except Exception as error:
-        # It has many ways to fail on odd code, and each means that it has no opinion.
+        # It has many ways to fail on odd code, and each means that it has no opinion. One is a parse that its cache
+        # has dropped, so the next request starts afresh.
+        _script.cache_clear()
         print(f"{uri}:{params.position.line + 1}: {error!r}", file=sys.stderr)
         return []
 

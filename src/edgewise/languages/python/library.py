@@ -28,7 +28,7 @@ SELF_CONTAINED = (
     "textwrap.",
     "urllib.",
 )
-_PASSED_THROUGH = {"copy.copy", "copy.deepcopy", "builtins.staticmethod", "builtins.classmethod", "functools.partial"}
+_PASSED_THROUGH = {"copy.copy", "copy.deepcopy", "builtins.staticmethod", "builtins.classmethod"}
 
 
 def call_external(name: str, arguments: Callable[[int], Flow], elements: Callable[[Flow], Flow]) -> Flow:
@@ -36,6 +36,9 @@ def call_external(name: str, arguments: Callable[[int], Flow], elements: Callabl
     module, _, last = name.rpartition(".")
     if name in _PASSED_THROUGH:
         return arguments(0).through(Step.ASSIGNED)
+    if name == "functools.partial":
+        # It takes other arguments than the function in it, which is why it is no alias of that.
+        return arguments(0).through(Step.RETURNED)
     if module in ("builtins", "collections"):
         if last in _COLLECTORS:
             return v.container("list" if last == "sorted" else last, _or_unknown(elements(arguments(0))))

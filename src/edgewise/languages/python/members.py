@@ -127,7 +127,12 @@ class Members:
         if term[0] == t.DEFINED:
             return (f"{path}::{term[2]}",)
         flow = self.inference.summary(path, shape.members[name], 0) if _may_be_alias(interface.terms, term) else UNKNOWN
-        if flow.values and not flow.open and all(value[0] in (v.FUNCTION, v.BOUND) for value in flow.values):
+        if (
+            flow.values
+            and not flow.open
+            and flow.step <= Step.ASSIGNED
+            and all(value[0] in (v.FUNCTION, v.BOUND) for value in flow.values)
+        ):
             return tuple(value[1] for value in flow.values)
         # `name = decorator(name)` leaves the definition the target.
         is_defined = term[0] in (t.DEFINED, t.VARIABLE) and (
