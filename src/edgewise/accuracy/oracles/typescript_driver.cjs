@@ -10,7 +10,9 @@ const relative = (file) => paths.relative(request.root, file).split(paths.sep).j
 const sites = [];
 let unjudged = 0;
 const manifest = ts.readConfigFile(paths.join(request.root, "package.json"), ts.sys.readFile).config ?? {};
-const dependencies = new Set(Object.keys({ ...manifest.dependencies, ...manifest.devDependencies, ...manifest.peerDependencies }));
+const dependencies = new Set(
+  Object.keys({ ...manifest.dependencies, ...manifest.devDependencies, ...manifest.peerDependencies }),
+);
 
 const DEFAULTS = { jsx: ts.JsxEmit.Preserve, target: ts.ScriptTarget.ESNext, noImplicitThis: true };
 const FORCED = {
@@ -54,23 +56,35 @@ function unwrapped(node) {
   return node;
 }
 
-const lastName = (node) => (ts.isPropertyAccessExpression(node) ? node.name : ts.isQualifiedName(node) ? node.right : node);
+const lastName = (node) =>
+  ts.isPropertyAccessExpression(node) ? node.name : ts.isQualifiedName(node) ? node.right : node;
 const isName = (node) => ts.isIdentifier(node) || ts.isPrivateIdentifier(node);
 const isOutside = (declaration) => !indexed.has(relative(declaration.getSourceFile().fileName));
-const isFunctionValue = (node) => ts.isArrowFunction(node) || ts.isFunctionExpression(node) || ts.isClassExpression(node);
+const isFunctionValue = (node) =>
+  ts.isArrowFunction(node) || ts.isFunctionExpression(node) || ts.isClassExpression(node);
 const isRunnable = (node) =>
-  ts.isFunctionDeclaration(node) || ts.isMethodDeclaration(node) || ts.isMethodSignature(node) || ts.isClassLike(node) || isFunctionValue(node);
+  ts.isFunctionDeclaration(node) ||
+  ts.isMethodDeclaration(node) ||
+  ts.isMethodSignature(node) ||
+  ts.isClassLike(node) ||
+  isFunctionValue(node);
 const isType = (node) =>
-  ts.isClassLike(node) || ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node) || ts.isEnumDeclaration(node) || ts.isEnumMember(node);
+  ts.isClassLike(node) ||
+  ts.isInterfaceDeclaration(node) ||
+  ts.isTypeAliasDeclaration(node) ||
+  ts.isEnumDeclaration(node) ||
+  ts.isEnumMember(node);
 
 /** The expression that a declaration gives its name. */
 function valueOf(declaration) {
   let value = declaration.initializer ?? (ts.isExportAssignment(declaration) ? declaration.expression : undefined);
   if (ts.isParameter(declaration) || ts.isBindingElement(declaration)) return undefined;
   if (ts.isBinaryExpression(declaration)) value = declaration.right;
-  else if (ts.isPropertyAccessExpression(declaration) && ts.isBinaryExpression(declaration.parent)) value = declaration.parent.right;
+  else if (ts.isPropertyAccessExpression(declaration) && ts.isBinaryExpression(declaration.parent))
+    value = declaration.parent.right;
   value = unwrapped(value);
-  while (value && ts.isBinaryExpression(value) && value.operatorToken.kind === ts.SyntaxKind.EqualsToken) value = unwrapped(value.right);
+  while (value && ts.isBinaryExpression(value) && value.operatorToken.kind === ts.SyntaxKind.EqualsToken)
+    value = unwrapped(value.right);
   return value;
 }
 
@@ -84,7 +98,8 @@ function spelling(declaration) {
 
 function judgeProgram(program, files) {
   const checker = program.getTypeChecker();
-  const dealiased = (symbol) => (symbol && symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol);
+  const dealiased = (symbol) =>
+    symbol && symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
   const declarationsAt = (node) => dealiased(checker.getSymbolAtLocation(node))?.declarations ?? [];
 
   function add(kind, name, targets) {
@@ -103,24 +118,34 @@ function judgeProgram(program, files) {
     if (own.every(ts.isParameter)) return [];
     // A constant or a property that is another name for a function stands for that function.
     const behind = (checker.getTypeAtLocation(name).getNonNullableType().symbol?.declarations ?? []).filter(isRunnable);
-    const named = behind.filter((each) => !isOutside(each) && ts.getNameOfDeclaration(each));
+    const holders = behind.map((each) => (ts.isPropertyDeclaration(each.parent) ? each.parent : each));
+    const named = holders.filter((each) => !isOutside(each) && ts.getNameOfDeclaration(each));
     if (!named.length) return checker.getTypeAtLocation(name).flags & ts.TypeFlags.Any ? undefined : [];
     return own.every(isAlias) ? named : undefined;
   }
 
   /** Whether a name, or the one before its dot, is imported from a package that is wanted but not installed. */
   function isFromDependency(name) {
-    const first = ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent.expression : name;
+    const first =
+      ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent.expression : name;
     const declaration = ts.isIdentifier(first) && checker.getSymbolAtLocation(first)?.declarations?.[0];
-    const statement = declaration && ts.findAncestor(declaration, (each) => ts.isImportDeclaration(each) || ts.isVariableDeclaration(each) || ts.isFunctionLike(each));
-    const required = statement?.initializer && ts.isRequireCall(statement.initializer, true) && statement.initializer.arguments[0];
+    const statement =
+      declaration &&
+      ts.findAncestor(
+        declaration,
+        (each) => ts.isImportDeclaration(each) || ts.isVariableDeclaration(each) || ts.isFunctionLike(each),
+      );
+    const required =
+      statement?.initializer && ts.isRequireCall(statement.initializer, true) && statement.initializer.arguments[0];
     const specifier = (statement?.moduleSpecifier ?? required)?.text;
     return Boolean(specifier) && (isBuiltin(specifier) || dependencies.has(specifier));
   }
 
   function isAlias(declaration) {
-    if (declaration.type) return false;
-    if (ts.isBindingElement(declaration)) return ts.isVariableDeclaration(declaration.parent.parent);
+    if (declaration.type || (ts.isVariableDeclaration(declaration) && declaration.parent.flags & ts.NodeFlags.Let))
+      return false;
+    if (ts.isBindingElement(declaration))
+      return !declaration.initializer && ts.isVariableDeclaration(declaration.parent.parent);
     const value = ts.isShorthandPropertyAssignment(declaration) ? declaration.name : valueOf(declaration);
     return Boolean(value) && isName(lastName(value));
   }
@@ -130,7 +155,12 @@ function judgeProgram(program, files) {
     if (name.kind === ts.SyntaxKind.SuperKeyword) {
       const base = ts.getEffectiveBaseTypeNode(ts.getContainingClass(name) ?? name);
       const classes = base ? declarationsAt(lastName(base.expression)) : [];
-      if (classes.some(ts.isClassLike) || (classes.length && classes.every(isOutside))) add("call", name, classes.filter((each) => !isOutside(each)));
+      if (classes.some(ts.isClassLike) || (classes.length && classes.every(isOutside)))
+        add(
+          "call",
+          name,
+          classes.filter((each) => !isOutside(each)),
+        );
       else unjudged++;
     } else if (isName(name) && name.text !== "require") {
       const found = definitions(name);
@@ -154,9 +184,13 @@ function judgeProgram(program, files) {
   }
 
   function judgeOverride(method) {
-    const bases = (method.parent.heritageClauses ?? []).flatMap((clause) => clause.types.map((each) => checker.getTypeAtLocation(each)));
+    const bases = (method.parent.heritageClauses ?? []).flatMap((clause) =>
+      clause.types.map((each) => checker.getTypeAtLocation(each)),
+    );
     if (bases.some((base) => base.flags & ts.TypeFlags.Any)) return;
-    const above = bases.map((base) => (base.getProperty(method.name.text)?.declarations ?? []).filter((each) => !isOutside(each)));
+    const above = bases.map((base) =>
+      (base.getProperty(method.name.text)?.declarations ?? []).filter((each) => !isOutside(each)),
+    );
     const distinct = new Map(above.filter((group) => group.length).map((group) => [group[0], group]));
     for (const group of distinct.size ? distinct.values() : [[]]) add("overrides", method.name, group);
   }
@@ -165,7 +199,8 @@ function judgeProgram(program, files) {
     if (ts.isCallExpression(node) || ts.isNewExpression(node)) judgeCall(node.expression);
     else if (ts.isTaggedTemplateExpression(node)) judgeCall(node.tag);
     else if (ts.isDecorator(node) && !ts.isCallExpression(node.expression)) judgeCall(node.expression);
-    else if (ts.isJsxOpeningLikeElement(node) && !/^[a-z][\w:-]*$/.test(node.tagName.getText())) judgeCall(node.tagName);
+    else if (ts.isJsxOpeningLikeElement(node) && !/^[a-z][\w:-]*$/.test(node.tagName.getText()))
+      judgeCall(node.tagName);
     else if (ts.isTypeReferenceNode(node)) judgeType("type_ref", node.typeName);
     else if (ts.isHeritageClause(node)) {
       const kind = node.token === ts.SyntaxKind.ExtendsKeyword ? "inherits" : "implements";
@@ -176,7 +211,10 @@ function judgeProgram(program, files) {
     ts.forEachChild(node, visit);
   }
 
-  files.map((file) => program.getSourceFile(file)).filter(Boolean).forEach(visit);
+  files
+    .map((file) => program.getSourceFile(file))
+    .filter(Boolean)
+    .forEach(visit);
 }
 
 const projects = new Map();

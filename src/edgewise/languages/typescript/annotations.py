@@ -7,6 +7,7 @@ from typing import Any
 from tree_sitter import Node
 
 from edgewise.languages.typescript import terms as t
+from edgewise.languages.typescript.grammar import IMPORT_TYPE, without_import_types
 from edgewise.languages.typescript.terms import Ref, UseKind
 from edgewise.languages.typescript.walking import Walk, first_part, name_of, parts
 from edgewise.syntax.parsing import parse, text
@@ -22,6 +23,7 @@ class Annotations(Walk):
     def __init__(self, source: Source, *, typed: bool) -> None:
         super().__init__(source, typed=typed)
         self._inferred: list[Ref] = []
+        self._unaltered = source.data
         self._types: dict[str, Callable[[Node], Ref]] = {
             "type_identifier": self.reference,
             "nested_type_identifier": self.reference,
@@ -29,7 +31,7 @@ class Annotations(Walk):
             "generic_type": self.reference,
             "predefined_type": lambda node: self.shared(t.Primitive, _SAME_AS.get(text(node), text(node))),
             "literal_type": lambda node: self.visit(first_part(node)),
-            "template_literal_type": self._template,
+            "template_literal_type": self._template_type,
             "this_type": lambda _: self.this,
             "array_type": lambda node: self.shared(t.Operation, "array", self.type(first_part(node))),
             "index_type_query": lambda node: self.operation("keyof", self.type(first_part(node))),
@@ -88,7 +90,10 @@ class Annotations(Walk):
             return self.shared(t.Import, name_of(specifier), t.REQUIRED) if specifier else 0
         if inner := parts(node):
             return self.member(self.qualified(inner[0]), text(inner[-1]))
-        return self.table.mention(self.scope, text(node), "type")
+        name = text(node)
+        if name.startswith("$$$") and (match := IMPORT_TYPE.match(self._unaltered, node.start_byte)):
+            return self.shared(t.Import, match[2].decode(), t.REQUIRED)
+        return self.table.mention(self.scope, name, "type")
 
     def _combination(self, operator: Any, node: Node) -> Ref:
         found, waiting = [], [node]
@@ -109,7 +114,7 @@ class Annotations(Walk):
         types = [self.operation("element", ref) if spread else ref for ref, spread in zip(types, spreads, strict=True)]
         return self.operation("array", self.add(t.Combination("union", types)))
 
-    def _template(self, node: Node) -> Ref:
+    def _template_type(self, node: Node) -> Ref:
         for child in node.named_children:
             self.type(child)
         return self.shared(t.Primitive, "string")
@@ -155,13 +160,22 @@ class Annotations(Walk):
 
     def documented(self, spelled: str) -> Ref:
         """The type that a JSDoc tag spells. It gives no sites and no symbols."""
-        root = parse("typescript", f"type T = {_CLOSURE_MARKS.sub('', spelled)}".encode())
-        if root.has_error or not spelled or spelled.strip() in ("Object", "object", "Function", "any", "Array"):
+        spelled = _CLOSURE_MARKS.sub("", spelled).strip()
+        if spelled in ("", "*", "Object", "object", "Function", "any", "Array"):
             return 0
-        self.in_comment = True
+        data = f"type T = {spelled}".encode()
+        root = parse("typescript", without_import_types(data))
+        if root.has_error:
+            return 0
+        self.in_comment, self._unaltered = True, data
         found = self.type(root.children[0].child_by_field_name("value"))
-        self.in_comment = False
+        self.in_comment, self._unaltered = False, self.file.data
         return found
+
+    def template(self, name: str, constraint: str) -> Ref:
+        """Declare the type parameter of a `@template` tag."""
+        self.declare(name, ref := self.add(t.TypeParameter(self.documented(constraint))))
+        return ref
 
 
 def last_name(node: Node) -> Node:

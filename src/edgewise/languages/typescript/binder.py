@@ -185,10 +185,8 @@ class _FileBinder:
             is_plain = use.kind == "read" or any(
                 each.place and isinstance(engine.at(each.place), t.Shape) for each in targets
             )
-            if (
-                (verdict.outcome in ("resolved", "ambiguous")
-                and (is_plain or known))
-                or (not known and "accessor" in roles)
+            if (verdict.outcome in ("resolved", "ambiguous") and (is_plain or known)) or (
+                not known and "accessor" in roles
             ):
                 self._add(use, verdict)
             return

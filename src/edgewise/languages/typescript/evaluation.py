@@ -237,9 +237,15 @@ class Evaluator(Calls):
             return self.awaited(operand)
         if term.operator == "element":
             return self.element(operand)
-        if term.operator == "result":
-            results = [self.result(each) for value in operand.values for each in self.signatures(value)[:1]]
-            return v.joined(results).through(operand.step) if results else UNKNOWN
+        if term.operator in ("result", "this"):
+            first = [each for value in operand.values for each in self.signatures(value)[:1]]
+            results = [
+                self.result(each)
+                if term.operator == "result"
+                else self.evaluate(each.path, self.at(each).this, each.setting)
+                for each in first
+            ]
+            return v.joined(results).through(max(operand.step, Step.DECLARED)) if results else UNKNOWN
         return operand.through(Step.DECLARED) if term.operator == "asserted" else UNKNOWN
 
     def _combination(self, path: str, _: Ref, term: t.Combination, setting: Setting) -> Flow:
@@ -302,9 +308,7 @@ class Evaluator(Calls):
         return UNKNOWN
 
     def _as_type(self, subject: Flow, wanted: Flow, holds: bool) -> Flow:
-        fitting = tuple(
-            value for value in subject.values if not isinstance(value, v.Free) and self._is_a(value, wanted)
-        )
+        fitting = tuple(value for value in subject.values if not isinstance(value, v.Free) and self.is_a(value, wanted))
         if not holds:
             return replace(
                 subject, values=tuple(value for value in subject.values if value not in fitting) or subject.values
@@ -312,11 +316,11 @@ class Evaluator(Calls):
         if fitting:
             return Flow(fitting, subject.step).through(Step.DECLARED)
         known = [value for value in subject.values if not isinstance(value, v.Simple)]
-        if len(known) == 1 and not all(self._is_a(value, v.only(known[0])) for value in wanted.values):
+        if len(known) == 1 and not all(self.is_a(value, v.only(known[0])) for value in wanted.values):
             wanted = v.intersected([wanted, v.only(known[0])])
         return wanted.through(Step.DECLARED)
 
-    def _is_a(self, value: Value, wanted: Flow) -> bool:
+    def is_a(self, value: Value, wanted: Flow) -> bool:
         """Classes are told apart by descent, and other types by their members."""
         return any(
             self.seen_as(value, each)

@@ -21,6 +21,7 @@ _TAKES_CONTEXT = FUNCTIONS | {
     "parenthesized_expression",
 }
 _NAMES = frozenset({"identifier", "member_expression", "this"})
+_ASSERTIONS = frozenset({"as_expression", "satisfies_expression"})
 _CHOICES = frozenset({"||", "??", "||=", "??="})
 _EQUALITY = {"===": True, "==": True, "!==": False, "!=": False}
 _COMPARISONS = frozenset({*_EQUALITY, "<", ">", "<=", ">=", "in", "instanceof"})
@@ -50,7 +51,11 @@ class Expressions(Shapes):
         self.on(self._unary, "unary_expression")
         self.on(self._ternary, "ternary_expression")
         self.on(self._assertion, "as_expression satisfies_expression type_assertion")
-        self.on(self._last, "parenthesized_expression non_null_expression sequence_expression jsx_expression")
+        self.on(self._last, "parenthesized_expression sequence_expression jsx_expression")
+        self.on(
+            lambda node, context: self.visit(self._operand(first_part(node) or node.children[0]), context),
+            "non_null_expression",
+        )
         self.on(self._instantiation, "instantiation_expression")
         self.on(lambda node, _: self.operation("await", self._last(node, 0)), "await_expression")
         self.on(self._literal, "string number true false")
@@ -66,6 +71,11 @@ class Expressions(Shapes):
             if receiver is None or last is None:
                 return 0
             key, is_name = text(last), receiver.type in ("identifier", "member_expression")
+            if receiver.type in _ASSERTIONS and len(inner := parts(receiver)) == 2:
+                # The grammar reads `x as a.b.C` as `(x as a.b).C`.
+                self.use("type_ref", last, named := self.member(self.qualified(inner[1]), key))
+                value = self.visit(inner[0], asserted := self.shared(t.Reference, named))
+                return self.operation("asserted", asserted) if receiver.type == "as_expression" else value
             if key == "exports" and receiver.text == b"module":
                 return self.exports()
             term = self.member(self.name(receiver, "base") if is_name else self.visit(receiver), key)
@@ -116,6 +126,13 @@ class Expressions(Shapes):
             value = self.visit(child, context)
         return (node.type == "parenthesized_expression" and self._cast(node)) or value
 
+    def _operand(self, node: Node) -> Node:
+        """The grammar reads `a + b!` as `(a + b)!`, and `await f<T>()` as `(await f)<T>()`. This gives `b` and `f`."""
+        while node.type in ("binary_expression", "unary_expression", "await_expression") and node.named_child_count:
+            self.visit(node.child_by_field_name("left"))
+            node = parts(node)[-1]
+        return node
+
     def _cast(self, node: Node) -> Ref:
         """The type in a JSDoc cast, whose comment stands right before the parentheses."""
         return (
@@ -158,8 +175,12 @@ class Expressions(Shapes):
         arguments = parts(listed) if listed and listed.type == "arguments" else []
         if imported := self._imported(callee, arguments):
             return imported
+        awaits = callee.type == "await_expression"
+        callee = self._operand(callee)
         while callee.type in ("non_null_expression", "parenthesized_expression") and (inner := first_part(callee)):
-            callee = inner
+            callee = self._operand(inner) if callee.type == "non_null_expression" else inner
+            if callee.type == "sequence_expression" and text(callee).startswith("0"):
+                callee = parts(callee)[-1]
         call = t.Call(0, [], self.type_arguments(node), constructs or callee.type == "super", context=context)
         ref = self.call_terms[node.id] = self.add(call)
         named = self._callee(callee, call)
@@ -175,13 +196,16 @@ class Expressions(Shapes):
             count = -1 if is_tagged else sum(argument.type != "spread_element" for argument in arguments)
             self.use("call", named, call.callee, count, call.spread)
             self._note_call(text(named), callee, ref, arguments)
-        return ref
+        return self.operation("await", ref) if awaits else ref
 
     def _callee(self, callee: Node, call: t.Call) -> Node | None:
         """Fill in what is called, and return the name that is the site."""
         if callee.type in ("identifier", "member_expression"):
             call.callee = self.name(callee, None)
             return last_name(callee)
+        if callee.type in _ASSERTIONS and (inner := unwrapped(callee)).type in ("identifier", "member_expression"):
+            self.type(parts(callee)[-1])
+            return self._callee(inner, call)
         if callee.type == "super":
             call.callee = next(iter(self.terms[self.enclosing_class].parents), 0) if self.enclosing_class else 0
             return callee

@@ -128,13 +128,21 @@ class _File(Statements):
             # TypeScript adds members by assignment to functions alone.
             if not self.typed or (static and shape.kind == "class"):
                 members[name] = [ref]
-        elif isinstance(known, t.Variable) and known.role == "field":
+        elif isinstance(known, t.Variable) and known.role == "field" and not self._is_rebinding(name, given):
             is_blank = not known.declared and all(self.terms[each] == _NULL for each in known.values)
             if is_blank and given.fixed and not known.symbol:
                 members[name] = [ref]
             else:
                 known.declared = known.declared or given.declared
                 self._add_value(known, given.values[0])
+
+    def _is_rebinding(self, name: str, given: t.Variable) -> bool:
+        """Whether the assignment is `this.name = this.name.bind(this)`."""
+        bind = self.terms[getattr(self.terms[given.values[0]], "callee", 0)]
+        return (
+            getattr(bind, "name", "") == "bind"
+            and getattr(self.terms[getattr(bind, "receiver", 0)], "name", "") == name
+        )
 
     def _may_matter(self, ref: Ref) -> bool:
         """Whether reading this may be a reference to a function or a class, or run a getter."""

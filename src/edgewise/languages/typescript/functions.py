@@ -60,7 +60,9 @@ class Functions(Annotations):
             self.this = naming.this
         elif body and node.type not in _KEEPS_THIS:
             may_construct = not self.typed and function.name.lstrip("_")[:1].isupper()
-            self.this = self.shared(t.This, self.table.shape_of(function)) if may_construct else 0
+            self.this = (
+                self.shared(t.This, self.table.shape_of(function)) if may_construct else self.operation("this", context)
+            )
         if body:
             self.function = function
         documented = self._documentation(function, naming.whole if naming else node)
@@ -112,8 +114,7 @@ class Functions(Annotations):
             elif tag == "this":
                 self.this = self.documented(spelled)
             elif tag == "template":
-                function.type_parameters.append(self.add(t.TypeParameter(self.documented(spelled))))
-                self.declare(name, function.type_parameters[-1])
+                function.type_parameters.append(self.template(name, spelled))
         return found
 
     def _signature(self, node: Node, ref: Ref, documented: dict[str, Ref]) -> tuple[Parameter, ...]:
@@ -148,7 +149,7 @@ class Functions(Annotations):
             pattern, default = node.child_by_field_name("left") or node, node.child_by_field_name("right")
         declared = self.type(annotation)
         if pattern.type == "this":
-            self.this = declared
+            self.this = self.terms[function].this = declared
             return None
         if rest := pattern.type == "rest_pattern":
             pattern = first_part(pattern) or pattern
@@ -165,9 +166,9 @@ class Functions(Annotations):
                 "{…}" if pattern.type == "object_pattern" else "[…]", "rest" if rest else "position", optional
             )
         self.declare(name, ref)
-        if owner.name == "constructor" and self.enclosing_class and node.children:
-            if not _FIELD_MODIFIERS.isdisjoint(child.type for child in node.children):
-                self._parameter_property(node, pattern, ref)
+        is_constructor = owner.name == "constructor" and self.enclosing_class
+        if is_constructor and not _FIELD_MODIFIERS.isdisjoint(child.type for child in node.children):
+            self._parameter_property(node, pattern, ref)
         return Parameter(name, "rest" if rest else "position", optional)
 
     def _parameter_property(self, node: Node, name: Node, parameter: Ref) -> None:

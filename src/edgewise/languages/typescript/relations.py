@@ -183,10 +183,8 @@ class Relations(Members):
                 if self._may_mention(expected, parameter):
                     yield from self.implied(expected, self.evaluate(seen.path, ref, seen.setting), parameter, depth)
             return
-        if (
-            (wanted.path == LIBRARY
-            and shape.kind != "literal")
-            or (shape.kind != "literal" and not shape.type_parameters)
+        if (wanted.path == LIBRARY and shape.kind != "literal") or (
+            shape.kind != "literal" and not shape.type_parameters
         ):
             return
         for constructs in (False, True):

@@ -19,7 +19,10 @@ _MOST_FILES = 2500
 _MOST_PROJECTS = 8
 """The server keeps every project that it has loaded, so a run covers only so many files and projects."""
 
-_KEPT_OPTIONS = ("strict", "strictNullChecks", "noImplicitThis", "noImplicitAny", "lib", "types", "jsx", "jsxImportSource", "jsxFactory", "customConditions", "moduleSuffixes", "experimentalDecorators", "moduleDetection")  # fmt: skip
+_KEPT_OPTIONS = (
+    "customConditions", "experimentalDecorators", "jsx", "jsxFactory", "jsxImportSource", "lib", "moduleDetection",
+    "moduleSuffixes", "noImplicitAny", "noImplicitThis", "strict", "strictNullChecks", "types",
+)  # fmt: skip
 _DEFAULTS = {"strict": False, "noImplicitThis": True, "types": ["*"], "jsx": "preserve"}
 _FORCED = {
     "allowJs": True,

@@ -85,11 +85,25 @@ class Shapes(Functions):
             if heritage.type == "class_heritage":
                 for clause in parts(heritage):
                     self._heritage(clause, shape)
+        if not self.typed:
+            self._class_documentation(doc_comment(outermost(naming.whole if naming else node)), shape)
         self.enclosing_class = ref
         if body:
             self.signatures(body, ref)
         self.restore(state)
         return ref
+
+    def _class_documentation(self, comment: str, shape: t.Shape) -> None:
+        for tag, spelled, name in tags(comment):
+            if tag == "template":
+                shape.type_parameters.append(self.template(name, spelled))
+            elif tag == "implements":
+                shape.interfaces.append(self.documented(spelled))
+            elif tag in ("extends", "augments") and shape.bases:
+                spelled = spelled or comment.partition(f"@{tag}")[2].partition("\n")[0].removesuffix("*/")
+                self.terms[shape.bases[0]].type_arguments = getattr(
+                    self.terms[self.documented(spelled)], "arguments", []
+                )
 
     def _class_declaration(self, node: Node, name: Node) -> Ref:
         ref = self.reopened(name, ("interface",))
@@ -241,7 +255,8 @@ class Shapes(Functions):
         if variable is None:
             values = [self.visit(value, declared)] if value else []
             variable = t.Variable(self.local_id(made) if made else "", 0, [] if declared else values, "field")
-            variable.fixed = any(child.type in ("readonly", "static") for child in node.children)
+            is_second_name = value is not None and value.type == "member_expression" and text(value).startswith("this.")
+            variable.fixed = is_second_name or any(child.type in ("readonly", "static") for child in node.children)
         self.parent = outer
         variable.declared, variable.local = declared or variable.declared, True
         return self.add(variable)

@@ -85,13 +85,13 @@ class Targets(Evaluator):
     def on_receiver(self, receiver: Flow, name: str) -> tuple[Verdict, list[Target]] | None:
         """The verdict for calling a member, and what the member is. None if the receiver does not tell."""
         values = [each for value in receiver.values if value != v.NULL for each in self._alternatives(value)]
+        if len(values) > 1 and receiver.step > Step.DECLARED:
+            values = self._most_general(values)
         findings = [found for value in values if (found := self.member(value, name))]
         targets = [self.target(found) for found in findings]
         step = max([receiver.step, *(found.step for found in findings), *(target.step for target in targets)])
         is_partial = receiver.open or _UNKNOWN in targets
         if callables := list(dict.fromkeys(each.name for each in targets if each.kind == "callable")):
-            if len(callables) > 1 and step > Step.DECLARED:
-                callables = self._most_general(values, name) or callables
             if is_partial or (len(callables) > 1 and step in (Step.ARGUMENT, Step.ELEMENT)):
                 return ranked("partial-flow", dict.fromkeys(callables, 1.0)), targets
             if len(callables) > 1 or any(each.kind != "callable" for each in targets):
@@ -118,13 +118,10 @@ class Targets(Evaluator):
         bounds = self.bound_of(value).values if isinstance(value, v.Free) else ()
         return bounds if len(bounds) > 1 else (value,)
 
-    def _most_general(self, values: list[Value], name: str) -> list[str]:
-        """The member of the one among these that all the others derive from, which is the type that they add up to."""
-        for value in values:
-            if isinstance(value, v.Instance) and all(self.seen_as(other, value) for other in values):
-                target = self.target(self.member(value, name))
-                return [target.name] if target.kind == "callable" else []
-        return []
+    def _most_general(self, values: list[Value]) -> list[Value]:
+        """The one among these that all the others are a kind of, which is the type that they add up to; else all."""
+        general = (value for value in values if isinstance(value, v.Instance) and self.at(value).kind != "object")
+        return next(([each] for each in general if all(self.is_a(other, v.only(each)) for other in values)), values)
 
     def functions(self, flow: Flow) -> list[str]:
         """The symbols of the functions and classes among some values."""

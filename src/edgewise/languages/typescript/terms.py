@@ -89,9 +89,9 @@ class Expected(Term):
 
 
 class Operation(Term):
-    """`result` is what a function of the operand's type returns, and `array` is an array of it."""
+    """`result` and `this` are those of a function of the operand's type, and `array` is an array of it."""
 
-    operator: Literal["await", "element", "array", "keyof", "result", "asserted"]
+    operator: Literal["await", "element", "array", "keyof", "result", "this", "asserted"]
     operand: Ref
 
 
@@ -211,6 +211,7 @@ class Function(Term):
     manner: Literal["plain", "async", "generator"] = "plain"
     context: Ref = 0
     shape: Ref = 0
+    this: Ref = 0
     guarded: int = 0
     guard: Ref = 0
     has_body: bool = False

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 from weakref import WeakValueDictionary
 
 from msgspec import Struct
@@ -27,7 +27,7 @@ class Setting:
     """
 
     __slots__ = ("__weakref__", "bare", "given", "hops")
-    _made: "WeakValueDictionary[object, Setting]" = WeakValueDictionary()
+    _made: ClassVar["WeakValueDictionary[object, Setting]"] = WeakValueDictionary()
 
     def __init__(self, given: dict[tuple[str, Ref], Any], hops: int, bare: "Setting | None" = None) -> None:
         self.given, self.hops, self.bare = given, hops, bare or self
