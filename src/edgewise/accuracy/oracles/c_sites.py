@@ -29,6 +29,7 @@ _UNEXPOSED, _NAME, _MEMBER, _CALL, _BRACKETS, _UNARY, _CAST, _NEW, _EXPANSION = 
     134,
     502,
 )
+_MACRO = 501
 _FUNCTIONS = (_FUNCTION, _METHOD, _CONSTRUCTOR, _DESTRUCTOR, _CONVERSION, _FUNCTION_TEMPLATE)
 _RECORDS = (_STRUCT, _UNION, _CLASS, _ENUM, _CLASS_TEMPLATE)
 _TEMPLATE_PARAMETERS = (27, 28, 29)
@@ -58,7 +59,7 @@ class Reading:
         self.broken: list[str] = []
         self._root, self._paths = root, frozenset(paths)
         self._library = cindex.conf.lib
-        self._relative: dict[str, str | None] = {}
+        self._relative: dict[bytes, str | None] = {}
         self._lines: dict[str, list[bytes]] = {}
         self._walked: set[tuple[_Place, int, str]] = set()
         self._definitions: dict[str, dict[TruthTarget, None]] = {}
@@ -73,6 +74,7 @@ class Reading:
             self.broken.append(f"{path} cannot be parsed")
             return
         self.broken += [f"{path}: {each.spelling}" for each in unit.diagnostics if each.severity >= 3][:1]
+        self._relative.clear()
         self._declarations(unit.cursor)
 
     def sites(self) -> tuple[list[TruthSite], int]:
@@ -90,7 +92,7 @@ class Reading:
         return sites, unjudged
 
     def _declarations(self, parent: Cursor) -> None:
-        for cursor in parent.get_children():
+        for cursor in self._own_children(parent):
             if place := self._place(cursor):
                 self.included.add(place.path)
                 key = place, cursor._kind_id, cursor.spelling
@@ -99,6 +101,19 @@ class Reading:
                 elif key not in self._walked:
                     self._walked.add(key)
                     self._walk(cursor)
+
+    def _own_children(self, parent: Cursor) -> list[Cursor]:
+        """Most of a unit's cursors are the system's, and the bindings' own iteration is slow."""
+        found = []
+
+        def visit(child: Cursor, *_: object) -> int:
+            if child._kind_id != _MACRO and self._place(child):
+                child._tu = parent._tu
+                found.append(child)
+            return 1
+
+        self._library.clang_visitChildren(parent, cindex.callbacks["cursor_visit"](visit), None)
+        return found
 
     def _walk(self, top: Cursor) -> None:
         waiting = [(top, False)]
@@ -113,9 +128,8 @@ class Reading:
                 self._type(cursor, "type_ref")
             elif kind == _EXPANSION:
                 self._expansion(cursor)
-            elif kind == _BASE and (base := _naming(children, _class_name(cursor))):
-                self._type(base, "inherits")
-                children = [child for child in children if child is not base]
+            elif kind in _RECORDS and self._is_spelled(cursor, cursor.spelling):
+                children = [inner for child in children for inner in self._base(child)]
             if kind in (_CALL, _NEW, _CAST, _VARIABLE, _CONSTRUCTOR):
                 children = self._constructions(cursor, children)
             is_plain_call = (
@@ -123,6 +137,15 @@ class Reading:
             )
             leads = is_plain_call or (is_called and kind in (_UNEXPOSED, _BRACKETS, _UNARY))
             waiting += [(child, leads and not number) for number, child in enumerate(children)]
+
+    def _base(self, cursor: Cursor) -> list[Cursor]:
+        """Returns what is still to be walked of a class's child."""
+        children = list(cursor.get_children()) if cursor._kind_id == _BASE else []
+        base = _naming(children, _class_name(cursor)) if children else None
+        if base is None:
+            return [cursor]
+        self._type(base, "inherits")
+        return [child for child in children if child is not base]
 
     def _definition(self, cursor: Cursor) -> None:
         if cursor.is_definition() or (cursor._kind_id in _FUNCTIONS and cursor.is_pure_virtual_method()):
@@ -152,9 +175,11 @@ class Reading:
             return
         meaning = self._meaning(named)
         if named._kind_id == _TYPEDEF:
-            # `typedef struct {...} Name` is one symbol, which may stand at either name.
+            # `typedef struct {...} Name` and `typedef struct Name Name` may stand at either name.
             inner = [child for child in named.get_children() if child._kind_id in _RECORDS]
-            meaning = meaning._replace(targets=meaning.targets + (self._target(inner[0]) if inner else ()))
+            record = inner[0] if inner else named.underlying_typedef_type.get_declaration()
+            is_one = inner or record.spelling == named.spelling
+            meaning = meaning._replace(targets=meaning.targets + (self._meaning(record).targets if is_one else ()))
         self._add(kind, cursor, named.spelling, meaning)
 
     def _expansion(self, cursor: Cursor) -> None:
@@ -172,7 +197,9 @@ class Reading:
         for number, child in enumerate(children if kind != _CALL else ()):
             while child._kind_id == _UNEXPOSED and (inner := next(child.get_children(), None)):
                 child = inner
-            if _is_construction(child) and (kind != _VARIABLE or self._is_declared_call(cursor, child)):
+            # In `T(T(1))` the outer name runs nothing.
+            is_own = _is_construction(child) and not _naming(list(child.get_children()), child.referenced.spelling)
+            if is_own and (kind != _VARIABLE or self._is_declared_call(cursor, child)):
                 pairs.append((child, children[max(0, number - 1) if kind == _CONSTRUCTOR else 0 : number]))
         for call, before in pairs:
             made = call.referenced
@@ -205,10 +232,13 @@ class Reading:
 
     def _add(self, kind: str, cursor: Cursor, name: str, *meanings: _Meaning) -> None:
         """Only where the source spells the name, which it does not for what a macro or the compiler supplies."""
+        if place := self._is_spelled(cursor, name):
+            self._sites.setdefault((kind, place), (name.partition("<")[0], list(meanings)))
+
+    def _is_spelled(self, cursor: Cursor, name: str) -> _Place | None:
         place = self._place(cursor)
         word = place and _WORD.match(self._line(place), place.column - 1)
-        if place and word and word[0].decode("utf-8", "replace") == name.partition("<")[0]:
-            self._sites.setdefault((kind, place), (name.partition("<")[0], list(meanings)))
+        return place if word and word[0].decode("utf-8", "replace") == name.partition("<")[0] else None
 
     def _place(self, cursor: Cursor) -> _Place | None:
         """Where a cursor stands in the project. For a macro's argument that is where it is written."""
@@ -217,11 +247,11 @@ class Reading:
         self._library.clang_getFileLocation(cursor.location, *pointers, None)
         if not file:
             return None
-        name = cindex.File(file).name
-        if name not in self._relative:
-            relative = os.path.relpath(os.path.realpath(name), os.path.realpath(self._root))
-            self._relative[name] = relative if relative in self._paths else None
-        path = self._relative[name]
+        address = bytes(file)
+        if address not in self._relative:
+            relative = os.path.relpath(os.path.realpath(cindex.File(file).name), os.path.realpath(self._root))
+            self._relative[address] = relative if relative in self._paths else None
+        path = self._relative[address]
         return _Place(path, line.value, column.value) if path else None
 
     def _line(self, place: _Place) -> bytes:

@@ -44,7 +44,7 @@ class CBinder:
 
     def _includes(self, view: View, bound: Bound) -> None:
         for spelling, line, column in view.body.includes:
-            paths, _exact = self._index.included(view.folder, spelling)
+            paths = self._index.included(view.folder, spelling)
             if len(paths) > 1:
                 verdict = ranked("loose-import", dict.fromkeys(paths, 1.0))
             else:

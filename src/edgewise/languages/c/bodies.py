@@ -52,6 +52,8 @@ class Bodies:
             self._reader.specified(node, self._note)
             for each in node.children_by_field_name("declarator"):
                 self._note_parameters(each)
+        elif not node.type.endswith("declaration"):
+            self._reader.type(node, self._note)
         else:
             self._declaration(node, in_body=False)
             self._value(node.child_by_field_name("default_value"))
@@ -98,8 +100,12 @@ class Bodies:
 
     def _function(self, node: Node, function: Node) -> None:
         specifier = node.child_by_field_name("type")
-        if specifier and specifier.start_byte + self._reader.base not in self._all.skeleton.made:
+        start = (specifier or node).start_byte + self._reader.base
+        if start not in self._all.skeleton.made:
             self._reader.specified(node, self._note)
+        elif fixture := self._piece.context.qualifier:
+            line, column = self._all.text.position(self._all.text.clean.index("(", start) + 1)
+            self.steps.append(Step("type_ref", self._context, Type(fixture[0]), (), line, column, arrow=True))
         if name := function.child_by_field_name("declarator"):
             self._reader.name(name, self._note)
         self._parameters(function)
@@ -198,6 +204,8 @@ class Bodies:
                 step = self._add("typed", of)
             if in_body:
                 self._bind(name, step)
+            elif name:
+                reader.name(name, self._note)
         return step
 
     def _bind(self, name: Node | None, step: int) -> None:

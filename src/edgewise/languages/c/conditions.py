@@ -6,6 +6,7 @@ The platform is fixed so that an index is the same on every machine. It only ran
 import operator
 import re
 from collections.abc import Callable
+from functools import lru_cache, partial
 
 PREDEFINED = {
     "__STDC__": "1",
@@ -51,8 +52,24 @@ _LEVELS: list[dict[str, Callable[[int, int], int]]] = [
     {"*": operator.mul, "/": lambda left, right: right and left // right},
 ]
 _BINARY = {sign: (level, apply) for level, signs in enumerate(_LEVELS) for sign, apply in signs.items()}
+_OTHER_PLATFORM = re.compile(
+    r"\b_*(?:WIN(?:32|64|NT|DOWS)|MSC_VER|MSDOS|OS2)_*\b|\b_+(?:APPLE|MACH|\w*BSD|DragonFly|sun|AIX|MVS|PASE|CYGWIN"
+    r"|MINGW\w*|HAIKU|QNX\w*|ANDROID|EMSCRIPTEN|BORLANDC|TURBOC|WATCOMC|hpux|GNU|VMS)_*\b"
+)
 _MOST_EXPANSIONS = 3
 _MOST_TOKENS = 400
+
+
+@lru_cache(4096)
+def is_foreign(clause: str) -> bool:
+    """Whether a clause fails on the usual platform, whatever the project's own macros are."""
+    if not _OTHER_PLATFORM.search(clause):
+        return False
+    return not any(evaluate(clause, partial(_assumed, text)) for text in (None, "1"))
+
+
+def _assumed(text: str | None, name: str, _: bool) -> str | None:
+    return PREDEFINED.get(name, None if _OTHER_PLATFORM.search(name) else text)
 
 
 def evaluate(clause: str, macros: Macros, depth: int = 0) -> int:

@@ -190,6 +190,8 @@ class Declarations:
         for child in node.named_children:
             if child.type == "function_definition":
                 self._declaration(child, around._replace(record=None))
+            elif child.type in ("type_identifier", "qualified_identifier", "template_type"):
+                self._piece(child, around, None)
             else:
                 self._all.named.update(
                     m.start() for m in _WORD.finditer(self._text.code, self._start(child), self._end(child))
@@ -330,7 +332,7 @@ class Declarations:
                 entry.flags |= shapes.CONST * (reader.text(child) == "const")
             elif kind == "trailing_return_type" and child.named_children:
                 entry.type = reader.type(child.named_children[-1])
-            elif kind in ("compound_statement", "try_statement", "default_method_clause", "delete_method_clause"):
+            elif kind in ("compound_statement", "try_statement"):
                 entry.flags |= shapes.HAS_BODY
         if around.internal or (entry.flags & shapes.STATIC and around.record is None):
             entry.flags |= shapes.INTERNAL

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from edgewise.languages.c import shapes
 from edgewise.languages.c.bodies import Bodies
+from edgewise.languages.c.conditions import is_foreign
 from edgewise.languages.c.declarations import Around, Collection, Declarations
 from edgewise.languages.c.preprocessing import Macro, Text
 from edgewise.languages.c.scanning import scan
@@ -66,7 +67,11 @@ def _extract(source: Source, text: Text, cpp: bool) -> tuple[Facts[Interface, Bo
     guards = [(text.line(offset), guard) for offset, guard in text.guards]
     facts = Facts(
         definitions.all,
-        Interface([name for name, _ in text.includes], found.usings, found.private),
+        Interface(
+            [(name, tuple(filter(is_foreign, text.guard(at)))) for name, at in text.includes],
+            found.usings,
+            found.private,
+        ),
         Body(cpp, includes, guards, macros, found.functions, passages, bodies.contexts, bodies.steps),
         {shapes.file_key(path): 0, **found.public},
         _surface(source, found),
@@ -107,7 +112,9 @@ def _add_macro(macro: Macro, found: Collection, passages: list[Passage]) -> str:
         return ""
     symbol.doc = text.doc(line)
     guard = text.guard(macro.offset)
-    kind: EntryKind = "macro" if macro.parameters else "word-macro" if is_code else "setting"
+    # Such as `BIT(3)`: a use of it runs nothing.
+    is_flag = replacement.isupper() and "(" in replacement and replacement[-2:-1].isdigit()
+    kind: EntryKind = "macro" if macro.parameters else "word-macro" if is_code and not is_flag else "setting"
     entry = Entry(kind, macro.name, symbol.id, found.path, guard=guard)
     entry.flags = shapes.FALLBACK * any(f"predefined({macro.name})" in clause for clause in guard)
     entry.value = replacement if len(replacement) <= _LONGEST_SETTING and not macro.parameters else ""

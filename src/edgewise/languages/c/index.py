@@ -2,12 +2,11 @@
 
 import posixpath
 import re
-from typing import NamedTuple
 
 import msgspec
 
 from edgewise.binding.project import Project, remembered
-from edgewise.languages.c.shapes import Entry, Interface, Layout, Scope, file_key
+from edgewise.languages.c.shapes import Entry, Guard, Interface, Layout, Scope, file_key
 from edgewise.workspace.compilation import INCLUDE_FOLDERS, shared_folders
 from edgewise.workspace.files import join, nearest_folder
 
@@ -27,13 +26,6 @@ _UNUSUAL = re.compile(
 )
 
 
-class Included(NamedTuple):
-    """`paths` are the files that fit equally well. `exact` says that a compiler's own rule found it."""
-
-    paths: tuple[str, ...]
-    exact: bool = False
-
-
 class Index:
     def __init__(self, project: Project[Layout, Interface]) -> None:
         self.project = project
@@ -47,16 +39,16 @@ class Index:
         return table
 
     @remembered()
-    def included(self, folder: str, spelling: str) -> Included:
-        """`spelling` is the file's name after its opening `"` or `<`."""
+    def included(self, folder: str, spelling: str) -> tuple[str, ...]:
+        """The files that fit equally well. `spelling` is the file's name after its opening `"` or `<`."""
         name, layout = spelling[1:].replace("\\", "/"), self.project.layout
         namesakes = [path for path, _ in self.project.postings(file_key(name))]
         if not namesakes:
-            return Included(())
+            return ()
         stated = layout.folders.get(nearest_folder(f"{folder}/", layout.folders) or "", [])
         for base in [folder, *stated] if spelling[0] == '"' else stated:
             if (path := join(base, name)) in namesakes:
-                return Included((path,), exact=True)
+                return (path,)
         ending = "/" + posixpath.normpath(name).rpartition("../")[2]
         ranks = {}
         for path in namesakes:
@@ -68,27 +60,37 @@ class Index:
                 if spelling[0] == '"' or (is_public and is_above) or not _SYSTEM_HEADER.fullmatch(name):
                     ranks[path] = is_above, shared_folders(f"/{folder}/", f"{base}/"), is_public, -base.count("/")
         best = max(ranks.values(), default=None)
-        return Included(tuple(path for path, rank in ranks.items() if rank == best), exact=False)
+        return tuple(path for path, rank in ranks.items() if rank == best)
 
     @remembered()
-    def includes(self, path: str) -> tuple[tuple[str, ...], bool]:
-        """The files that one includes, and whether each of its includes names at most one."""
-        folder = posixpath.dirname(path)
-        found = [self.included(folder, spelling).paths for spelling in self.project.interface(path).includes]
-        return tuple(paths[0] for paths in found if len(paths) == 1), all(len(paths) < 2 for paths in found)
+    def includes(self, path: str) -> tuple[list[str], list[tuple[str, Guard]], bool]:
+        """The files that one includes; those for other platforms only; and whether no include fits several."""
+        folder, includes = posixpath.dirname(path), self.project.interface(path).includes
+        found = [(self.included(folder, spelling), guard) for spelling, guard in includes]
+        return (
+            [paths[0] for paths, guard in found if len(paths) == 1 and not guard],
+            [(paths[0], guard) for paths, guard in found if len(paths) == 1 and guard],
+            all(len(paths) < 2 for paths, _ in found),
+        )
 
-    def visible(self, path: str) -> tuple[dict[str, None], bool]:
-        """A file and those that it includes, nearest first; and whether that is all of them."""
-        seen, queue, complete = {path: None}, [path], True
-        for current in queue:
-            if len(seen) >= MOST_VISIBLE:
-                return seen, False
-            paths, certain = self.includes(current)
-            complete &= certain
-            for each in paths:
-                if each not in seen:
-                    seen[each] = None
-                    queue.append(each)
+    def visible(self, path: str) -> tuple[dict[str, Guard], bool]:
+        """A file and those that it includes, each with the platform that it is for; and whether that is all."""
+        seen: dict[str, Guard] = {}
+        starts: list[tuple[str, Guard]] = [(path, ())]
+        complete = True
+        for start, guard in starts:
+            queue = [] if start in seen else [start]
+            seen.setdefault(start, guard)
+            for current in queue:
+                if len(seen) >= MOST_VISIBLE:
+                    return seen, False
+                paths, foreign, certain = self.includes(current)
+                complete &= certain
+                starts += foreign
+                for each in paths:
+                    if each not in seen:
+                        seen[each] = guard
+                        queue.append(each)
         return seen, complete
 
     @remembered()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from edgewise.binding.sites import Arguments, Site, SiteKind, Verdict, external, ranked, resolved, unresolved
 from edgewise.languages.c import shapes
+from edgewise.languages.c.conditions import is_foreign
 from edgewise.languages.c.shapes import BRACKETED_CALL, CALL, LOCAL_CALL, MEMBER_CALL, TAG, Entry, Guard, Passage
 from edgewise.languages.c.view import INACTIVE, MACROS, View
 
@@ -15,7 +16,7 @@ _FUNCTIONS = ("function", "constructor")
 _TYPES = ("class", "enum", "alias")
 _CALLED = ("function", "macro", "word-macro", "variable", *_TYPES)
 _NAMED = ("function", "word-macro", "variable", *_TYPES)
-_FOR_OTHER_SYSTEMS = re.compile(r"HAVE_|\b_+[A-Za-z]\w*(?<!__KERNEL__)\b|WIN32|\bNO_|\bNEED_")
+_FOR_OTHER_SYSTEMS = re.compile(r"HAVE_|\b_*(?:STDC|GNUC)|\bNO_|\bNEED_")
 _HELD: dict[int, Ruling] = {
     MEMBER_CALL: ("call", unresolved("field-value")),
     LOCAL_CALL: ("call", unresolved("local-value")),
@@ -35,7 +36,7 @@ class Mentions:
         view, rulings, source = self._view, self._rulings, passage.source
         is_guarded, own_macros = len(view.body.guards) > 1, view.body.macros
         for number, (form, name, line, column, count) in enumerate(passage.mentions):
-            if form == shapes.PARAMETER:
+            if form == shapes.PARAMETER or (form == shapes.WORD and not view.is_named(name)):
                 continue
             is_handed = (
                 form == shapes.WORD and number in passage.handed and view.calls_argument(*passage.handed[number])
@@ -78,7 +79,7 @@ class Mentions:
         view, is_call = self._view, form in (CALL, BRACKETED_CALL)
         kinds = ("class", "enum") if form == TAG else _CALLED if form == CALL else _NAMED
         found = [e for e in view.seen(name) if e.kind in kinds and e.kind not in MACROS and _has_form(e, form)]
-        if form != TAG:
+        if form != TAG and len(found) < len(view.seen(name)):
             found += [e for e in view.macros(name, None if passage.in_macro else line, here) if e.kind in kinds]
         if found:
             verdict = self.choose(found, here)
@@ -98,7 +99,9 @@ class Mentions:
 
     def choose(self, found: list[Entry], here: Guard, evidence: str | None = None) -> Verdict:
         """Among the visible declarations of one thing, which may stand under different conditions."""
-        view = self._view
+        view, best = self._view, found[0]
+        if len(found) == 1 and not best.guard and (best.kind not in _FUNCTIONS or best.flags & shapes.HAS_BODY):
+            return resolved(evidence or ("scope" if best.path == view.path else "import"), best.id)
         odds = {entry: view.odds(entry.guard, here) if entry.guard else 1.0 for entry in found}
         if len(found) > 1:
             odds = self._without_hidden(odds, here)
@@ -109,7 +112,7 @@ class Mentions:
         best = max(odds, key=lambda entry: odds[entry])
         is_defined_here = best.id in view.bodies(best)
         is_conditional = is_defined_here and any(clause not in here for clause in best.guard)
-        if is_conditional and odds[best] < 1 and _FOR_OTHER_SYSTEMS.search(" ".join(best.guard)):
+        if odds[best] < 1 and _is_for_other_systems(best, is_defined_here):
             return ranked("inactive-definition", weights, 3 * INACTIVE)
         if len(weights) > 1:
             return ranked("conditional-definition" if is_defined_here or len(odds) > 1 else "several-bodies", weights)
@@ -131,6 +134,10 @@ class Mentions:
             odds = {entry: weight for entry, weight in odds.items() if entry.kind != "word-macro"}
         if macros:
             odds = {e: weight * (1 if e.kind in MACROS else INACTIVE) for e, weight in odds.items()}
+        if len(paths := {entry.path for entry in macros if not entry.flags & shapes.FALLBACK}) > 1:
+            # Includes come first in a header, so the nearer one has the last word.
+            last = next(path for path in self._view.paths if path in paths)
+            return {entry: weight * (1 if entry.path == last else 0.1) for entry, weight in odds.items()}
         certain = [e for e in macros or odds if all(clause in here for clause in e.guard)]
         own = [entry for entry in certain if entry.path == self._view.path]
         if macros and certain:
@@ -168,7 +175,7 @@ class Mentions:
                 if target and not (is_prototype and has_body and target == entry.id):
                     weights[target] = max(weights.get(target, 0), weight_here)
         best = next(iter(unseen))
-        if len(weights) == 1 and (view.odds(best.guard) == 1 or not _FOR_OTHER_SYSTEMS.search(" ".join(best.guard))):
+        if len(weights) == 1 and (view.odds(best.guard) == 1 or not _is_for_other_systems(best, True)):
             return resolved("only-definition", *weights)
         return ranked("nearest-definition", weights, 0.1)
 
@@ -176,6 +183,11 @@ class Mentions:
 def is_worth_asking(verdict: Verdict) -> bool:
     """A server names the variable that holds a function, and the prototype of one with several bodies."""
     return verdict.evidence not in _NEVER_ASKED
+
+
+def _is_for_other_systems(entry: Entry, is_defined_here: bool) -> bool:
+    """Whether it may stand in for something that the usual platform has itself."""
+    return any(is_foreign(clause) or (is_defined_here and _FOR_OTHER_SYSTEMS.search(clause)) for clause in entry.guard)
 
 
 def _has_form(entry: Entry, form: int) -> bool:

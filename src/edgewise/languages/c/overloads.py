@@ -93,6 +93,8 @@ class Overloads:
             return IMPOSSIBLE if direct else self._construction(argument, parameter, record)
         if argument.record:
             return UNSURE if self._may_convert(argument) else IMPOSSIBLE
+        if {argument.library_name, parameter.library_name} == {"iterator", "reverse_iterator"}:
+            return IMPOSSIBLE
         if _is_opaque(argument) or _is_opaque(parameter):
             return UNSURE
         if argument.pointers:
@@ -147,7 +149,7 @@ def _is_number(value: Value) -> bool:
 def _is_opaque(value: Value) -> bool:
     """An outside type that may be an alias of anything, or derive from it."""
     head = value.head
-    if not isinstance(head, str) or head in _ARITHMETIC or head in ("void", "()", "nullptr"):
+    if not isinstance(head, str) or head in _ARITHMETIC or head in ("void", "()", "nullptr", "va_list"):
         return False
     return not is_standard(value) or head.endswith(("stream", "_t", "iterator", "type"))
 

@@ -43,10 +43,13 @@ _C_KEYWORDS = (
 )
 _CPP_KEYWORDS = _C_KEYWORDS | dict.fromkeys(_CPP_OPERATORS, _OPERATOR) | {"class": _TAG, "bool": _SPECIFIER}
 
-_WORD = re.compile(r"([A-Za-z_](?<!\w\w)\w*+)[\s\\]*+(\*[\s*]*+)?+(?=(.?))", re.DOTALL)
+# A word that is not a plainly read field, the stars after it, and what follows: a character, or `)` and `(`.
+_WORD = re.compile(
+    r"([A-Za-z_](?<!\w\w)(?:(?<!\.\w)(?<!->\w)|(?=\w*+[\s)]*+\())\w*+)[\s\\]*+(\*[\s*]*+)?+(?=(\)\s*+\(|.?))",
+    re.DOTALL,
+)
 _ARGUMENTS = re.compile(BRACKETS)
 _INNER = re.compile(rf"{BRACKETS}|\{{[^{{}}]*\}}")
-_THEN_CALLED = re.compile(r"\)\s*+\(")
 _FURTHER_NAME = re.compile(r",[\s*]*+(\w++)\s*+(?=[,=\[]|$)")
 _BRACES = re.compile(r"[{}]")
 _LONGEST_DECLARATION = 400
@@ -74,7 +77,10 @@ def scan(
             role = before if role == _QUALIFIER else role
             continue
         role = _SPECIFIER
-        is_called = following == "(" and not stars
+        if not before and following in "),;=-+.[]<>!&|" and local.get(name, -1) >= 0:
+            continue
+        is_called, is_then_called = following == "(" and not stars, len(following) > 1
+        following = following[:1]
         if offset in passed or before == _LABEL:
             continue
         mark = code[offset - 1] if offset else ""
@@ -87,7 +93,7 @@ def scan(
             continue
         if is_member:
             role = 0
-            if not is_called and not (following == ")" and _is_dereferenced_call(code, offset, after)):
+            if not is_called and not (is_then_called and code.startswith("(*", code.rfind("(", 0, offset))):
                 continue
             form = MEMBER_CALL
         elif before == _TAG:
@@ -102,7 +108,7 @@ def scan(
             if following in ",=[":
                 local.update(dict.fromkeys(_further_names(code, after, end), offset))
             continue
-        elif following == ")" and mark in "(*" and _THEN_CALLED.match(code, after):
+        elif is_then_called and mark in "(*":
             opening = code.rfind("(", 0, offset)
             lead = code[max(0, opening - 40) : opening].rstrip()
             is_argument = (lead[-1:].isalnum() or lead[-1:] in "_*") and not lead.endswith(("return", "else"))
@@ -138,11 +144,6 @@ def _call_around(code: str, calls: list[tuple[str, int, int]], offset: int) -> t
     if not calls or len(before) > _LONGEST_DECLARATION or before.count("(") != before.count(")"):
         return None
     return calls[-1][0], _count_arguments(before + "_") - 1
-
-
-def _is_dereferenced_call(code: str, offset: int, after: int) -> bool:
-    """`(*table->name)(...)`."""
-    return bool(_THEN_CALLED.match(code, after)) and code.startswith("(*", code.rfind("(", 0, offset))
 
 
 def _count_arguments(inside: str) -> int:

@@ -111,9 +111,12 @@ class Entry(Struct, array_like=True, gc=False, eq=False, omit_defaults=True):
 
 
 class Interface(Struct, array_like=True):
-    """Entries are in the postings, but for the `private` ones, which only a file that includes this one can see."""
+    """Entries are in the postings, but for the `private` ones, which only a file that includes this one can see.
 
-    includes: list[str]
+    Each include comes with those of its conditions that are for another platform.
+    """
+
+    includes: list[tuple[str, Guard]]
     usings: list[tuple[Scope, Type]]
     private: dict[str, list[Entry]]
 

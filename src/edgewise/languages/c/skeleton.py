@@ -21,7 +21,8 @@ def _nested(opener: str, closer: str, depth: int, forbidden: str = "") -> str:
 BRACKETS = _nested(r"\(", r"\)", 6)
 _ANGLES = _nested("<", ">", 4, ";{}")
 _MACRO = r"(?:[A-Z][A-Z0-9]*+_\w*+|_?[A-Z][A-Z0-9_]{2,}+\b|__\w++|[A-Za-z]++_[A-Z_]{3,}+\b)"
-_NAME = rf"[A-Za-z_]\w*+(?:{_ANGLES})?+(?:::~?\w++(?:{_ANGLES})?+)*+"
+_NAME_REST = rf"\w*+(?:{_ANGLES})?+(?:::~?\w++(?:{_ANGLES})?+)*+"
+_NAME = rf"[A-Za-z_]{_NAME_REST}"
 
 PRIMITIVES = words("""void char short int long float double signed unsigned bool _Bool _Complex auto""")
 QUALIFIERS = words(
@@ -38,9 +39,14 @@ _PUNCTUATION = re.compile(r"[{};]")
 _BRACES = re.compile(r"[{}]")
 _DECORATION = re.compile(rf"\b(?:{_MACRO}|alignas|decltype)\s*+{BRACKETS}|{_ANGLES}|\[\[.*?\]\]")
 _CONTAINER = re.compile(r'\b(namespace|class|struct|union|enum)\b(?:[\w\s]|::)*+(?::[^()=]*+)?$|\bextern\s*"[^"]*"$')
-_ATTRIBUTE = re.compile(rf"__(?:attribute|declspec|asm)(?:__)?\s*+{BRACKETS}")
+_ATTRIBUTE = re.compile(rf"__(?:attribute|declspec|asm)(?:__)?\s*+{BRACKETS}|\[\[[^\]]*+\]\]")
+_BEFORE_STAR = re.compile(rf"\(\s*+({_MACRO}\s++|\w++::)(?=\*\s*+\w++\s*+\)\s*+\()")
+_NAMELESS_DEFAULT = re.compile(r"[*&]( )(?==)")
+_OLD_STYLE = re.compile(r"\(\s*+\w[\w\s,]*+\)((?:\s*+\w[\w\s,*\[\]]*+(?:\(\*[^;{}]*+)?;){1,40}+)(?=\s*+\{)")
+_LEFT_OVER = re.compile(r"[;{}]\s*+([^;{}]++)(?=\})")
+_DEFAULTED = re.compile(r"=\s*+(?:default|delete)\s*+;")
 _BRACKETED_NAME = re.compile(r"\((?<=[\s*]\()\s*(\w++)\s*\)(?=\s*+\()")
-_DOUBLE_BRACKETS = re.compile(rf"\s(?:OF|__P|_?[A-Z_]*(?:ARGS?|PROTO|PARAMS)_?)\s*+\(({BRACKETS})\)")
+_DOUBLE_BRACKETS = re.compile(rf"[A-Z_](?<=\s.)(?:F|_P|[A-Z_]*(?:RGS?|ROTO|ARAMS)_?)\s*+\(({BRACKETS})\)")
 _CLASS_HEAD = re.compile(
     rf"((?:class|struct|union)\s++)((?:{_MACRO}(?:{BRACKETS})?+\s++)+)(?=(?!final\b){_NAME}\s*+(?:final\s*+)?[:{{])"
 )
@@ -48,16 +54,17 @@ _AFTER_PARAMETERS = re.compile(
     rf"(\)(?:\s*+(?:const|noexcept|override|final)\b)*+\s*+)((?:{_MACRO}\s*+(?:{BRACKETS}\s*+)?+)++)"
     r"(?=[;{=:,]|const\b|noexcept\b|override\b|final\b|->)"
 )
-_AFTER_BRACKET = re.compile(rf"([\]}}]\s*+)({_MACRO}\s*+(?:{BRACKETS})?+)(?=\s*+(?:\w++\s*+)?[;=])")
-_START = re.compile(r"[;{}]|:(?<=[cde]:)(?!:)")
+_AFTER_BRACKET = re.compile(rf"([\]}}]\s*+)({_MACRO}\s*+(?:{BRACKETS})?+)(?=\s*+(\w++\s*+)?[;=])")
+_START = re.compile(r"[;{}:](?:(?<!:)|(?<=[cde]:)(?!:))(?!\s*+\})")
 _LEADING = re.compile(rf"\s*+(?:(?:static|extern|inline|const)\s++)*+(\w++)\s*+({BRACKETS})?+\s*+(\w++|.?)\s*+(.?)")
 _IS_MACRO = re.compile(_MACRO).fullmatch
-_RUN = re.compile(rf"(?<![\w:]){_NAME}(?:[\s*&]++{_NAME}){{2,}}+")
+_RUN = re.compile(rf"[A-Za-z_](?<![\w:].){_NAME_REST}(?:[\s*&]++{_NAME}){{2,}}+")
 _RUN_WORD = re.compile(_NAME)
 _ARGUMENTS = re.compile(rf"\s*+{BRACKETS}")
 _PLAIN_TYPE = re.compile(r"\([A-Za-z_][\w\s*&:<>]*\)")
 _OPENS_DECLARATION = TAGS | PRIMITIVES | {"namespace", "template", "using", "public", "private", "protected", "}", "~"}
 _OPENS_DECLARATION |= (QUALIFIERS - {"const", "volatile"}) | {""}
+_FIRST_OF_THREE = frozenset(("struct", "enum", "union", "const", "static"))
 _AFTER_CONSTRUCTOR = frozenset(("const", "noexcept", "override", "final", "try", "throw", ":", "-"))
 
 
@@ -74,9 +81,17 @@ class Skeleton:
         self.error_offset: int | None = None
         self._code, self._cpp = code, cpp
         self._balanced = code.count("{") == code.count("}")
+        self._has_old_style = False
         self._buffer = bytearray(code, "ascii")
         self._empty_blocks()
         self._mend(_ATTRIBUTE, lambda match: self._blank(*match.span()))
+        if cpp:
+            # Outside a class, the parser takes these for assignments.
+            self._mend(_DEFAULTED, lambda match: self._blank(*match.span(), "{}".rjust(len(match[0]))))
+            self._mend(_NAMELESS_DEFAULT, lambda match: self._blank(*match.span(1), "_"))
+        elif self._has_old_style:
+            self._mend(_OLD_STYLE, lambda match: self._blank(*match.span(1)))
+        self._mend(_BEFORE_STAR, lambda match: self._blank(*match.span(1)))
         self._mend(_DOUBLE_BRACKETS, self._keep_group)
         self._mend(_BRACKETED_NAME, self._keep_group)
         self._mend(_CLASS_HEAD, lambda match: self._blank(*match.span(2)))
@@ -86,6 +101,8 @@ class Skeleton:
         self._mend(_AFTER_PARAMETERS, lambda match: self._blank(*match.span(2)))
         self._mend(_AFTER_BRACKET, self._mend_after_bracket)
         self._mend(_RUN, self._mend_run)
+        # Words that no semicolon ends would make the parser miss the closing brace.
+        self._mend(_LEFT_OVER, lambda match: self._blank(*match.span(1)))
         self.data = bytes(self._buffer)
 
     def _blank(self, start: int, end: int, text: str = "") -> None:
@@ -106,6 +123,7 @@ class Skeleton:
             if match[0] == "{" and not _holds_declarations(code[head_start : position - 1].strip()):
                 opening, position = match.start(), self._block_end(match.start())
                 self.blocks[opening] = position
+                self._has_old_style |= not code[head_start:opening].strip()
                 if position - opening > 1:
                     self._blank(opening + 1, position, "}".rjust(position - opening - 1))
 
@@ -130,10 +148,13 @@ class Skeleton:
         while match := _LEADING.match(text, position):
             word, arguments, following, after = match.groups()
             start, end = match.start(1), match.end(2 if arguments else 1)
-            if not _IS_MACRO(word) and (self._cpp or not arguments or word in PRIMITIVES or following not in ";{="):
+            if not _IS_MACRO(word) and (self._cpp or not arguments or word in PRIMITIVES or following not in ";="):
                 return
             if not arguments:
-                if following not in _OPENS_DECLARATION:
+                is_alone = (
+                    "\n" in text[end : match.start(3)] and _IS_MACRO(following) and _ends_line(text, match.end(3))
+                )
+                if following not in _OPENS_DECLARATION and not is_alone:
                     return
                 self._blank(start, end)
             elif following in _AFTER_CONSTRUCTOR or (following in "([" and following) or self._is_class(word):
@@ -164,11 +185,18 @@ class Skeleton:
 
     def _mend_after_bracket(self, match: re.Match[str]) -> None:
         # After a brace, a word in capitals may be the name of a typedef.
-        if match[1][0] == "]" or (match[2].startswith("__") and not match[2].rstrip().endswith("_t")):
+        is_attribute = match[2].startswith("__") and not match[2].rstrip().endswith("_t")
+        if match[1][0] == "]" or is_attribute or (match[3] and "\n" not in match[0]):
             self._blank(*match.span(2))
 
     def _mend_run(self, match: re.Match[str]) -> None:
         """A declaration has one type and one name. Blank the words beyond those, the most macro-like first."""
+        if (
+            len(parts := match[0].replace("*", " ").split()) == 3
+            and parts[0] in _FIRST_OF_THREE
+            and parts[2] not in PRIMITIVES
+        ):
+            return
         plain: list[re.Match[str]] = []
         typed = skip = False
         for word in _RUN_WORD.finditer(match.string, *match.span()):
@@ -177,7 +205,10 @@ class Skeleton:
                 for earlier in plain if not typed else ():
                     self._blank(*earlier.span())
                 plain, typed, skip = plain if typed else [], True, text in TAGS
-            elif (text in _NO_DECLARATION and (self._cpp or text != "new")) or ("operator" in text and self._cpp):
+            elif self._cpp and text.rpartition("::")[2] == "operator":
+                plain.append(word)
+                break
+            elif text in _NO_DECLARATION and (self._cpp or text in ("sizeof", "typeof")):
                 return
             elif skip:
                 skip = False
@@ -188,6 +219,10 @@ class Skeleton:
             for word in sorted(plain, key=lambda word: not _IS_MACRO(word[0]))[:extra]:
                 arguments = _ARGUMENTS.match(match.string, word.end())
                 self._blank(word.start(), (arguments or word).end())
+
+
+def _ends_line(text: str, offset: int) -> bool:
+    return text[offset : offset + 200].lstrip(" \t").startswith("\n")
 
 
 def _holds_declarations(head: str) -> bool:

@@ -52,7 +52,7 @@ NUMBERS = {
 
 STRING = Value("std::string")
 _SIZE, _BOOL, _CHARACTERS = Value("unsigned long"), Value("bool"), Value("char", pointers=1, const=True)
-_HOLDERS = frozenset(("unique_ptr", "shared_ptr", "auto_ptr", "optional", "iterator"))
+_HOLDERS = frozenset(("unique_ptr", "shared_ptr", "auto_ptr", "optional", "iterator", "reverse_iterator"))
 _MAPS = frozenset(("map", "multimap", "unordered_map", "unordered_multimap"))
 _SEQUENCES = words(
     """vector deque list forward_list array span set multiset unordered_set unordered_multiset queue stack
@@ -115,7 +115,8 @@ def library_member(value: Value, name: str) -> Value | None:
     if kind == "pair":
         return _argument(value, int(name == "second")) if name in ("first", "second") else None
     if kind in _MAPS or kind in _SEQUENCES:
-        iterator = Value("std::iterator", (element(value),))
+        is_reversed = "reverse" in name or name.removeprefix("c") in ("rbegin", "rend")
+        iterator = Value("std::reverse_iterator" if is_reversed else "std::iterator", (element(value),))
         if name in _ITERATING or name.endswith("iterator"):
             return iterator
         if name in ("insert", "emplace", "try_emplace") and ("map" in kind or "set" in kind):

@@ -4,6 +4,8 @@ import posixpath
 from bisect import bisect_right
 from collections.abc import Container
 
+from msgspec.structs import replace
+
 from edgewise.languages.c import shapes
 from edgewise.languages.c.conditions import CPLUSPLUS, PREDEFINED, evaluate
 from edgewise.languages.c.index import Index, closeness, place_of
@@ -30,6 +32,7 @@ class View:
         self._predefined = PREDEFINED | (CPLUSPLUS if body.cpp else {}) | stated
         self._guard_lines = [line for line, _ in body.guards]
         self._seen: dict[tuple[str, Scope], list[Entry]] = {}
+        self._named: dict[str, bool] = {}
         self._clauses: dict[str, bool] = {}
         self._bodies: dict[Entry, dict[str, float]] = {}
 
@@ -40,7 +43,10 @@ class View:
             found = [e for table in self._private for e in table.get(name, ()) if place_of(e) == scope]
             if by_path := self.index.public(name).get(scope):
                 paths = by_path if len(by_path) < len(self.paths) else sorted(self.paths)
-                found += [entry for path in paths if path in self.paths for entry in by_path.get(path, ())]
+                for path in paths:
+                    if path in self.paths and path in by_path:
+                        guard = self.paths[path]
+                        found += [replace(e, guard=guard + e.guard) for e in by_path[path]] if guard else by_path[path]
             self._seen[name, scope] = found
         return found
 
@@ -67,7 +73,9 @@ class View:
         return [table[name] for table in self._private if name in table] + public
 
     def is_named(self, name: str) -> bool:
-        return bool(self.index.public(name)) or any(name in table for table in self._private)
+        if name not in self._named:
+            self._named[name] = any(name in table for table in self._private) or bool(self.index.public(name))
+        return self._named[name]
 
     def guard(self, line: int) -> Guard:
         return self.body.guards[bisect_right(self._guard_lines, line) - 1][1]
@@ -103,7 +111,7 @@ class View:
         own = {entry.id: entry for entry in found if entry.path == self.path}
         events = [(at, own.get(identifier or ""), not identifier) for at, identifier in self.body.macros[name]]
         # A header that is included later on may define the macro anew.
-        lines = {self.index.included(self.folder, spelling).paths: at for spelling, at, _ in self.body.includes}
+        lines = {self.index.included(self.folder, spelling): at for spelling, at, _ in self.body.includes}
         others = [(lines.get((entry.path,), 0), entry) for entry in found if entry.path != self.path]
         first, found = events[0][0], [entry for at, entry in others if at < events[0][0]]
         events += [(at, e, not e.flags & shapes.FALLBACK and not e.guard) for at, e in others if at >= first]
@@ -130,9 +138,14 @@ class View:
         if declared.flags & shapes.HAS_BODY or declared.kind not in ("function", "constructor"):
             return {declared.id: 1.0}
         if declared not in self._bodies:
-            weights = {entry.id: self._weight(declared, entry) for entry in self._definitions(declared)}
+            found = self._definitions(declared)
+            weights = {entry.id: self._weight(declared, entry) if len(found) > 1 else 1.0 for entry in found}
             ranked = sorted(weights, key=lambda target: -weights[target])
-            self._bodies[declared] = {each: weights[each] / weights[ranked[0]] for each in ranked} or {declared.id: 1.0}
+            # The declaration is merged with the first, so that one leads even in a tie.
+            shares = {
+                each: min(weights[each] / weights[ranked[0]], 0.5 if rank else 1) for rank, each in enumerate(ranked)
+            }
+            self._bodies[declared] = shares or {declared.id: 1.0}
         return self._bodies[declared]
 
     def _weight(self, declared: Entry, body: Entry) -> float:
@@ -193,4 +206,4 @@ def _is_in(definition: Entry, scope: Scope) -> bool:
 
 
 def _stem(path: str) -> str:
-    return posixpath.basename(path).partition(".")[0]
+    return posixpath.basename(path).rpartition(".")[0]
