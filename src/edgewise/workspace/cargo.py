@@ -3,7 +3,7 @@
 import posixpath
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -32,6 +32,8 @@ class Package(Struct, array_like=True):
 
 Packages = dict[str, Package]
 """By folder."""
+Locator = Callable[[str, str], tuple[str, dict[str, Any]] | None]
+"""Gives the folder and the manifest of a package outside the project, by its name and the version asked for."""
 
 
 class Crate(NamedTuple):
@@ -40,19 +42,16 @@ class Crate(NamedTuple):
     package: Package
 
 
-def read_packages(files: ProjectFiles) -> Packages:
-    manifests = {}
-    for path in files.named("Cargo.toml"):
-        try:
-            manifests[posixpath.dirname(path)] = tomllib.loads(files.text(path) or "")
-        except (tomllib.TOMLDecodeError, RecursionError):
-            manifests[posixpath.dirname(path)] = {"package": {}}
+def read_packages(files: ProjectFiles, installed: Locator | None = None) -> Packages:
+    """With `installed`, also the dependencies that it finds and theirs, under their absolute folders."""
+    manifests = {posixpath.dirname(path): parsed(files.text(path)) for path in files.named("Cargo.toml")}
     packages: Packages = {}
     wanted: list[tuple[str, str]] = []
     links: dict[tuple[str, str], str] = {}
-    for folder, manifest in manifests.items():
-        if "package" in manifest:
-            packages[folder] = _package(folder, manifests, wanted, links)
+    # A dependency's own dependencies hold types that it hands on. Going further costs a server more than it gives.
+    for locator in (installed, installed, None):
+        for folder in [each for each in manifests if "package" in manifests[each] and each not in packages]:
+            packages[folder] = _package(folder, manifests, wanted, links, locator)
             wanted.append((folder, "default"))
     while wanted:
         folder, feature = wanted.pop()
@@ -65,6 +64,14 @@ def read_packages(files: ProjectFiles) -> Packages:
     for package in packages.values():
         package.features.sort()
     return packages
+
+
+def parsed(text: str | None) -> dict[str, Any]:
+    """A manifest that cannot be read still marks a package."""
+    try:
+        return tomllib.loads(text or "")
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return {"package": {}}
 
 
 def crates(packages: Packages, sources: Iterable[str]) -> list[Crate]:
@@ -84,7 +91,11 @@ def crates(packages: Packages, sources: Iterable[str]) -> list[Crate]:
 
 
 def _package(
-    folder: str, manifests: dict[str, Any], wanted: list[tuple[str, str]], links: dict[tuple[str, str], str]
+    folder: str,
+    manifests: dict[str, Any],
+    wanted: list[tuple[str, str]],
+    links: dict[tuple[str, str], str],
+    installed: Locator | None,
 ) -> Package:
     manifest = manifests[folder]
     home = next((f for f in folders_above(f"{folder}/") if "workspace" in manifests.get(f, ())), folder)
@@ -101,14 +112,25 @@ def _package(
     listed = [target for kind in ("bin", "test", "example", "bench") for target in _list(manifest, kind, dict)]
     package.targets = [path for target in [*listed, {"path": own.get("build")}] if (path := _path(folder, target))]
     patches = _table(_table(manifests[home], "patch"), "crates-io")
-    for section in ("dependencies", "build-dependencies", "dev-dependencies"):
-        for holder in (manifest, *_table(manifest, "target").values()):
+    is_outside = folder.startswith("/")
+    for section in ("dependencies", *(() if is_outside else ("build-dependencies", "dev-dependencies"))):
+        for holder in (manifest, *(() if is_outside else _table(manifest, "target").values())):
             for key in _table(holder, section):
                 entry = _table(holder[section], key)
                 shared = _table(_table(workspace, "dependencies"), key) if entry.get("workspace") else {}
                 renamed = entry.get("package") or shared.get("package")
                 places = _path(folder, entry), _path(home, shared), _path(home, _table(patches, str(renamed or key)))
-                place = next((each for each in places if "package" in manifests.get(each, ())), None)  # type: ignore[arg-type]
+                place = next(
+                    (each for each in places if each is not None and "package" in manifests.get(each, ())), None
+                )
+                if place is None and installed:
+                    written = (
+                        _table(workspace, "dependencies").get(key) if entry.get("workspace") else holder[section][key]
+                    )
+                    version = written.get("version", "") if isinstance(written, dict) else written
+                    if found := installed(str(renamed or key), str(version)):
+                        place = found[0]
+                        manifests.setdefault(*found)
                 name = key.replace("-", "_") if renamed or place is None else _library_name(manifests[place])
                 if name not in package.dependencies and section == "dev-dependencies":
                     package.development.append(name)
@@ -124,7 +146,11 @@ def _library_name(manifest: Any) -> str:
 
 
 def _path(folder: str, table: dict[str, Any]) -> str | None:
-    return join(folder, table["path"]) if isinstance(table.get("path"), str) else None
+    if not isinstance(table.get("path"), str):
+        return None
+    if folder.startswith("/"):
+        return posixpath.join(folder, inner) if (inner := join("", table["path"])) else None
+    return join(folder, table["path"])
 
 
 def _table(holder: Any, key: str) -> dict[str, Any]:

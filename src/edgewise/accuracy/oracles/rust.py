@@ -200,7 +200,7 @@ class _Reader:
 
     def _name_place(self, name: Name) -> tuple[str, int, int, str] | None:
         span = self._dumps[name.crate].spans.get(name.path)
-        pattern = rf"\b(?:fn|struct|enum|union|trait|type)\s+((?:r#)?{re.escape(name.last)})\b"
+        pattern = rf"(?:^|\b(?:fn|struct|enum|union|trait|type)\s+)((?:r#)?{re.escape(name.last)})\b"
         found = re.search(pattern, self._text(span)) if span and not span.expanded else None
         return self._place(span, found.start(1), name.last) if span and found else None
 

@@ -8,11 +8,18 @@ from typing import NamedTuple
 
 _SPAN = r"([^\n]+):(\d+):(\d+): (\d+):(\d+) \(#(\d+)\)"
 _DEFINITION = r"DefId\((\d+):\d+ ~ (\w+)\[\w+\]([^\n)]*)\)"
-_RESOLVED = rf"Path {{\s+span: {_SPAN},\s+res: Def\(\s+(?:Struct|Enum|Union|Trait|TyAlias),\s+{_DEFINITION}"
+_KINDS = r"(?:Struct|Enum|Union|Trait|TyAlias|Variant|Ctor\(\s+\w+,\s+Fn,\s+\))"
+_RESOLVED = rf"Path {{\s+span: {_SPAN},\s+res: Def\(\s+{_KINDS},\s+{_DEFINITION}"
+_UNQUALIFIED = rf"Resolved\(\s+None,\s+{_RESOLVED}"
 _OWNER = re.compile(_DEFINITION)
 _ITEM_SPAN = re.compile(rf"\n {{16}}span: {_SPAN}")
-_NAMED_TYPE = re.compile(rf" Ty {{\s+hir_id: [^\n]+\s+span: [^\n]+\s+kind: Path\(\s+Resolved\(\s+None,\s+{_RESOLVED}")
-_TRAIT = re.compile(rf"\n {{32}}trait_ref: TraitRef {{\s+path: {_RESOLVED}")
+_MENTIONS = (
+    ("type_ref", re.compile(rf"Ty {{\s+hir_id: .+\s+span: .+\s+kind: Path\(\s+{_UNQUALIFIED}")),
+    ("implements", re.compile(rf"defaultness_span: None,\s+trait_ref: TraitRef {{\s+path: {_RESOLVED}")),
+    ("call", re.compile(rf"kind: Call\(\s+Expr {{\s+hir_id: .+\s+kind: Path\(\s+{_UNQUALIFIED}")),
+    ("call", re.compile(rf"Expr {{\s+hir_id: .+\s+kind: Struct\(\s+{_UNQUALIFIED}")),
+)
+_VARIANT = re.compile(rf"Variant {{\s+ident: .+\s+hir_id: .+\s+def_id: {_DEFINITION},(?s:.*?)\n {{32}}span: {_SPAN}")
 _SELF_STRUCT = re.compile(r"\n {24}self_ty: Ty \{\n.*\n.*\n +kind: Path\((?:\n.*){5}\n +(?:Struct|Enum),\n.*::(\w+)\)")
 _IMPLEMENTED = re.compile(rf"trait_item_def_id: Ok\(\s+{_DEFINITION}")
 _BODY_TYPE = re.compile(r"\n    body_type: Fn\(\n +[^\n]*?fn\(([^\n]*),\n")
@@ -71,8 +78,9 @@ def read_dumps(items: Path, bodies: Path) -> Dump:
     for owner, text in _owners(items):
         if span := _ITEM_SPAN.search(text):
             dump.spans[owner] = _span(span.groups())
-        for kind, pattern in (("type_ref", _NAMED_TYPE), ("implements", _TRAIT)):
+        for kind, pattern in _MENTIONS:
             dump.mentions += [(kind, _span(found[:6]), _name(found[6:])) for found in pattern.findall(text)]
+        dump.spans |= {found[2]: _span(found[3:]) for found in _VARIANT.findall(text)}
         if struct := _SELF_STRUCT.search(text):
             dump.structs[owner] = struct[1]
         if "\n                kind: Fn(" in text and (declared := _IMPLEMENTED.search(text)):
@@ -139,4 +147,4 @@ def _span(groups: tuple[str, ...]) -> Span:
 
 
 def _name(groups: tuple[str, ...]) -> Name:
-    return Name("" if groups[0] == "0" else groups[1], groups[2])
+    return Name("" if groups[0] == "0" else groups[1], groups[2].removesuffix("::{constructor#0}"))

@@ -6,13 +6,13 @@ from tree_sitter import Node
 
 from edgewise.binding.project import Project, TooDeepError
 from edgewise.binding.sites import Bound, Verdict, external, resolved, unresolved
+from edgewise.languages.rust.declared import REFERENCES, Type, Types, Variable, in_project, substituted
 from edgewise.languages.rust.expressions import Expressions
 from edgewise.languages.rust.macros import transcribed
 from edgewise.languages.rust.names import Found
 from edgewise.languages.rust.shapes import Body, Handle, Item
 from edgewise.languages.rust.solving import Solver
 from edgewise.languages.rust.terms import parts, use_leaves, word
-from edgewise.languages.rust.types import REFERENCES, Type, Types, Variable, in_project, substituted
 from edgewise.syntax.facts import path_of
 from edgewise.syntax.parsing import parse
 from edgewise.workspace.cargo import Packages

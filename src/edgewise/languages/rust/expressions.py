@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from edgewise.binding.project import TooDeepError
 from edgewise.binding.sites import Arguments, SiteKind, external, resolved, unresolved
+from edgewise.languages.rust.declared import REFERENCES, Type, Types, Value, Variable, in_project, substituted
 from edgewise.languages.rust.macros import fragments, macro_name
 from edgewise.languages.rust.members import method_offers
 from edgewise.languages.rust.names import PRIMITIVES, Found
@@ -14,12 +15,12 @@ from edgewise.languages.rust.paths import Paths, Use
 from edgewise.languages.rust.shapes import Body
 from edgewise.languages.rust.solving import FLOAT, INTEGER, is_number
 from edgewise.languages.rust.terms import PATHS, parts, reference_form, segments, word
-from edgewise.languages.rust.types import REFERENCES, Type, Types, Value, Variable, in_project, substituted
 from edgewise.syntax.parsing import text
 
 _BOOL, _UNIT, _TEXT = Type("bool"), Type("()"), Type("&", (Type("str"),))
 _SUFFIX = re.compile(r"[iu](?:8|16|32|64|128|size)$|^(?!0x).*(f32|f64)$")
 _NAMES_SOMETHING = re.compile(rb"[A-Za-z_]\w*\s*[(!{]|::|[A-Z]\w*[G-Z]")
+_FRACTION = re.compile(r"[\d_]+[.eE]")
 _LARGE_TABLE = 2000
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem", "<<": "shl", ">>": "shr"}
 _ARITHMETIC |= {"&": "bitand", "|": "bitor", "^": "bitxor"}
@@ -70,7 +71,8 @@ class Expressions(Paths):
         if suffix := _SUFFIX.search(text(node)):
             return Type(suffix[1] or suffix[0])
         known = self.solver.known(expected) if expected else None
-        return known if known and is_number(known.head) else INTEGER if node.type == "integer_literal" else FLOAT
+        literal = FLOAT if _FRACTION.match(text(node)) else INTEGER
+        return known if known and is_number(known.head) else literal
 
     def _quoted(self, node: Node, _: Value | None) -> Value:
         is_bytes = self.body.code[node.start_byte + self.shift] == ord("b")
@@ -112,9 +114,7 @@ class Expressions(Paths):
             if callee.type == "identifier":
                 use = use._replace(site=self.record("call", callee, unresolved("local-value")))
         if use.site:
-            passes_self = callee.type != "field_expression" and self._takes_self(
-                use.site.name, use.site.verdict.targets
-            )
+            passes_self = use.takes_self and callee.type != "field_expression"
             use.site.arguments = Arguments(len(arguments) - passes_self)
         if expected is not None:
             self.solver.unify(use.output, expected)
@@ -126,11 +126,6 @@ class Expressions(Paths):
                     self._pass(argument, wanted)
             self.solver.require(use.clauses)
         return use.output
-
-    def _takes_self(self, name: str, targets: tuple[str, ...]) -> bool:
-        """Whether `Type::name(..)` passes its receiver first. An impl that is yet to be chosen has no target."""
-        posted = self.types.posted(f"method {name}")
-        return any(member[2] >= 0 for _, member in posted if member[0] in targets or not targets)
 
     def _pass(self, argument: Node, wanted: Value) -> None:
         given, known = self.value(argument, wanted), self.solver.known(wanted)

@@ -32,6 +32,8 @@ _RULES = {
     "blanket-impl": Rule("the type meets the bounds of this impl for any type", "inference"),
     "impl-choice": Rule("the types around the call select this impl of the trait", "inference"),
     "several-impls": Rule("several impls have this item, and the types that select one are not known", "guess"),
+    "several-configurations": Rule("the name has a definition for each of several configurations", "guess"),
+    "unseen-impl": Rule("the project's type has no such impl in sight, though a macro may write one", "guess"),
     "trait-item": Rule("the path names the trait, and the type that selects an impl is not known", "guess"),
     "class-hierarchy": Rule("the impl is of the trait that declares it", "language"),
     "operator": Rule("the operand's type has this method for the operator", "inference"),
@@ -63,4 +65,4 @@ class Implementation(Language[Packages, list[Item], Body]):
         return RustBinder(project)
 
     def server_workspaces(self, layout: Packages, context: ServerContext) -> list[ServerWorkspace]:
-        return workspaces(layout, context)
+        return workspaces(context)

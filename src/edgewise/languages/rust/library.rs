@@ -76,6 +76,7 @@ pub mod iter {
         fn map_while<B>(self, f: fn(Self::Item) -> Option<B>) -> impl Iterator<Item = B>;
         fn flat_map<B>(self, f: fn(Self::Item) -> B) -> impl Iterator<Item = B::Item>;
         fn flatten(self) -> impl Iterator<Item = Self::Item::Item>;
+        fn scan<S, B>(self, state: S, f: fn(&mut S, Self::Item) -> Option<B>) -> impl Iterator<Item = B>;
         fn cloned(self) -> impl Iterator<Item = Self::Item::Target>;
         fn copied(self) -> impl Iterator<Item = Self::Item::Target>; fn enumerate(self) -> Enumerate<Self>;
         fn peekable(self) -> Peekable<Self>; fn zip<U>(self, other: U) -> impl Iterator<Item = (Self::Item, U::Item)>;
@@ -133,6 +134,8 @@ pub mod slice {
         fn is_empty(&self) -> bool; fn first(&self) -> Option<&T>; fn last(&self) -> Option<&T>;
         fn first_mut(&mut self) -> Option<&mut T>; fn last_mut(&mut self) -> Option<&mut T>;
         fn get<I>(&self, index: I) -> Option<&<(Self, I)>::Indexed>;
+        fn get_unchecked<I>(&self, index: I) -> &<(Self, I)>::Indexed;
+        fn get_unchecked_mut<I>(&mut self, index: I) -> &mut <(Self, I)>::Indexed;
         fn get_mut<I>(&mut self, index: I) -> Option<&mut <(Self, I)>::Indexed>;
         fn split_first(&self) -> Option<(&T, &[T])>; fn split_last(&self) -> Option<(&T, &[T])>;
         fn split_at(&self, at: usize) -> (&[T], &[T]); fn split_at_mut(&mut self, at: usize) -> (&mut [T], &mut [T]);
@@ -162,6 +165,8 @@ pub mod vec {
         fn remove(&mut self, at: usize) -> T; fn swap_remove(&mut self, at: usize) -> T;
         fn append(&mut self, other: &mut Self); fn split_off(&mut self, at: usize) -> Self; fn as_slice(&self) -> &[T];
         fn as_mut_slice(&mut self) -> &mut [T]; fn into_boxed_slice(self) -> Box<[T]>;
+        fn retain_mut(&mut self, keep: fn(&mut T) -> bool); fn dedup_by(&mut self, same: fn(&mut T, &mut T) -> bool);
+        fn dedup_by_key(&mut self, key: fn(&mut T) -> _); fn resize(&mut self, size: usize, value: T);
     }
     impl<T> ops::Deref for Vec<T> { type Target = [T]; }
     pub struct IntoIter<T>;
@@ -308,7 +313,7 @@ pub mod boxed {
     pub struct Box<T>;
     impl<T> ops::Deref for Box<T> { type Target = T; }
     impl<T> Box<T> {
-        fn new(value: T) -> Self; fn as_ref(&self) -> &T; fn borrow(&self) -> &T; fn as_mut(&mut self) -> &mut T;
+        fn new(value: T) -> Self; fn as_ref(&self) -> &T; fn as_mut(&mut self) -> &mut T;
         fn pin(value: T) -> pin::Pin<Self>; fn leak(this: Self) -> &mut T; fn into_raw(this: Self) -> *mut T;
         fn from_raw(raw: *mut T) -> Self;
     }
@@ -318,7 +323,7 @@ pub mod rc {
     pub struct Rc<T>;
     impl<T> ops::Deref for Rc<T> { type Target = T; }
     impl<T> Rc<T> {
-        fn new(value: T) -> Self; fn as_ref(&self) -> &T; fn borrow(&self) -> &T; fn clone(&self) -> Self;
+        fn new(value: T) -> Self; fn as_ref(&self) -> &T; fn clone(&self) -> Self;
         fn downgrade(this: &Self) -> Weak<T>; fn make_mut(this: &mut Self) -> &mut T;
         fn get_mut(this: &mut Self) -> Option<&mut T>; fn try_unwrap(this: Self) -> Result<T, Self>;
     }
@@ -330,7 +335,7 @@ pub mod sync {
     pub struct Arc<T>;
     impl<T> ops::Deref for Arc<T> { type Target = T; }
     impl<T> Arc<T> {
-        fn new(value: T) -> Self; fn as_ref(&self) -> &T; fn borrow(&self) -> &T; fn clone(&self) -> Self;
+        fn new(value: T) -> Self; fn as_ref(&self) -> &T; fn clone(&self) -> Self;
         fn downgrade(this: &Self) -> Weak<T>; fn make_mut(this: &mut Self) -> &mut T;
         fn get_mut(this: &mut Self) -> Option<&mut T>; fn try_unwrap(this: Self) -> Result<T, Self>;
     }
@@ -497,6 +502,7 @@ pub mod ops {
     pub trait DerefMut: Deref { fn deref_mut(&mut self) -> &mut Self::Target; }
     pub trait Drop { fn drop(&mut self); }
     pub trait Index<I> { type Output; fn index(&self, index: I) -> &Self::Output; }
+    pub trait IndexMut<I>: Index<I> { fn index_mut(&mut self, index: I) -> &mut Self::Output; }
     pub trait Add<R = Self> { type Output; fn add(self, other: R) -> Self::Output; }
     pub trait Sub<R = Self> { type Output; fn sub(self, other: R) -> Self::Output; }
     pub trait Mul<R = Self> { type Output; fn mul(self, other: R) -> Self::Output; }

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from edgewise.languages.rust.declared import REFERENCES, SELF, Type, Value, Variable, in_project, substituted
 from edgewise.languages.rust.shapes import Handle
 from edgewise.languages.rust.solving import Mapping, Solver
-from edgewise.languages.rust.types import REFERENCES, SELF, Type, Value, Variable, in_project, substituted
 
 
 class Offer(NamedTuple):
@@ -85,7 +85,7 @@ def _impl_offer(solver: Solver, scope: Handle, impl: Handle, member: Handle, map
     trait = solver.known(substituted(stated, mapping)) or stated if stated else None
     if trait and not isinstance(trait.head, str) and in_project(impl) and not _is_in_scope(solver, scope, trait.head):
         return []
-    if not solver.satisfies(impl, mapping):
+    if trait and not solver.satisfies(impl, mapping):
         return []
     known = solver.known(subject)
     if trait and not in_project(impl) and known and known.head == REFERENCES[1] and types.declared(impl).head[0] == "<":

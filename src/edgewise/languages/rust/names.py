@@ -8,7 +8,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from edgewise.binding.project import Project, remembered
 from edgewise.languages.rust.conditions import holds
@@ -39,6 +39,7 @@ class Found(NamedTuple):
     evidence: str
     public: bool = True
     others: tuple[Target, ...] = ()
+    active: bool = True
 
 
 # The imports that one query is following. Cycles end here and not in `remembered`, which would keep half an answer.
@@ -78,9 +79,10 @@ class Names:
                 return
             scope = scope[0], item.parent
 
+    @remembered()
     def posted(self, key: str) -> list[tuple[str, Any]]:
         """Each value under a key with its file, the library's last."""
-        files = [*self.project.postings(key), (LIBRARY, self._library.postings.get(key, ()))]
+        files = [*self.project.postings(key), (LIBRARY, cast(list[Any], self._library.postings.get(key, [])))]
         return [(path, value) for path, values in files for value in values]
 
     def package(self, path: str) -> Package:
@@ -90,6 +92,12 @@ class Names:
     def is_active(self, handle: Handle) -> bool:
         condition = self.item(handle).condition
         return not condition or holds(condition, self.package(handle[0]))
+
+    @remembered()
+    def is_compiled(self, scope: Handle) -> bool:
+        """Whether an item and all around it are active."""
+        modules = [each if each[1] else self.declaration_of(each[0]) for each in self.ancestry(scope)]
+        return all(self.is_active(each) for each in (*dict(self.around(scope)), *modules) if each)
 
     @remembered()
     def file_of(self, declaration: Handle) -> str | None:
@@ -200,7 +208,9 @@ class Names:
         found = self._visible(holder, name, space, trail)
         if not holder[0]:
             return found or (
-                None if name in self.item(holder).names else Found(f"{self.item(holder).id}::{name}", "import")
+                None
+                if name in self.item(holder).names and space != "macro"
+                else Found(f"{self.item(holder).id}::{name}", "import")
             )
         if found or holder != self.ancestry(holder)[-1]:
             return found
@@ -212,15 +222,19 @@ class Names:
         return self._crate(holder[0], name) if name in _STANDARD else None
 
     def _visible(self, holder: Handle, name: str, space: str, trail: _Trail) -> Found | None:
-        if found := self._own(holder, name, space, trail):
-            return found
-        if "*" not in self.item(holder).names:
-            return None
+        own = self._own(holder, name, space, trail)
+        globs = self.item(holder).names.get("*")
+        if (own and own.active) or not globs:
+            return own
+        candidates = [own] if own else []
         for source in self.globbed(holder) if trail is None else self._globbed(holder, trail):
             found = None if isinstance(source, str) else self._own(source, name, space, trail)
             if found and (found.public or source in self.ancestry(holder)):
-                return found._replace(evidence="conditional-definition" if found.others else "star-import")
-        return None
+                candidates.append(found._replace(evidence=_weaker(found.evidence, "star-import")))
+                # A module's own name hides those that it takes by globs in turn.
+                if found.active and not any(self.item((holder[0], index)).condition for index in globs):
+                    break
+        return _chosen(candidates)
 
     def _own(self, holder: Handle, name: str, space: str, trail: _Trail) -> Found | None:
         defined, imported = [], []
@@ -240,12 +254,7 @@ class Names:
 
     def choose(self, candidates: Sequence[tuple[Handle, Found]]) -> Found | None:
         """Among the items of one name, the one that is compiled."""
-        if len(candidates) < 2:
-            return candidates[0][1] if candidates else None
-        best = min(candidates, key=lambda each: (not self.is_active(each[0]), isinstance(each[1].target, str)))[1]
-        others = tuple(dict.fromkeys(found.target for _, found in candidates if found.target != best.target))
-        differ = any(not isinstance(other, str) and other[0] for other in (best.target, *others))
-        return best._replace(evidence="conditional-definition", others=others) if others and differ else best
+        return _chosen([found if self.is_active(each) else found._replace(active=False) for each, found in candidates])
 
     def _follow(self, use: Handle, space: str, trail: _Trail) -> Found | None:
         return self.imported(use, space) if trail is None else self._import(use, space, trail)
@@ -331,6 +340,15 @@ class Names:
 def after(before: Found, found: Found | None) -> Found | None:
     """A path is as doubtful as its most doubtful segment."""
     return found and found._replace(evidence=_weaker(before.evidence, _weaker(found.evidence, "import")))
+
+
+def _chosen(candidates: Sequence[Found]) -> Found | None:
+    if len(candidates) < 2:
+        return candidates[0] if candidates else None
+    best = min(candidates, key=lambda found: (not found.active, isinstance(found.target, str)))
+    others = tuple(dict.fromkeys(found.target for found in candidates if found.target != best.target))
+    differ = any(not isinstance(other, str) and other[0] for other in (best.target, *others))
+    return best._replace(evidence="conditional-definition", others=others) if others and differ else best
 
 
 def _weaker(one: str, other: str) -> str:

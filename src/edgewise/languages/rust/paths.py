@@ -5,14 +5,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from edgewise.binding.sites import Site, SiteKind, Verdict, external, ranked, resolved
-from edgewise.languages.rust.members import Offer, implementations, open_trait, path_offers, trait_offer
-from edgewise.languages.rust.names import Found
-from edgewise.languages.rust.recording import Recorder
-from edgewise.languages.rust.shapes import Body, Handle
-from edgewise.languages.rust.solving import Mapping
-from edgewise.languages.rust.terms import PATHS, bracketed, parts, segments, term, terms, word
-from edgewise.languages.rust.types import (
+from edgewise.languages.rust.declared import (
     REFERENCES,
+    UNKNOWN,
     Clause,
     Type,
     Types,
@@ -22,6 +17,14 @@ from edgewise.languages.rust.types import (
     positional,
     substituted,
 )
+from edgewise.languages.rust.members import Offer, implementations, open_trait, path_offers, trait_offer
+from edgewise.languages.rust.names import Found
+from edgewise.languages.rust.recording import Recorder
+from edgewise.languages.rust.shapes import Body, Handle
+from edgewise.languages.rust.solving import Mapping, is_number
+from edgewise.languages.rust.terms import COMMENTS, PATHS, bracketed, parts, segments, term, terms, word
+
+_BINDINGS = ("identifier", "shorthand_field_identifier", "self")
 
 
 class Use(NamedTuple):
@@ -32,6 +35,7 @@ class Use(NamedTuple):
     clauses: tuple[Clause, ...] = ()
     fields: dict[str, Value] | None = None
     site: Site | None = None
+    takes_self: bool = False
 
 
 class Paths(Recorder):
@@ -66,7 +70,7 @@ class Paths(Recorder):
         for subject, bound in clauses:
             if bound.head == "fn":
                 self.solver.unify(subject, bound)
-        return Use(output, inputs, tuple(clauses))
+        return Use(output, inputs, tuple(clauses), takes_self=item.takes_self)
 
     def path_use(self, node: Node, kind: SiteKind, space: str = "value") -> Use:
         """Record a path's sites, the last as `kind`, and give what it stands for."""
@@ -92,11 +96,11 @@ class Paths(Recorder):
                 )
                 return use._replace(site=self._value_site(kind, last, found))
             self.type_site(names[used - 1], found, kind if used == len(names) else "type_ref")
-            owner = Variable()
-            if found:
-                owner = substituted(self.types.applied(found.target, given, defaults=bool(given)), {}, fresh=True)
-                if self.types.kind(found.target) == "trait" and isinstance(owner, Type):
-                    owner, trait = Variable(), owner
+            named = self.types.applied(found.target, given, defaults=bool(given)) if found else UNKNOWN
+            owner = substituted(named, {}, fresh=True)
+            if self.types.kind(named.head) == "trait" and isinstance(owner, Type):
+                trait = owner
+                owner = Variable()
         if used == len(names):
             return self._constructor(owner, last if word(last) == "Self" and kind == "call" else None)
         for name in names[used:-1]:
@@ -140,10 +144,12 @@ class Paths(Recorder):
         offers = path_offers(self.solver, self.scope, known, name) if known else []
         offers = [o for o in offers if not trait or trait.head == (o.trait or trait).head or o.impl is None]
         if offers and known:
-            self.solver.unify(offers[0].subject, known)
-            return self.offered(offers, node, kind, given, "type-member")
+            if len(offers) == 1:
+                self.solver.unify(offers[0].subject, known)
+            return self.offered([offer._replace(subject=known) for offer in offers], node, kind, given, "type-member")
         if kind != "call":
-            return Use(Variable())
+            # Such as `u8::MAX`.
+            return Use(known if known and is_number(known.head) and name.isupper() and name != "BITS" else Variable())
         verdict = self.missed([known] if known else [], name, spelled, None, whole=known is not None)
         # A constructor of a type from outside nearly always gives that type.
         made = known if known and name in ("new", "default") and not in_project(known.head) else Variable()
@@ -175,7 +181,10 @@ class Paths(Recorder):
             found = Found(offer.member, "conditional-definition", others=tuple(members[1:]))
             return use._replace(site=self.record_found(kind, node, found))
         if not in_project(offer.member):
-            return use._replace(site=self.record(kind, node, external("outside-type", self.name_of(offer.member))))
+            # A macro may have written the impl that takes the place of the outline's blanket one.
+            unseen = offer.impl and not in_project(offer.impl) and name in ("from", "try_from", "default")
+            evidence = "unseen-impl" if unseen and subject and in_project(subject.head) else "outside-type"
+            return use._replace(site=self.record(kind, node, external(evidence, self.name_of(offer.member))))
         blanket = offer.impl and types.declared(offer.impl).head[0] == "<"
         evidence = "trait-bound" if offer.impl is None else "blanket-impl" if blanket else evidence
         site = self.record(kind, node, resolved(evidence, self.name_of(offer.member)))
@@ -206,77 +215,76 @@ class Paths(Recorder):
                 site.verdict = resolved("trait-bound" if subject and solver.is_opaque(subject) else "trait-item", own)
                 site.virtual = site.kind == "call"
             else:
-                open_choice = subject is None and any(path for path, _ in self.types.posted(f"method {site.name}"))
+                open_choice = subject is None and self.is_project_method(site.name)
                 site.verdict = external(
-                    "trait-item" if open_choice else "impl-choice" if is_ours else "outside-type", own
+                    "trait-item" if open_choice else "unseen-impl" if is_ours else "outside-type", own
                 )
         self.waiting.clear()
 
     def missed(self, steps: list[Type], name: str, spelled: str, count: int | None, *, whole: bool) -> Verdict:
         """For a member that none of the receiver's types is known to have. `whole` says that they all are known."""
-        guessed = self.guessed(name, spelled, count)
         if not whole or not steps:
-            return guessed
+            return self.guessed(name, spelled, count)
         types, last = self.types, steps[-1]
         named = next((step for step in steps if step.head not in REFERENCES), last)
         has_name = not isinstance(named.head, str) or (named.head[0].isalpha() and named.head not in ("dyn", "fn"))
         spelling = f"{self.name_of(named.head)}::{name}" if has_name and named is last else None
-        if guessed.outcome == "external":
+        if not self.is_project_method(name):
             return external("foreign-name", None if any(in_project(step.head) for step in steps) else spelling)
         if in_project(last.head):
             traits = [types.trait_of(impl) for impl in types.impls(last.head)]
             outside = any(trait and isinstance(trait.head, str) for trait in traits)
-            return external("outside-base") if outside else guessed
+            return external("outside-base") if outside else self.guessed(name, spelled, count)
         # A type that is not in the outline may dereference to its argument.
         inner = [self.solver.peeled(each) for each in last.arguments] if "::" in last.head else []
         if count is not None and any(each and in_project(each.head) for each in inner):
-            return guessed
+            return self.guessed(name, spelled, count)
         return external("outside-type", spelling)
 
     def bind(self, node: Node | None, value: Value, mode: str = "") -> None:
         """Give the names in a pattern their types. `mode` is the reference through which the value is matched."""
         if node is None:
             return
-        kind, inner = node.type, parts(node)
-        if kind in ("identifier", "shorthand_field_identifier", "self"):
-            if not word(node)[0].isupper() or self.types.lookup(self.scope, word(node), "value") is None:
-                self.locals[word(node)] = Type(mode, (value,)) if mode else value
-                return
-        elif kind == "ref_pattern":
-            unique = bool(inner) and inner[0].type == "mut_pattern"
-            return self.bind(parts(inner[0])[0] if unique else inner[0], value, "&mut" if unique else "&")
+        kind, inner, name = node.type, parts(node), word(node) if node.type in _BINDINGS else ""
+        if name and not (name[0].isupper() and self.types.lookup(self.scope, name, "value")):
+            self.locals[name] = Type(mode, (value,)) if mode else value
+        elif kind == "ref_pattern" and inner:
+            unique = inner[0].type == "mut_pattern"
+            self.bind(inner[0].children[-1] if unique else inner[0], value, "&mut" if unique else "&")
         elif kind == "reference_pattern":
             known = self.solver.known(value)
-            return self.bind(
-                inner[0] if inner else None, known.arguments[0] if known and known.head in REFERENCES else Variable()
-            )
+            self.bind(node.children[-1], known.arguments[0] if known and known.head in REFERENCES else Variable())
         elif kind in ("or_pattern", "captured_pattern", "mut_pattern"):
             for each in inner:
                 self.bind(each, value, "" if kind == "mut_pattern" else mode)
-            return
-        while (known := self.solver.known(value)) and known.head in REFERENCES:
-            value, mode = known.arguments[0], "&" if mode == "&" else str(known.head)
-        self._take_apart(node, value, mode)
+        else:
+            while (known := self.solver.known(value)) and known.head in REFERENCES:
+                value, mode = known.arguments[0], "&" if mode == "&" else str(known.head)
+            self._take_apart(node, value, mode)
 
     def _take_apart(self, node: Node, value: Value, mode: str) -> None:
         kind, known = node.type, self.solver.known(value)
-        inner = [c for c in node.children if c.type == "_" or c in parts(node)] if kind.endswith("pattern") else []
+        inner = (
+            [c for c in node.children if c.type == "_" or (c.is_named and c.type not in COMMENTS)]
+            if kind.endswith("pattern")
+            else []
+        )
         if kind in PATHS or kind == "generic_pattern":
             self.solver.unify(self.path_use(node if kind in PATHS else inner[0], "reference").output, value)
         elif kind in ("tuple_struct_pattern", "struct_pattern"):
             use = self.path_use(inner[0], "reference", "type" if kind == "struct_pattern" else "value")
             self.solver.unify(use.output, value)
             if kind == "tuple_struct_pattern":
-                return self._bind_in_order(inner[1:], use.inputs or (), mode)
-            for field in inner[1:]:
+                self._bind_in_order(inner[1:], use.inputs or (), mode)
+            for field in inner[1:] if kind == "struct_pattern" else ():
                 name = field.child_by_field_name("name")
                 words = {child.type for child in field.children}
                 own_mode = mode if "ref" not in words else "&mut" if "mutable_specifier" in words else "&"
                 held = (use.fields or {}).get(word(name)) or Variable()
                 self.bind(field.child_by_field_name("pattern") or name, held, own_mode)
+        elif kind == "tuple_pattern" and len(inner) == 1 and node.children[-2].type != ",":
+            self.bind(inner[0], value, mode)
         elif kind == "tuple_pattern":
-            if len(inner) == 1 and node.children[-2].type != ",":
-                return self.bind(inner[0], value, mode)
             self._bind_in_order(inner, known.arguments if known and known.head == "()" else (), mode)
         elif kind == "slice_pattern":
             element = known.arguments[0] if known and known.head in ("[]", "[;]") else Variable()

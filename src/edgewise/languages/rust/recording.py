@@ -2,19 +2,22 @@
 
 from tree_sitter import Node
 
-from edgewise.binding.guessing import Clues, guess
-from edgewise.binding.sites import Site, SiteKind, Verdict, external, resolved, unresolved
+from edgewise.binding.guessing import MOST_EXAMINED, Clues, guess, likeness
+from edgewise.binding.sites import Site, SiteKind, Verdict, external, ranked, resolved, unresolved
+from edgewise.languages.rust.declared import Types, Value, in_project, is_parameter
 from edgewise.languages.rust.names import PRIMITIVES, Found, Target, after
 from edgewise.languages.rust.shapes import LIBRARY, Body, Handle
 from edgewise.languages.rust.solving import Solver
 from edgewise.languages.rust.terms import PATHS, Lines, parts, segments, word
-from edgewise.languages.rust.types import Types, Value, in_project, is_parameter
 
 # The outline names the standard methods that carry types. These are frequent too.
 _COMMON = frozenset(
     "clear clone_from contains_key extend_from_slice finish kind push_str reserve reverse sort source swap "  # noqa: SIM905
     "truncate".split()
 )
+
+
+_IN_PRIMITIVE_MODULES = ("from_utf8", "consts", "Chars", "CharIndices", "FromStr", "Utf8Error")
 
 
 class Recorder:
@@ -48,6 +51,10 @@ class Recorder:
 
     def record_found(self, kind: SiteKind, node: Node, found: Found | None) -> Site:
         """Calls also get a `dispatch` site for each definition that another configuration compiles."""
+        if found and found.others and not self.types.is_compiled(self.scope):
+            # This code is for another configuration, so the one that is assumed says nothing.
+            own = {self.name_of(each): 1.0 for each in (found.target, *found.others) if in_project(each)}
+            return self.record(kind, node, ranked("several-configurations", own, len(found.others) + 1 - len(own)))
         for other in found.others if found and kind == "call" else ():
             if in_project(other) and (verdict := self.verdict(Found(other, "other-configuration"))).targets:
                 self.record("dispatch", node, verdict)
@@ -67,11 +74,13 @@ class Recorder:
     def name_of(self, target: Target) -> str:
         return target if isinstance(target, str) else self.types.item(target).id
 
+    def is_project_method(self, name: str) -> bool:
+        posted = self.types.posted(f"method {name}")
+        return bool(posted) and posted[0][0] != LIBRARY
+
     def guessed(self, name: str, receiver_name: str, count: int | None) -> Verdict:
         """For a receiver of unknown type. `count` is of a method call's arguments, and None for a path."""
         posted = self.types.posted(f"method {name}")
-        if count is not None:
-            posted = [(path, member) for path, member in posted if member[2] == count or path == LIBRARY]
         folder, in_tests = self.path.rpartition("/")[0], "test" in self.source
         candidates = [
             Clues(
@@ -80,13 +89,17 @@ class Recorder:
                 nearness=3 if path == self.path else int(path.rpartition("/")[0] == folder),
                 test_only=is_test and not in_tests,
             )
-            for path, (target, type_name, _, _, is_test) in posted
-            if path != LIBRARY
+            for path, (target, type_name, arity, is_test) in posted
+            if path != LIBRARY and count in (None, arity)
         ]
         if not candidates:
             return external("foreign-name")
-        is_common = len(posted) > len(candidates) or name in _COMMON
-        return guess(receiver_name, candidates, (0, 0) if is_common else None)
+        capped = len(candidates) > MOST_EXAMINED
+        if capped:
+            near = [each for each in candidates if each.nearness or likeness(receiver_name, each.type_name)]
+            candidates = (near or candidates)[:MOST_EXAMINED]
+        is_common = capped or name in _COMMON or posted[-1][0] == LIBRARY
+        return guess(receiver_name, candidates, (0, 0) if is_common else None, capped=capped)
 
     def walk_modules(self, names: list[Node | None], space: str) -> tuple[Found | None, int]:
         """Follow a path while it leads through modules and enums. Gives what it reached, and the segments used."""
@@ -96,12 +109,10 @@ class Recorder:
             if found is None or is_parameter(found.target) or found.target in PRIMITIVES:
                 return found, used
             name, kind, last = word(names[used]), types.kind(found.target), used == len(names) - 1
-            if (
-                kind == "module"
-                and found.target == types.standard("str")
-                and name not in types.item(found.target).names
-            ):  # type: ignore[arg-type]
-                return found._replace(target="str"), used
+            # The standard library has a module named after each primitive type, which does not hide the type.
+            primitive = self.name_of(found.target).removeprefix("std::")
+            if primitive in PRIMITIVES and not in_project(found.target) and not name.startswith(_IN_PRIMITIVE_MODULES):
+                return found._replace(target=primitive), used
             # Of a path outside the project, only the spelling says where the modules end.
             if kind != "module" and (kind or (word(names[used - 1])[:1].isupper() and last)):
                 return found, used

@@ -1,6 +1,8 @@
 """Sets rust-analyzer up with a crate graph of our own, so that it has no need to run Cargo."""
 
 import os
+import posixpath
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -8,32 +10,65 @@ from typing import Any
 from edgewise.errors import EdgewiseError
 from edgewise.languages.base import ServerContext, ServerWorkspace
 from edgewise.languages.rust.conditions import options
-from edgewise.workspace.cargo import Crate, Packages, crates
-from edgewise.workspace.files import folders_above
+from edgewise.workspace.cargo import Crate, Packages, crates, parsed, read_packages
+from edgewise.workspace.files import ProjectFiles, folders_above
 
 _LIBRARY_SOURCE = "lib/rustlib/src/rust/library"
 
 
-def workspaces(packages: Packages, context: ServerContext) -> list[ServerWorkspace]:
+def workspaces(context: ServerContext) -> list[ServerWorkspace]:
     """One run for all the crates: most of a start goes to reading the standard library."""
-    files = context.files
-    graph = crates(packages, files.sources)
-    if context.trust and packages:
-        outermost = [f for f in packages if not any(above in packages for above in folders_above(f))]
-        projects: list[Any] = [str(files.root / folder / "Cargo.toml") for folder in outermost]
-    elif graph:
-        source = _library_source(context)
-        projects = [{"sysroot_src": str(source), "crates": _crate_graph(packages, graph, files.root)}]
-    else:
+    files, source = context.files, str(_library_source(context))
+    manifests = {posixpath.dirname(path) for path in files.named("Cargo.toml")}
+    if context.trust and manifests:
+        outermost = sorted(folder for folder in manifests if manifests.isdisjoint(folders_above(folder)))
+        projects = [str(files.root / folder / "Cargo.toml") for folder in outermost]
+        hint = "Cargo could not load the workspace; try `cargo check --offline`"
+        return [ServerWorkspace(files.root, files.sources, {"projects": projects, "library": source}, hint=hint)]
+    packages = read_packages(files, _Registry(files).locate)
+    own = crates({folder: each for folder, each in packages.items() if not folder.startswith("/")}, files.sources)
+    if not own:
         return []
-    return [ServerWorkspace(files.root, files.sources, {"projects": projects})]
+    outside = [Crate(each.library, each.name, each) for folder, each in packages.items() if folder.startswith("/")]
+    graph = {"sysroot_src": source, "crates": _crate_graph(packages, own + outside, files.root)}
+    # In its own folder the server obeys a toolchain file, Cargo's settings and the commands in a rust-analyzer.toml.
+    elsewhere = context.scratch / "workspace"
+    elsewhere.mkdir(exist_ok=True)
+    return [ServerWorkspace(elsewhere, files.sources, {"projects": [graph], "library": source})]
+
+
+class _Registry:
+    """The packages that Cargo has unpacked on this machine, in the versions that the project's lock files name."""
+
+    def __init__(self, files: ProjectFiles) -> None:
+        home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo").absolute()
+        self._folders = sorted(home.glob("registry/src/*"))
+        self._versions: dict[str, list[str]] = {}
+        for path in files.named("Cargo.lock"):
+            locked = parsed(files.text(path)).get("package")
+            for entry in locked if isinstance(locked, list) else ():
+                if isinstance(entry, dict):
+                    self._versions.setdefault(str(entry.get("name")), []).append(str(entry.get("version")))
+
+    def locate(self, name: str, wanted: str) -> tuple[str, dict[str, Any]] | None:
+        numbers = re.findall(r"\d+", wanted)
+        series = "".join(f"{number}." for number in numbers[: 2 if numbers[:1] == ["0"] else 1])
+        for version in sorted(self._versions.get(name, ()), key=lambda each: not each.startswith(series)):
+            for registry in self._folders if re.fullmatch(r"[\w.+-]+", f"{name}-{version}") else ():
+                folder = registry / f"{name}-{version}"
+                if (text := ProjectFiles(folder, (), ()).text("Cargo.toml")) and "package" in (
+                    manifest := parsed(text)
+                ):
+                    return str(folder), manifest
+        return None
 
 
 def _crate_graph(packages: Packages, graph: list[Crate], root: Path) -> list[dict[str, Any]]:
     numbers = {crate.root: number for number, crate in enumerate(graph)}
+    source = {"include_dirs": [str(root)], "exclude_dirs": [str(root / "target"), str(root / ".git")]}
     described = []
     for crate in graph:
-        package = crate.package
+        package, is_own = crate.package, not crate.root.startswith("/")
         roots = {name: packages[folder].library for name, folder in package.dependencies.items() if folder is not None}
         roots[package.name] = package.library
         # The server drops the link that would close a cycle, and only those for tests can, so they come last.
@@ -45,9 +80,9 @@ def _crate_graph(packages: Packages, graph: list[Crate], root: Path) -> list[dic
                 "root_module": str(root / crate.root),
                 "edition": package.edition,
                 "deps": [{"crate": numbers[roots[name]], "name": name} for name in linked],
-                "cfg": options(package),
-                "is_workspace_member": True,
-                "source": {"include_dirs": [str(root)], "exclude_dirs": [str(root / "target"), str(root / ".git")]},
+                "cfg": [each for each in options(package) if is_own or each != "test"],
+                "is_workspace_member": is_own,
+                **({"source": source} if is_own else {}),
             }
         )
     return described

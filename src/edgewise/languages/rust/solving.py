@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from edgewise.languages.rust.names import INTEGERS, PRIMITIVES, Target
-from edgewise.languages.rust.shapes import Handle
-from edgewise.languages.rust.types import (
+from edgewise.languages.rust.declared import (
     REFERENCES,
     SELF,
     Clause,
@@ -17,6 +15,8 @@ from edgewise.languages.rust.types import (
     positional,
     substituted,
 )
+from edgewise.languages.rust.names import INTEGERS, PRIMITIVES, Target
+from edgewise.languages.rust.shapes import Handle
 
 INTEGER = Type("{integer}")
 FLOAT = Type("{float}")
@@ -78,15 +78,18 @@ class Solver:
             return self.indexed(*base.arguments)
         if name == "Target" and base.head in REFERENCES:
             return base.arguments[0]
-        for bound in self.bounds(base):
+        bounds = self.bounds(base)
+        for bound in bounds:
             for argument in bound.arguments:
                 if isinstance(argument, Type) and argument.head == f"={name}":
                     return argument.arguments[0]
+        if any(not isinstance(bound.head, str) and name in self.types.item(bound.head).names for bound in bounds):
+            return None
         found = []
         for head in (*self.heads(base), "any"):
             for impl, member in self.types.members(head).get(name, ()):
                 mapping = self.matched(impl, base) if self.types.kind(self.types.above(member)) == "impl" else None
-                if mapping is not None:
+                if mapping is not None and self.satisfies(impl, mapping):
                     found.append(substituted(self.types.declared(member), mapping))
             if found:
                 return found[0] if all(each == found[0] for each in found) else None
@@ -100,7 +103,7 @@ class Solver:
             return []
         if known.head == "dyn":
             return [each.head for each in known.arguments if isinstance(each, Type)]
-        return list(sorted(_LITERALS[known.head])) if known.head in _LITERALS else [known.head]
+        return sorted(_LITERALS[known.head]) if known.head in _LITERALS else [known.head]
 
     def bounds(self, known: Type) -> list[Type]:
         """The traits that a parameter, a `dyn` type or an associated type is declared to have, with their parents."""
@@ -232,9 +235,8 @@ class Solver:
             if known is None:
                 continue
             for argument in bound.arguments:
-                is_binding = isinstance(argument, Type) and argument.head[0] == "="
-                if is_binding and isinstance(argument, Type):
-                    self.unify(argument.arguments[0], self.known(Type(f".{argument.head[1:]}", (known,))) or Variable())  # type: ignore[str-bytes-safe]
+                if isinstance(argument, Type) and isinstance(argument.head, str) and argument.head[0] == "=":
+                    self.unify(argument.arguments[0], self.known(Type(f".{argument.head[1:]}", (known,))) or Variable())
             if not positional(bound) or isinstance(bound.head, str):
                 continue
             assumed = [each for each in self.bounds(known) if each.head == bound.head]

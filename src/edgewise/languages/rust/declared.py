@@ -141,7 +141,7 @@ class Types(Names):
     @remembered(on_cycle=UNKNOWN)
     def trait_of(self, impl: Handle) -> Type | None:
         trait = self.item(impl).trait
-        return trait and self.lower(trait, impl, self.declared(impl))
+        return self.lower(trait, impl, self.declared(impl)) if trait else None
 
     @remembered()
     def signature(self, handle: Handle) -> Signature:

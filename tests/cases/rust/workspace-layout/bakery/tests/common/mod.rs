@@ -1,0 +1,3 @@
+pub fn loaf() -> bakery::Loaf {
+    bakery::Loaf
+}

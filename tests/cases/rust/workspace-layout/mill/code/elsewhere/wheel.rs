@@ -1,0 +1,1 @@
+pub fn turn() -> u8 { 1 }

@@ -1,0 +1,5 @@
+pub mod upper;
+
+items! {
+    pub fn dress() -> u8 { upper::turn() }
+}
