@@ -131,7 +131,10 @@ class Expressions(Paths):
         given, known = self.value(argument, wanted), self.solver.known(wanted)
         if known and known.head in ("fn", "dyn") and (wanted_call := self.solver.callable(known)):
             wanted, given = wanted_call, self.solver.callable(given) or given
-        self.solver.unify(wanted, given)
+        # Many types coerce to a reference to one of these, so it says nothing of the argument.
+        pointee = self.solver.peeled(wanted)
+        if self.solver.peeled(given) or not (pointee and pointee.head in ("str", "[]", "dyn")):
+            self.solver.unify(wanted, given)
 
     def _called_value(self, value: Value) -> Use:
         called = self.solver.callable(value)
@@ -401,12 +404,16 @@ class Expressions(Paths):
         outer, values = self.shift, []
         for fragment, shift in () if name in _NOT_CODE else fragments(node.children[-1], name):
             self.shift = outer + shift
-            values.append(self.value(fragment, hint))
+            # The arguments were parsed as an array, but only those of `vec!` are of one type.
+            apart = fragment.type == "array_expression" and name != "vec"
+            values += [self.value(each, hint) for each in (parts(fragment) if apart else [fragment])]
         self.shift = outer
-        listed = self.solver.known(values[0]) if values else None
-        element = listed.arguments[0] if listed and listed.head == "[;]" else Variable()
+        element = values[0] if values else Variable()
         if name == "vec":
-            return Type(self.types.standard("Vec"), (element,))
+            listed = self.solver.known(element)
+            return Type(
+                self.types.standard("Vec"), listed.arguments[:1] if listed and listed.arguments else (Variable(),)
+            )
         if name == "try" and (result := self.solver.known(element)) and result.arguments:
             return result.arguments[0]
         made = {"format": Type(self.types.standard("String")), "matches": _BOOL, "concat": _TEXT, "dbg": element}

@@ -30,6 +30,7 @@ _RULES = {
     "inferred-type": Rule("the receiver's type follows from declarations, and this is its method", "inference"),
     "trait-bound": Rule("all that is known of the type is that it has this trait", "language"),
     "blanket-impl": Rule("the type meets the bounds of this impl for any type", "inference"),
+    "extension-method": Rule("the project implements this trait for the type, which is from outside", "inference"),
     "impl-choice": Rule("the types around the call select this impl of the trait", "inference"),
     "several-impls": Rule("several impls have this item, and the types that select one are not known", "guess"),
     "several-configurations": Rule("the name has a definition for each of several configurations", "guess"),

@@ -74,10 +74,8 @@ def fragments(tokens: Node, name: str) -> Iterator[tuple[Node, int]]:
     if comma:
         subject, pattern = inner[: comma.start_byte - start - 1], inner[comma.end_byte - start - 1 :]
         arm = pattern.rstrip().removesuffix(b",")
-        if found := _expression(b"match(" + subject + b"){" + arm + b"\n=>0}"):
-            # The two characters in place of the comma shift the arm by one.
-            yield found.child_by_field_name("value") or found, start - 5
-            yield found, start - 6
+        if found := _expression(b"match " + subject + b"{" + arm + b"\n=>0}"):
+            yield found, start - len("match")
             return
     if found := _expression(b"[" + inner + b"\n]") or _expression(b"{" + inner + b"\n}"):
         yield found, start

@@ -135,7 +135,21 @@ class Names:
         """The modules around a scope, from its own to the crate's root."""
         module = list(self.around(scope))[-1][0]
         outer = self.above(module) if module[1] else self.declaration_of(module[0])
-        return (module, *self.ancestry(outer if module[1] else self.above(outer))) if outer else (module,)
+        if outer is None:
+            outer = self._likely_parent(module[0])
+        elif not module[1]:
+            outer = self.above(outer)
+        return (module, *self.ancestry(outer)) if outer else (module,)
+
+    def _likely_parent(self, path: str) -> Handle | None:
+        """For a file among a library's that nothing in sight declares, as when a macro writes the `mod`."""
+        root, folder = self.package(path).library, posixpath.dirname(path.removesuffix("/mod.rs"))
+        top = posixpath.dirname(root)
+        is_target = path in (root, f"{top}/main.rs", *self.package(path).targets) or path.startswith(f"{top}/bin/")
+        if is_target or not top or not path.startswith(f"{top}/"):
+            return None
+        parents = (root,) if folder == top else (f"{folder}.rs", f"{folder}/mod.rs", root)
+        return next(((each, 0) for each in parents if self.project.exists(each)), None)
 
     def qualifier(self, path: str) -> str:
         *inner, root = self.ancestry((path, 0))

@@ -187,6 +187,9 @@ class Paths(Recorder):
             return use._replace(site=self.record(kind, node, external(evidence, self.name_of(offer.member))))
         blanket = offer.impl and types.declared(offer.impl).head[0] == "<"
         evidence = "trait-bound" if offer.impl is None else "blanket-impl" if blanket else evidence
+        if offer.impl and not blanket and subject and not in_project(subject.head):
+            # The outline is not complete, and a method that it lacks would come first.
+            evidence = "extension-method"
         site = self.record(kind, node, resolved(evidence, self.name_of(offer.member)))
         site.virtual = offer.impl is None and kind == "call"
         return use._replace(site=site)
