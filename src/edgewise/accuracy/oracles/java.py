@@ -47,11 +47,15 @@ def judge(root: Path, paths: Sequence[str], trust: bool) -> Truth:
             Path(scratch, str(number), Path(path).name).write_bytes(source.data)
         rows = [line.split("\t") for line in _run(root, scratch).splitlines()] if files else [["version", ""]]
     sites = dict.fromkeys(_site(files, *row) for row in rows if len(row) > 3)
-    errors = Counter(row[1] for row in rows if row[0] == "error")
-    if errors["compiler.err.duplicate.class"]:
-        raise EdgewiseError("javac cannot judge files that declare the same class; measure one module at a time")
-    warnings = (f"javac reports {errors.total()} errors; it is given no dependencies",) if errors else ()
-    return Truth(f"javac {rows[-1][1]}".strip(), list(sites), rows.count(["unjudged"]), warnings=warnings)
+    errors = [row for row in rows if row[0] == "error"]
+    warnings = [f"javac reports {len(errors)} errors; it is given no dependencies"] if errors else []
+    # javac takes the first of the files that declare one class, whichever module it is in.
+    twins = {Path(files[row[2]].source.path).name for row in errors if row[1] == "compiler.err.duplicate.class"}
+    warnings += [f"files such as {min(twins)} declare the same class, and are not judged"] if twins else []
+    kept = [site for site in sites if twins.isdisjoint(Path(each.path).name for each in (site, *site.targets))]
+    unjudged = sum(row[0] == "unjudged" for row in rows)
+    print(Counter(row[1] for row in rows if row[0]=="unjudged").most_common(8))
+    return Truth(f"javac {rows[-1][1]}".strip(), kept, unjudged, warnings=tuple(warnings))
 
 
 def _site(files: dict[str, _File], kind: str, number: str, offset: str, name: str, *target: str) -> TruthSite:
@@ -59,7 +63,7 @@ def _site(files: dict[str, _File], kind: str, number: str, offset: str, name: st
     if target:
         other = files[target[0]]
         line = other.position(target[1])[0]
-        targets.append(TruthTarget(other.source.path, line, line, name))
+        targets.append(TruthTarget(other.source.path, line, line, target[2]))
     return TruthSite(kind, file.source.path, *file.position(offset), name, tuple(targets))
 
 

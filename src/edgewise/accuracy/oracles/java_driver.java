@@ -11,7 +11,7 @@ import javax.tools.*;
 
 /**
  * Attributes the numbered source files in a folder with javac, and prints one line for each site: its kind, file,
- * offset and name, then its target's file and offset, unless the target is outside those files.
+ * offset and name, then its target's file, offset and name, unless the target is outside those files.
  */
 class Driver extends TreePathScanner<Void, Void> {
     static final Map<Element, String> places = new HashMap<>();
@@ -26,7 +26,7 @@ class Driver extends TreePathScanner<Void, Void> {
 
     Driver(CompilationUnitTree unit) throws IOException {
         this.unit = unit;
-        file = Path.of(unit.getSourceFile().toUri()).getParent().getFileName().toString();
+        file = numberOf(unit.getSourceFile());
         text = unit.getSourceFile().getCharContent(true).toString();
     }
 
@@ -38,7 +38,8 @@ class Driver extends TreePathScanner<Void, Void> {
         DiagnosticListener<JavaFileObject> listener = problem -> {
             if (problem.getKind() != Diagnostic.Kind.ERROR) return;
             compiles = false;
-            out.println("error\t" + problem.getCode());
+            String number = problem.getSource() == null ? "" : numberOf(problem.getSource());
+            out.println("error\t" + problem.getCode() + "\t" + number);
         };
         var options = List.of("-proc:none", "-Xmaxerrs", "1000000", "-nowarn", "-XDshould-stop.ifError=FLOW");
         var task = (JavacTask) compiler.getTask(null, manager, listener, options, null,
@@ -55,11 +56,18 @@ class Driver extends TreePathScanner<Void, Void> {
         out.flush();
     }
 
+    static String numberOf(JavaFileObject source) {
+        return Path.of(source.toUri()).getParent().getFileName().toString();
+    }
+
     /** Notes where each class, method and field is declared. */
     class Declarations extends TreePathScanner<Void, Void> {
         void note(int name) {
             Element element = trees.getElement(getCurrentPath());
-            if (element != null && name >= 0) places.put(element, file + "\t" + name);
+            if (element != null && name >= 0) {
+                Element named = element.getKind() == ElementKind.CONSTRUCTOR ? element.getEnclosingElement() : element;
+                places.put(element, file + "\t" + name + "\t" + named.getSimpleName());
+            }
         }
 
         @Override public Void visitClass(ClassTree tree, Void none) {
@@ -159,7 +167,7 @@ class Driver extends TreePathScanner<Void, Void> {
                     && ((ExecutableElement) target).getParameters().stream().noneMatch(each -> isBroken(each.asType()));
         }
         if (bound) site(kind, named, target);
-        else if (kind.equals("call")) out.println("unjudged");
+        else if (kind.equals("call")) out.println("unjudged\t" + lastName(named));
     }
 
     static boolean isOverloaded(TypeElement owner, Element method) {

@@ -26,6 +26,7 @@ from edgewise.languages.java.type_values import (
     contains,
     in_project,
     plain,
+    raw,
     substituted,
     upper,
 )
@@ -144,8 +145,8 @@ class Calls(Expressions):
         }
         function = Function(False, arities or None, "either", finish)
         if len(members) == 1 and not members[0].flags & VARARGS and not members[0].variables:
-            raw = static and isinstance(type_, Class) and not type_.arguments and types.variables(type_.id)
-            generic = raw and members[0].returns == OBJECT
+            is_raw = static and isinstance(type_, Class) and not type_.arguments and types.variables(type_.id)
+            generic = is_raw and members[0].returns == OBJECT
             function.parameters, function.result = signatures[0], FREE if generic else upper(members[0].returns)
         return function
 
@@ -361,7 +362,7 @@ class Calls(Expressions):
                 early.relate(formal, None)
             else:
                 early.relate(formal, type_of(value))
-        return Pending(types.erased(upper(substituted(member.returns, early.solution(FREE)))), finish)
+        return Pending(raw(upper(substituted(member.returns, early.solution(FREE)))), finish)
 
 
 def _is_super(receiver: Term) -> bool:

@@ -247,10 +247,16 @@ class Classes:
     @remembered(on_cycle=OBJECT)
     def bound(self, variable: Variable) -> Type:
         """A type variable's bound, which is never itself a variable."""
+        found = self.declared_bound(variable)
+        return self.bound(found) if isinstance(found, Variable) else found
+
+    def declared_bound(self, variable: Type) -> Type:
+        if not isinstance(variable, Variable):
+            return None
         scope = variable.scope
         declared = shape.variables if scope.header and (shape := self.shape(scope.owner)) else scope.variables
-        found = self.type(dict(declared).get(variable.name, ""), scope)
-        return self.bound(found) if isinstance(found, Variable) else found
+        found: Type = self.type(dict(declared).get(variable.name, ""), scope)
+        return found
 
     def erased(self, type_: Type) -> Type:
         if isinstance(type_, Class):

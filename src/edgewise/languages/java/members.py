@@ -107,12 +107,17 @@ class Members(Classes):
         if not later.flags & ABSTRACT or not earlier.flags & ABSTRACT:
             return not self.is_interface(later.owner) and self.is_interface(earlier.owner)
         narrow, wide = self.erased(later.returns), self.erased(earlier.returns)
-        return narrow != wide and isinstance(wide, Class) and self.viewed_as(narrow, wide.id) is not None
+        return narrow == wide or (isinstance(wide, Class) and self.viewed_as(narrow, wide.id) is not None)
 
     def same_signature(self, lower: Member, higher: Member) -> bool:
         if len(lower.parameters) != len(higher.parameters):
             return False
         for one, other in zip(lower.parameters, higher.parameters, strict=True):
+            while isinstance(one, Array) and isinstance(other, Array):
+                one, other = one.element, other.element
+            # In `<E extends T>`, the erasure of E depends on what the subclass gives for T.
+            if one in lower.variables and other in higher.variables and isinstance(self.declared_bound(other), Variable):
+                continue
             one, other = self.erased(one), self.erased(other)
             if one != other and one is not None and other is not None and not self._same_absent_class(one, other):
                 return False

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from edgewise.languages.java.members import Member
 from edgewise.languages.java.shapes import VARARGS
 from edgewise.languages.java.subtyping import MAYBE, NO, YES, Subtyping, is_primitive
-from edgewise.languages.java.type_values import Class, Type, Variable, unboxed
+from edgewise.languages.java.type_values import Class, Type, Variable, raw, unboxed
 from edgewise.languages.java.values import Function, Value, type_of
 
 _STRICT, _BOXING, _SPREAD = range(3)
@@ -83,10 +83,7 @@ class Overloads(Subtyping):
         # An `int` constant may be returned as a narrower type.
         if function.result == "int" and unboxed(wanted.returns) in ("byte", "short", "char"):
             return MAYBE
-        return self.fits(function.result, self._loosened(wanted.returns), free, boxing=True)
-
-    def _loosened(self, type_: Type) -> Type:
-        return Class(type_.id) if isinstance(type_, Class) else type_
+        return self.fits(function.result, raw(wanted.returns), free, boxing=True)
 
     def _beats(self, one: Candidate, other: Candidate, arguments: Sequence[Value]) -> bool:
         return self._is_as_specific(one, other, arguments) and not self._is_as_specific(other, one, arguments)

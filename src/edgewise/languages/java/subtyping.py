@@ -59,7 +59,7 @@ class Subtyping(Members):
             return YES
         if isinstance(higher, Variable):
             if higher not in free:
-                return YES if isinstance(lower, Variable) and self._extends(lower, higher) else NO
+                return YES if self._extends(lower, higher) else NO
             bound = self.bound(higher)
             bounds = bound.parts if isinstance(bound, Intersection) else (bound,)
             return min(self.is_subtype(lower, self.erased(each)) for each in bounds)
@@ -75,10 +75,12 @@ class Subtyping(Members):
             return YES if higher.id in _ABOVE_ARRAYS else NO
         return self._is_subclass(lower, higher, free)
 
-    def _extends(self, lower: Variable, higher: Variable) -> bool:
-        scope = lower.scope
-        declared = shape.variables if scope.header and (shape := self.shape(scope.owner)) else scope.variables
-        return dict(declared).get(lower.name) == higher.name
+    def _extends(self, lower: Type, higher: Variable) -> bool:
+        seen = []
+        while isinstance(lower, Variable) and lower not in seen:
+            seen.append(lower)
+            lower = self.declared_bound(lower)
+        return higher in seen
 
     def _is_subclass(self, lower: Type, higher: Class, free: Sequence[Variable]) -> int:
         viewed = self.viewed_as(lower, higher.id)

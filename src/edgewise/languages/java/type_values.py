@@ -96,6 +96,13 @@ def plain(type_: Type) -> Type:
     return type_.bound if isinstance(type_, Wildcard) else type_
 
 
+def raw(type_: Type) -> Type:
+    """The type without its arguments. Unlike in an erasure, a variable stays."""
+    if isinstance(type_, Array):
+        return Array(raw(type_.element))
+    return Class(type_.id) if isinstance(type_, Class) else type_
+
+
 def substituted(type_: Type, bindings: Bindings) -> Type:
     if not bindings:
         return type_
