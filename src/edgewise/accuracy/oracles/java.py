@@ -1,4 +1,4 @@
-"""javac as the oracle, through its Tree API. It compiles copies, with no class path and no annotation processor."""
+"""javac as the oracle, through its Tree API. It compiles copies, and runs no annotation processor or plug-in."""
 
 import bisect
 import itertools
@@ -6,7 +6,6 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,6 +15,8 @@ from edgewise.lsp.servers import known_servers, search_path
 from edgewise.workspace.source import Source, UnreadableError, read_source
 
 _SECONDS = 3600
+_JARS = ("lib/*.jar", "libs/*.jar", "**/target/dependency/*.jar")
+_GET_JARS = "if dependencies are the cause, `mvn dependency:copy-dependencies` gives it their jars"
 _INSTALL = "`edgewise servers install java` brings one"
 
 
@@ -48,13 +49,13 @@ def judge(root: Path, paths: Sequence[str], trust: bool) -> Truth:
         rows = [line.split("\t") for line in _run(root, scratch).splitlines()] if files else [["version", ""]]
     sites = dict.fromkeys(_site(files, *row) for row in rows if len(row) > 3)
     errors = [row for row in rows if row[0] == "error"]
-    warnings = [f"javac reports {len(errors)} errors; it is given no dependencies"] if errors else []
+    warnings = [f"javac reports {len(errors)} errors; {_GET_JARS}"] if errors else []
     # javac takes the first of the files that declare one class, whichever module it is in.
     twins = {Path(files[row[2]].source.path).name for row in errors if row[1] == "compiler.err.duplicate.class"}
     warnings += [f"files such as {min(twins)} declare the same class, and are not judged"] if twins else []
-    kept = [site for site in sites if twins.isdisjoint(Path(each.path).name for each in (site, *site.targets))]
+    doubtful = {path for path in paths if Path(path).name in twins}
+    kept = [site for site in sites if doubtful.isdisjoint([site.path, *(target.path for target in site.targets)])]
     unjudged = sum(row[0] == "unjudged" for row in rows)
-    print(Counter(row[1] for row in rows if row[0]=="unjudged").most_common(8))
     return Truth(f"javac {rows[-1][1]}".strip(), kept, unjudged, warnings=tuple(warnings))
 
 
@@ -73,7 +74,8 @@ def _run(root: Path, folder: str) -> str:
     if java is None:
         raise EdgewiseError(f"the oracle for Java needs a JDK, 17 or later; {_INSTALL}")
     driver = Path(__file__).with_name("java_driver.java")
-    command = [java, "-Xss64m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", str(driver), folder]
+    jars = sorted(str(jar) for pattern in _JARS for jar in root.absolute().glob(pattern) if jar.is_file())
+    command = [java, "-Xss64m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", str(driver), folder, *jars]
     try:
         done = subprocess.run(
             command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace", timeout=_SECONDS

@@ -10,8 +10,9 @@ import javax.lang.model.util.*;
 import javax.tools.*;
 
 /**
- * Attributes the numbered source files in a folder with javac, and prints one line for each site: its kind, file,
- * offset and name, then its target's file, offset and name, unless the target is outside those files.
+ * Attributes the numbered source files in a folder, against the jars that follow it among the arguments.
+ * Prints one line for each site: its kind, file, offset and name, then its target's file, offset and name,
+ * unless the target is outside those files.
  */
 class Driver extends TreePathScanner<Void, Void> {
     static final Map<Element, String> places = new HashMap<>();
@@ -33,7 +34,9 @@ class Driver extends TreePathScanner<Void, Void> {
     public static void main(String[] arguments) throws IOException {
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         var manager = compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8);
-        manager.setLocation(StandardLocation.CLASS_PATH, List.of());
+        manager.setLocation(StandardLocation.CLASS_PATH, Arrays.stream(arguments).skip(1).map(File::new).toList());
+        // Or else a jar on the class path could start a compiler plug-in.
+        manager.setLocation(StandardLocation.ANNOTATION_PROCESSOR_PATH, List.of());
         var sources = Files.walk(Path.of(arguments[0])).filter(Files::isRegularFile).sorted().toArray(Path[]::new);
         DiagnosticListener<JavaFileObject> listener = problem -> {
             if (problem.getKind() != Diagnostic.Kind.ERROR) return;
@@ -167,12 +170,12 @@ class Driver extends TreePathScanner<Void, Void> {
                     && ((ExecutableElement) target).getParameters().stream().noneMatch(each -> isBroken(each.asType()));
         }
         if (bound) site(kind, named, target);
-        else if (kind.equals("call")) out.println("unjudged\t" + lastName(named));
+        else if (kind.equals("call")) out.println("unjudged");
     }
 
     static boolean isOverloaded(TypeElement owner, Element method) {
-        return !compiles && elements.getAllMembers(owner).stream()
-                .filter(each -> each.getSimpleName().equals(method.getSimpleName())).count() > 1;
+        return !compiles && (isBroken(owner.asType()) || elements.getAllMembers(owner).stream()
+                .filter(each -> each.getSimpleName().equals(method.getSimpleName())).count() > 1);
     }
 
     static boolean isBroken(TypeMirror type) {

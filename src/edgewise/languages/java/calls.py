@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from edgewise.binding.guessing import MOST_EXAMINED, Clues, guess
-from edgewise.binding.sites import Arguments, Site, SiteKind, Verdict, external, ranked, resolved, unresolved
+from edgewise.binding.sites import Arguments, Site, Verdict, external, ranked, resolved, unresolved
 from edgewise.languages.java.expressions import Expressions
-from edgewise.languages.java.layout import is_test
-from edgewise.languages.java.library import is_common_method
+from edgewise.languages.java.guesses import unfound
 from edgewise.languages.java.members import Member
 from edgewise.languages.java.overloads import Candidate, merged
 from edgewise.languages.java.shapes import CONSTRUCTOR, FINAL, GENERATED, PRIVATE, STATIC, VARARGS, At, Term
@@ -51,7 +49,7 @@ class Calls(Expressions):
             evidence = "declared-type" if self.inferences == before else "inferred-type"
             virtual = not _is_super(receiver)
         values = [self.value(argument) for argument in arguments]
-        site, chosen = self._bind("call", at, type_, members, values, evidence, self.inferences > before, receiver)
+        site, chosen = self._bind(at, type_, members, values, evidence, self.inferences > before, receiver)
         site.arguments = Arguments(len(values))
         self._mark_virtual(site, type_, chosen, virtual)
         if name == "getClass" and not values and type_ is not None:
@@ -71,7 +69,7 @@ class Calls(Expressions):
         values = [self.value(argument) for argument in arguments]
         if isinstance(made, Class) and types.shape(made.id):
             members = types.constructors(made, self.scope.owner, as_subclass=bool(anonymous))
-            site, chosen = self._construct("call", at, made, members, values, named.evidence, self.inferences > before)
+            site, chosen = self._construct(at, made, members, values, named.evidence, self.inferences > before)
             # A server names the class and not its constructor when a body follows.
             site.ask &= not anonymous
         else:
@@ -95,7 +93,7 @@ class Calls(Expressions):
             self.site("call", at, verdict, ask=False).arguments = Arguments(len(values))
         elif keyword != "constant" or CONSTRUCTOR in shape.methods:
             members = self.types.constructors(made, self.scope.owner, as_subclass=True)
-            site, chosen = self._construct("call", at, made, members, values, "scope", self.inferences > before)
+            site, chosen = self._construct(at, made, members, values, "scope", self.inferences > before)
             site.arguments = Arguments(len(values))
             site.ask &= keyword != "constant"
         return finished(self._result(chosen, values, []))
@@ -129,7 +127,9 @@ class Calls(Expressions):
             chosen = [candidate for candidate, _ in options]
             inferred = len(members) > 1
             verdict = (
-                self._verdict(chosen, inferred, evidence, True) if chosen else self._unfound(at[0], type_, None, "")
+                self._verdict(chosen, inferred, evidence, True)
+                if chosen
+                else unfound(types, self.scope, at[0], type_, None, "")
             )
             site = self.site("reference", at, verdict, ask=not constructs and _can_be_asked(verdict))
             self._mark_virtual(site, type_, chosen, not constructs and not _is_super(receiver))
@@ -174,7 +174,8 @@ class Calls(Expressions):
 
     def _in_scope(self, name: str) -> tuple[Type, list[Member], str]:
         """The methods that a bare name may mean: those of the innermost class that has any, or else imported ones."""
-        types, absent = self.types, []
+        types = self.types
+        absent: list[str] = []
         for owner, _ in types.around(self.scope.owner):
             if members := types.methods_on(types.own_type(owner), name, self.scope.owner):
                 return types.own_type(owner), members, "past-outside-base" if absent else "scope"
@@ -189,13 +190,10 @@ class Calls(Expressions):
                 if member.flags & STATIC and not hidden and member not in members:
                     members.append(member)
         unseen = [Class(owner) for owner in (single or (*absent, *owners)) if types.absent_ancestors(owner)]
-        if members and not single:
-            return None, members, "star-import"
-        return Intersection(tuple(unseen)) if unseen else None if members else OBJECT, members, "import"
+        return Intersection(tuple(unseen)) if unseen else OBJECT, members, "import" if single else "star-import"
 
     def _construct(
         self,
-        kind: SiteKind,
         at: At,
         made: Class,
         members: list[Member],
@@ -206,12 +204,11 @@ class Calls(Expressions):
         if not any(member.takes(len(values)) for member in members):
             # Lombok may have written the constructor.
             known = resolved("generated", made.id) if in_project(made.id) else external("outside-type", made.id)
-            return self.site(kind, at, known), []
-        return self._bind(kind, at, None, members, values, evidence, inferred, None)
+            return self.site("call", at, known), []
+        return self._bind(at, None, members, values, evidence, inferred, None)
 
     def _bind(
         self,
-        kind: SiteKind,
         at: At,
         type_: Type,
         members: list[Member],
@@ -231,12 +228,17 @@ class Calls(Expressions):
             # The code does not compile, or a type was worked out wrongly.
             chosen = types.choose(members, [None] * count)
         if not chosen:
-            verdict = self._unfound(at[0], type_, count, receiver[1][0] if _is_named(receiver) else "")
+            verdict = unfound(types, self.scope, at[0], type_, count, self._name_of(receiver))
         elif is_open and in_project(chosen[0].member.owner) and not self._is_exact(chosen[0], values):
             verdict = self._verdict(chosen, False, "past-outside-base", inferred)
         else:
             verdict = self._verdict(chosen, len(members) > 1, evidence, inferred)
-        return self.site(kind, at, verdict, ask=_can_be_asked(verdict)), chosen
+        return self.site("call", at, verdict, ask=_can_be_asked(verdict)), chosen
+
+    def _name_of(self, receiver: Term) -> str:
+        if isinstance(receiver, list):
+            return str(receiver[1][0]) if receiver[0] in ("name", "field", "call") else ""
+        return self.types.body.slots[receiver] if type(receiver) is int else ""
 
     def _is_exact(self, candidate: Candidate, values: list[Value]) -> bool:
         """Whether no unseen overload could fit better."""
@@ -259,40 +261,6 @@ class Calls(Expressions):
 
     def _is_record(self, class_id: str) -> bool:
         return "java.lang.Record" in self.types.ancestors(class_id)
-
-    def _unfound(self, name: str, type_: Type, count: int | None, receiver_name: str) -> Verdict:
-        """The verdict where no known method fits."""
-        types = self.types
-        classes = types.classes_of(type_)
-        if absent := [ancestor for each in classes for ancestor in types.absent_ancestors(each.id)]:
-            qualified = f"{absent[0]}.{name}" if len(absent) == 1 and "." in absent[0] else None
-            if (
-                all("." not in each for each in absent)
-                and types.undeclared(absent[0], self.scope)[1] == "undefined-name"
-            ):
-                return unresolved("undefined-name")
-            return external("outside-base" if in_project(classes[0].id) else "outside-import", qualified)
-        namesakes = types.project.postings(f"method {name}")
-        if not namesakes and not any(name in shape.methods for shape in types.body.classes.values()):
-            missing = any(in_project(each.id) for each in classes) or type_ == OBJECT
-            return unresolved("undefined-name") if missing else external("foreign-name")
-        layout, package = types.project.layout, types.package_of(types.path)
-        imports = types.project.interface(types.path).imports
-        capped = len(namesakes) > MOST_EXAMINED
-        if capped:
-            namesakes = sorted(namesakes, key=lambda each: layout.distance(types.path, each[0]))[:MOST_EXAMINED]
-        clues = []
-        for path, entries in namesakes:
-            for symbol, arity, spreads in entries:
-                owners = symbol.partition("(")[0].split(".")
-                near = (
-                    3 if path == types.path else 2 if owners[0] in imports else int(types.package_of(path) == package)
-                )
-                fits = count is None or count == arity or (spreads and count >= arity - 1)
-                owner, test_only = owners[max(0, len(owners) - 2)], is_test(path) and not is_test(types.path)
-                target = f"{path}::{symbol}"
-                clues.append(Clues(target, owner, near, fits=fits, test_only=test_only))
-        return guess(receiver_name, clues, (0, 0) if is_common_method(name) else None, capped=capped)
 
     def _mark_virtual(self, site: Site, type_: Type, chosen: list[Candidate], virtual: bool) -> None:
         site.virtual = virtual and not (chosen and all(c.member.flags & (STATIC | PRIVATE | FINAL) for c in chosen))
@@ -367,10 +335,6 @@ class Calls(Expressions):
 
 def _is_super(receiver: Term) -> bool:
     return isinstance(receiver, list) and receiver[0] == "super"
-
-
-def _is_named(receiver: Term) -> bool:
-    return isinstance(receiver, list) and receiver[0] in ("name", "field", "call")
 
 
 def _can_be_asked(verdict: Verdict) -> bool:

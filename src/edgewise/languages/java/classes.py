@@ -26,7 +26,8 @@ from edgewise.languages.java.type_values import (
 )
 from edgewise.syntax.facts import path_of
 
-_BASE_PACKAGES = ["io", "math", "net", "nio.file", "time", "util", "util.concurrent", "util.function", "util.regex", "util.stream"]
+# What `import module java.base` and a compact source file bring in, as far as it is commonly used.
+_BASE_PACKAGES = ("io", "math", "net", "nio.file", "time", "util", "util.concurrent", "util.function", "util.stream")
 
 
 class Named(NamedTuple):

@@ -17,7 +17,8 @@ def find_jars(files: ProjectFiles, *, trust: bool) -> list[Path]:
     found: dict[tuple[str, str], Path] = {}
     for group, artifact, version in _declared(files):
         if artifact not in own and _NAME.fullmatch(group) and _NAME.fullmatch(artifact):
-            found |= {(group, artifact): jar for jar in _installed(group, artifact, version)[-1:]}
+            for jar in _installed(group, artifact, version)[-1:]:
+                found[group, artifact] = jar
     folders = sorted({files.root, *((files.root / path).parent for path in files.project_files)}) if trust else []
     return [
         *found.values(),

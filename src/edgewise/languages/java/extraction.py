@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from edgewise.languages.java import shapes
 from edgewise.languages.java.layout import is_test
+from edgewise.languages.java.repair import with_braces_closed
 from edgewise.languages.java.shapes import (
     ABSTRACT,
     CONSTRUCTOR,
@@ -34,7 +34,14 @@ from edgewise.syntax.facts import Definition, Definitions, Facts, Parameter, Sym
 from edgewise.syntax.parsing import first_error_line, one_line, parse, text
 from edgewise.workspace.source import Source
 
-_FLAGS = {word: getattr(shapes, word.upper()) for word in ["public", "protected", "private", "static", "final", "abstract"]}
+_FLAGS = {
+    "public": PUBLIC,
+    "protected": PROTECTED,
+    "private": PRIVATE,
+    "static": STATIC,
+    "final": FINAL,
+    "abstract": ABSTRACT,
+}
 _CONSTRUCTORS = ("constructor_declaration", "compact_constructor_declaration")
 _METHODS = ("method_declaration", "annotation_type_element_declaration", *_CONSTRUCTORS)
 _FIELDS = ("field_declaration", "constant_declaration", "local_variable_declaration")
@@ -62,22 +69,25 @@ class _Owner(NamedTuple):
 
 def extract(source: Source) -> Facts[Interface, Body]:
     root = parse("java", source.data)
-    reader = _Reader(source)
-    reader.file(root)
-    surface = without_spans(source.data, reader.bodies)
-    return Facts(reader.symbols.all, reader.interface, reader.body, reader.postings, surface, first_error_line(root))
+    error_line = first_error_line(root)
+    data = with_braces_closed(source.data) if error_line else source.data
+    reader = _Reader(source, data)
+    reader.file(root if data is source.data else parse("java", data))
+    surface = None if error_line else without_spans(data, reader.bodies)
+    return Facts(reader.symbols.all, reader.interface, reader.body, reader.postings, surface, error_line)
 
 
 class _Reader(TermReader):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, data: bytes) -> None:
         super().__init__(source)
+        self._data = data
         self.symbols = Definitions(source.path, source.path.rpartition("/")[2].removesuffix(".java"), source.line_count)
         self.interface = Interface()
         self.postings: dict[str, object] = {}
         self.bodies: list[tuple[int, int]] = []
         self._around = self.symbols.module
         self._in_code = False
-        self._named: dict[str, list[tuple[str, int, bool]]] = {}
+        self._named: dict[str, list[tuple[str, int, int, bool]]] = {}
         self.body.units.append(self.unit)
 
     def file(self, root: Node) -> None:
@@ -160,7 +170,9 @@ class _Reader(TermReader):
         if modifiers.node:
             start = modifiers.node.end_byte
             words = [child.type for child in modifiers.node.children if not child.is_named]
-        definition.signature = one_line(" ".join([*words, self.source.data[start:end].decode().rstrip(";")]))
+        definition.signature = one_line(
+            " ".join([*words, self._data[start:end].decode("utf-8", "replace").rstrip(";")])
+        )
         definition.doc = _doc(node)
         reachable = parent is self.symbols.module or "exported" in parent.traits
         traits: dict[Trait, object] = {
@@ -209,13 +221,13 @@ class _Reader(TermReader):
         with self._unit(definition, definition.id, in_code=is_local) as header:
             header.header, header.at = True, self.at(name)
             shape.variables = self._variables(node)
-            shape.supers = self._supers(node, word, definition.name)
+            shape.supers = self._supers(node, word, self.spelled(definition.name))
         owner = _Owner(definition.id, shape, definition, modifiers.annotations)
         members = list(_opened(node.child_by_field_name("body")))
         self._members(members, owner, node if word == "record" else None)
         header.calls_super = word == "class" and CONSTRUCTOR not in shape.methods
         if word == "enum":
-            flags, own = PUBLIC | STATIC | GENERATED, definition.name
+            flags, own = PUBLIC | STATIC | GENERATED, self.spelled(definition.name)
             shape.methods.setdefault("values", []).append(Method(flags, (), f"{own}[]"))
             shape.methods.setdefault("valueOf", []).append(Method(flags, ("java.lang.String",), own))
 
@@ -239,21 +251,25 @@ class _Reader(TermReader):
         is_local = "local" in owner.definition.traits
         with self._unit(owner.definition, owner.id, in_code=is_local):
             components = self._components(record, owner) if record else []
+            accessors = [
+                (name, Method(PUBLIC | FINAL | GENERATED, (), written, suffix=f".{name}"))
+                for name, written, _ in components
+            ]
             for node in members:
                 if node.type in CLASSES:
                     self._class(node, owner)
                 elif node.type in _METHODS:
                     self._method(node, owner, counts, components)
                 elif node.type in _FIELDS or node.type == "enum_constant":
-                    self._fields(node, owner)
+                    accessors += self._fields(node, owner)
                 else:
                     self._in_code = True
                     self.step(node)
                     self._in_code = is_local
         methods = owner.shape.methods
-        for name, written, _ in components:
-            if all(method.parameters for method in methods.get(name, ())):
-                self._add(owner, name, Method(PUBLIC | FINAL | GENERATED, (), written, suffix=f".{name}"))
+        for name, accessor in accessors:
+            if all(len(method.parameters) != len(accessor.parameters) for method in methods.get(name, ())):
+                self._add(owner, name, accessor)
         canonical = tuple(written for _, written, _ in components)
         if record and all(method.parameters != canonical for method in methods.get(CONSTRUCTOR, ())):
             flags = PUBLIC | GENERATED | (VARARGS if components and components[-1][2] else 0)
@@ -297,7 +313,9 @@ class _Reader(TermReader):
             types, key = tuple(written for _, written, _ in parameters), CONSTRUCTOR if constructs else definition.name
             unit.declared = key, len(owner.shape.methods.get(key, ()))
             suffix = definition.id.removeprefix(owner.id)
-            self._add(owner, key, Method(flags, types, unit.returns, unit.variables, suffix))
+            self._add(
+                owner, key, Method(flags, types, unit.returns, unit.variables, suffix), overrides=unit.says_override
+            )
             unit.steps += [["declare", self.slot(each), written, None] for each, written, _ in parameters]
             for child in node.named_children:
                 if child.type in ("modifiers", "throws", "ERROR") or child == body:
@@ -312,17 +330,19 @@ class _Reader(TermReader):
             name = self.body.classes[self.body.local_classes[int(local[1])]].name.rpartition(".")[2]
         return f"{name[:-2]}..." if rest else name
 
-    def _add(self, owner: _Owner, name: str, method: Method) -> None:
+    def _add(self, owner: _Owner, name: str, method: Method, *, overrides: bool = False) -> None:
         owner.shape.methods.setdefault(name, []).append(method)
-        if name != CONSTRUCTOR and owner.id not in self.body.classes and not method.flags & PRIVATE:
-            entry = (owner.id + method.suffix).partition("::")[2], len(method.parameters), bool(method.flags & VARARGS)
-            self._named.setdefault(name, []).append(entry)
+        if name != CONSTRUCTOR and owner.id not in self.body.classes:
+            symbol = (owner.id + method.suffix).partition("::")[2]
+            self._named.setdefault(name, []).append((symbol, len(method.parameters), method.flags, overrides))
 
-    def _fields(self, node: Node, owner: _Owner) -> None:
+    def _fields(self, node: Node, owner: _Owner) -> list[tuple[str, Method]]:
+        """Reads one declaration, and gives the accessors that Lombok would write for it."""
+        accessors: list[tuple[str, Method]] = []
         constant = node.type == "enum_constant"
         modifiers = _modifiers(node, PUBLIC | STATIC | FINAL if constant or owner.shape.flags & INTERFACE else 0)
         kind: SymbolKind = "constant" if modifiers.flags & STATIC and modifiers.flags & FINAL else "field"
-        base = owner.definition.name if constant else self.written(node.child_by_field_name("type"))
+        base = self.spelled(owner.definition.name) if constant else self.written(node.child_by_field_name("type"))
         self.step(modifiers.node)
         for declarator in [node] if constant else node.children_by_field_name("declarator"):
             name = declarator.child_by_field_name("name")
@@ -331,20 +351,21 @@ class _Reader(TermReader):
             definition = self._define(node, name, kind, owner.definition, modifiers)
             written = base + dimensions(declarator)
             owner.shape.fields[definition.name] = written, modifiers.flags
-            if owner.definition is not self.symbols.module:
-                self._lombok_accessors(owner, definition, written, modifiers)
+            accessors += self._lombok_accessors(owner, definition, written, modifiers)
             outer = self._around, self._in_code
             self._around, self._in_code = definition, True
             if constant:
                 self.steps.append(["chain", self.at(name), self.arguments(node), "constant"])
                 if body := node.child_by_field_name("body"):
-                    self.anonymous_class(body, base, (base, *self.at(name)[1:]))
+                    self.anonymous_class(body, base, (owner.definition.name, *self.at(name)[1:]))
             elif value := declarator.child_by_field_name("value"):
                 self.steps.append(["cast", written, self.term(value)])
             self._around, self._in_code = outer
+        return accessors
 
-    def _lombok_accessors(self, owner: _Owner, field: Definition, written: str, modifiers: _Modifiers) -> None:
-        """Calls of the getters and setters that Lombok writes point at their field."""
+    def _lombok_accessors(
+        self, owner: _Owner, field: Definition, written: str, modifiers: _Modifiers
+    ) -> Iterator[tuple[str, Method]]:
         static = modifiers.flags & STATIC
         asked = {*modifiers.annotations, *(() if static else owner.annotations)}
         imports = self.interface.imports
@@ -353,9 +374,9 @@ class _Reader(TermReader):
         stem = re.sub(r"^is(?=[A-Z])", "", field.name) if written == "boolean" else field.name
         stem = stem[:1].upper() + stem[1:]
         if asked & {"Getter", "Data", "Value"}:
-            self._add(owner, f"{'is' if written == 'boolean' else 'get'}{stem}", Method(flags, (), written, (), suffix))
+            yield f"{'is' if written == 'boolean' else 'get'}{stem}", Method(flags, (), written, (), suffix)
         if asked & {"Setter", "Data"} and not modifiers.flags & FINAL:
-            self._add(owner, f"set{stem}", Method(flags, (written,), "void", (), suffix))
+            yield f"set{stem}", Method(flags, (written,), "void", (), suffix)
 
 
 def _opened(node: Node | None) -> Iterator[Node]:

@@ -77,12 +77,17 @@ class Members(Classes):
     def methods(self, class_id: str, name: str) -> tuple[Member, ...]:
         """The methods of a name, in the class's own type variables, without those that are overridden."""
         found: list[Member] = []
+        implemented: list[Member] = []
         for member in self.inherited(class_id, name):
             rivals = (other for other in found if other.owner != member.owner and self.same_signature(other, member))
             rival = next(rivals, None)
             if rival is None:
                 found.append(member)
-            elif self._prevails(member, rival):
+            elif not member.flags & ABSTRACT and not self.is_interface(member.owner):
+                implemented.append(rival)
+                if self.is_interface(rival.owner) and member.owner not in self.ancestors(rival.owner):
+                    found[found.index(rival)] = member
+            elif rival not in implemented and self._prevails(member, rival):
                 found[found.index(rival)] = member
         return tuple(found)
 
@@ -101,11 +106,9 @@ class Members(Classes):
         return found
 
     def _prevails(self, later: Member, earlier: Member) -> bool:
-        """Of two inherited methods with one signature, a body comes first, and then the narrower result."""
-        if later.owner in self.ancestors(earlier.owner):
+        """Of unrelated abstract methods with one signature, javac takes the last with the narrowest result."""
+        if later.owner in self.ancestors(earlier.owner) or not later.flags & earlier.flags & ABSTRACT:
             return False
-        if not later.flags & ABSTRACT or not earlier.flags & ABSTRACT:
-            return not self.is_interface(later.owner) and self.is_interface(earlier.owner)
         narrow, wide = self.erased(later.returns), self.erased(earlier.returns)
         return narrow == wide or (isinstance(wide, Class) and self.viewed_as(narrow, wide.id) is not None)
 
@@ -116,7 +119,11 @@ class Members(Classes):
             while isinstance(one, Array) and isinstance(other, Array):
                 one, other = one.element, other.element
             # In `<E extends T>`, the erasure of E depends on what the subclass gives for T.
-            if one in lower.variables and other in higher.variables and isinstance(self.declared_bound(other), Variable):
+            if (
+                one in lower.variables
+                and other in higher.variables
+                and isinstance(self.declared_bound(other), Variable)
+            ):
                 continue
             one, other = self.erased(one), self.erased(other)
             if one != other and one is not None and other is not None and not self._same_absent_class(one, other):

@@ -97,9 +97,10 @@ class Unit(Struct, array_like=True, gc=False):
 
 
 class Body(Struct, array_like=True, gc=False):
-    """`imports` holds each one's qualifier, whether it is static or a star, and its last name."""
+    """`imports` holds each one's qualifier, whether it is static or a star, and its last name. `slots` are names."""
 
     imports: list[tuple[str, bool, bool, At]] = []
     units: list[Unit] = []
     classes: dict[str, Shape] = {}
     local_classes: list[str] = []
+    slots: list[str] = []

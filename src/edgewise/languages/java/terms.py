@@ -1,7 +1,6 @@
 """Turns statements and expressions into terms. Local variables and local classes are looked up here, by scope."""
 
 from abc import ABC, abstractmethod
-from collections import ChainMap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -45,8 +44,7 @@ class TermReader(ABC):
         self.unit = Unit(source.path, source.path)
         self.steps = self.unit.steps
         # A variable's slot and the class that declares it; under `#Name`, a local class's number.
-        self.names: ChainMap[str, tuple[int, str]] = ChainMap()
-        self._slots = 0
+        self.names: dict[str, tuple[int, str]] = {}
         self._negated = False
         self._when_false: dict[str, tuple[int, str]] = {}
         self._readers: dict[str, Callable[[Node], Term]] = {
@@ -87,14 +85,18 @@ class TermReader(ABC):
     @contextmanager
     def scope(self, steps: list[Term] | None = None) -> Iterator[None]:
         outer = self.names, self.steps
-        self.names, self.steps = self.names.new_child(), self.steps if steps is None else steps
+        self.names, self.steps = self.names.copy(), self.steps if steps is None else steps
         yield
         self.names, self.steps = outer
 
     def slot(self, name: str) -> int:
-        self._slots += 1
-        self.names[name] = self._slots, self.unit.owner
-        return self._slots
+        self.names[name] = len(self.body.slots), self.unit.owner
+        self.body.slots.append(name)
+        return self.names[name][0]
+
+    def spelled(self, class_name: str) -> str:
+        local = self.names.get(f"#{class_name}")
+        return f"#{local[0]}" if local else class_name
 
     def written(self, node: Node | None, kind: str | None = "type_ref") -> str:
         """A type's spelling. Its last name becomes a site of this kind, and the other names type references."""
@@ -102,10 +104,7 @@ class TermReader(ABC):
             return ""
         shape = node.type
         if shape in ("type_identifier", "identifier"):
-            name = text(node)
-            if local := self.names.get(f"#{name}"):
-                name = f"#{local[0]}"
-            return self._mention(kind, name, node)
+            return self._mention(kind, self.spelled(text(node)), node)
         if shape in _PRIMITIVES:
             return text(node)
         inner = []
@@ -211,6 +210,7 @@ class TermReader(ABC):
 
     def on_if_statement(self, node: Node | None) -> None:
         while node and node.type in ("if_statement", "while_statement"):
+            before = self.names
             with self.scope():
                 outer = self._negated, self._when_false
                 self._negated, self._when_false = False, {}
@@ -218,6 +218,7 @@ class TermReader(ABC):
                 when_false, (self._negated, self._when_false) = self._when_false, outer
                 for name in when_false:
                     self.names.pop(name, None)
+                self.names |= {name: before[name] for name in when_false if name in before}
                 self.step(node.child_by_field_name("consequence") or node.child_by_field_name("body"))
             # After `if (!(x instanceof T t)) return;`, the variable is in scope.
             self.names.update(when_false)
@@ -241,6 +242,12 @@ class TermReader(ABC):
         with self.scope(steps):
             self.inside(node)
         return ["choose", steps]
+
+    def on_switch_label(self, node: Node) -> None:
+        """A bare name here is a constant, even if a class has that name."""
+        for child in parts(node):
+            if child.type != "identifier":
+                self.step(child)
 
     def on_switch_rule(self, node: Node) -> None:
         with self.scope():
@@ -283,8 +290,8 @@ class TermReader(ABC):
         slot, owner = self.names.get(name) or (None, None)
         if owner == self.unit.owner:
             return slot
-        if slot is None and (local := self.names.get(f"#{name}")):
-            return ["type", self._mention("type_ref", f"#{local[0]}", node)]
+        if slot is None and self.spelled(name) != name:
+            return ["type", self.written(node)]
         return ["name", self.at(node), slot, owner]
 
     def on_field_access(self, node: Node) -> Term:

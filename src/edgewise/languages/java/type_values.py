@@ -144,7 +144,7 @@ def parsed(written: str, named: Callable[[str], Type]) -> Type:
         if token in "?+-":
             return Wildcard(OBJECT) if token == "?" else Wildcard(single(), token == "-")
         result = token if token in BOXES or token in ("void", "null") else named(token)
-        arguments = []
+        arguments: list[Type] = []
         while tokens[-1] == ("," if arguments else "<"):
             tokens.pop()
             arguments.append(single())

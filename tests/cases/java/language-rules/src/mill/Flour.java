@@ -1,0 +1,7 @@
+package mill;
+
+public class Flour {
+    public String label() {
+        return "flour";
+    }
+}

@@ -1,0 +1,5 @@
+<project>
+  <artifactId>day</artifactId>
+  <dependencies>
+  </dependencies>
+</project>

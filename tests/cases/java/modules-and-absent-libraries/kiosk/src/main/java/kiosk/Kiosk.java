@@ -1,0 +1,7 @@
+package kiosk;
+
+class Kiosk {
+    void sell(ferry.Ticket ticket) {
+        ticket.punch();
+    }
+}

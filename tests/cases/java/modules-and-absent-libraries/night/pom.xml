@@ -1,0 +1,5 @@
+<project>
+  <artifactId>night</artifactId>
+  <dependencies>
+  </dependencies>
+</project>
