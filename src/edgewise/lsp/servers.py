@@ -38,6 +38,7 @@ class ServerSpec:
     into_name: int = 0
     in_flight: int = 64
     start_seconds: float = 60
+    warm_up_seconds: float = 0
     reads_bodies: bool = False
     empty_errors: list[str] = field(default_factory=list)
     blind_hint: str = ""

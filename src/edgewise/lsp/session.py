@@ -176,7 +176,7 @@ class Session:
         fresh = self._questions(documents)
         again: deque[tuple[Document, tuple[int, int], Any, int]] = deque()
         flying: dict[int, tuple[Document, tuple[int, int], Any, int]] = {}
-        until = time.monotonic() + seconds
+        until = time.monotonic() + seconds + self.spec.warm_up_seconds
         while True:
             # Topping up by halves sends many requests in each write.
             if len(flying) <= self.spec.in_flight // 2:
