@@ -1,10 +1,11 @@
 """Measures each evidence rule on a language's `fit` corpora, and writes the calibration.json that ships.
 
-    python benchmarks/calibrate.py LANGUAGE [--syntactic]
+    python benchmarks/calibrate.py LANGUAGE [--syntactic | --deep]
 
 Layer 1 is measured first, as its figures decide which sites go to the server; then the server's answers, and the
 verdicts that it left unconfirmed. `--syntactic` starts no server, and keeps the old rows of those two stages.
 Where layer 1 leaves the server too little to be measured on, it is asked about all of the smallest corpus.
+`--deep` measures only the second opinion of `resolve --deep`, which is slow, on the smaller half of the corpora.
 An external or unresolved verdict counts as right where the truth has no project target.
 """
 
@@ -22,7 +23,8 @@ from corpora import Corpus, corpora
 
 from edgewise.accuracy.claims import Claim
 from edgewise.accuracy.scoring import Judgement, judge
-from edgewise.languages.catalog import family_of, specs
+from edgewise.languages.catalog import family_of, implementation, specs
+from edgewise.lsp.servers import second_opinions
 from edgewise.resolution.confidence import SETTLED, Band, Measurement, Table, calibration
 
 _BAND_BORDERS = (0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.92)
@@ -34,14 +36,15 @@ def case_of(claim: Claim) -> str:
 
 
 def measurements(
-    fitted: list[Corpus], scratch: Path, layer: int, whole: Corpus | None = None
+    fitted: list[Corpus], scratch: Path, layer: int, whole: Corpus | None = None, deep: bool = False
 ) -> dict[str, Measurement]:
     """Layer 1 gives the syntactic stage, and layer 2 the others. The server is asked about every site of `whole`."""
     edges: Counter[str] = Counter()
     samples: dict[str, list[Judgement]] = defaultdict(list)
     for corpus in fitted:
         print(f"layer {layer}: {corpus.name}", flush=True)
-        claims, family = corpus.claims(scratch / corpus.key, layer, corpus is whole), family_of(corpus.language)
+        claims = corpus.claims(scratch / corpus.key, layer, all=corpus is whole, deep=deep)
+        family = family_of(corpus.language)
         own = [claim for claim in claims.layers[layer] if family_of(claims.languages[claim.path]) == family]
         own = [claim for claim in own if (claim.stage == "syntactic") == (layer == 1)]
         edges.update(map(case_of, own))
@@ -90,26 +93,40 @@ def show(language: str, rules: dict[str, Measurement]) -> None:
         print(f"{case:62}{row.edges:8}{row.samples:9}{row.right:8} {shown:>8}", *marks)
 
 
+def fit(language: str, scratch: Path, part: str) -> dict[str, Measurement]:
+    """Measure a part of the table, `syntactic`, `deep` or `all`, and write it with the old rows of the rest."""
+    fitted = corpora(language, role="fit")
+    by_size = sorted(fitted, key=lambda corpus: len(corpus.truth().sites))
+    file = specs()[language].folder / "calibration.json"
+    old = msgspec.json.decode(file.read_bytes(), type=Table).rules if file.exists() else {}
+    current, slow = implementation(language).rules, {spec.name for spec in second_opinions().values()}
+    rules = {case: row for case, row in old.items() if " server " in case or case.split()[1] in current}
+    if part == "deep":
+        asked = measurements(by_size[: (len(fitted) + 1) // 2], scratch, 2, deep=True)
+        rules |= {case: row for case, row in asked.items() if case.split()[1] in slow}
+    else:
+        rules = {case: row for case, row in rules.items() if " syntactic " not in case}
+        rules |= measurements(fitted, scratch, 1)
+    write(file, fitted, rules)
+    if part == "all":
+        asked = measurements(fitted, scratch, 2)
+        answered = [row for case, row in asked.items() if re.fullmatch(r"call \S+ server resolved", case)]
+        if sum(row.samples for row in answered) < _FEWEST_ANSWERS:
+            asked = measurements(fitted, scratch, 2, whole=by_size[0])
+        rules = {case: row for case, row in rules.items() if " syntactic " in case or case.split()[1] in slow} | asked
+        write(file, fitted, rules)
+    return rules
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("language", choices=sorted({corpus.language for corpus in corpora(role="fit")}))
-    parser.add_argument("--syntactic", action="store_true", help="measure layer 1 alone")
+    parts = parser.add_mutually_exclusive_group()
+    for part in ("syntactic", "deep"):
+        parts.add_argument(f"--{part}", dest="part", action="store_const", const=part, default="all")
     options = parser.parse_args()
-    fitted = corpora(options.language, role="fit")
-    file = specs()[options.language].folder / "calibration.json"
-    old = msgspec.json.decode(file.read_bytes(), type=Table).rules if file.exists() else {}
     with tempfile.TemporaryDirectory() as scratch:
-        syntactic = measurements(fitted, Path(scratch), 1)
-        rules = {case: row for case, row in old.items() if case.split()[2] != "syntactic"} | syntactic
-        write(file, fitted, rules)
-        if not options.syntactic:
-            asked = measurements(fitted, Path(scratch), 2)
-            answered = [row for case, row in asked.items() if re.fullmatch(r"call \S+ server resolved", case)]
-            if sum(row.samples for row in answered) < _FEWEST_ANSWERS:
-                asked = measurements(fitted, Path(scratch), 2, min(fitted, key=lambda each: len(each.truth().sites)))
-            rules = syntactic | asked
-            write(file, fitted, rules)
-    show(options.language, rules)
+        show(options.language, fit(options.language, Path(scratch), options.part))
 
 
 if __name__ == "__main__":

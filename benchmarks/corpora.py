@@ -145,10 +145,10 @@ class Corpus:
         finally:
             del os.environ["EDGEWISE_INDEX_DIR"]
 
-    def claims(self, index: Path, layer: int, everything: bool = False) -> Claims:
-        """Build to a layer. Stops if a server fails, since the figures would then be of something else."""
+    def claims(self, index: Path, layer: int, **manner: bool) -> Claims:
+        """Build to a layer, passing `manner` to `resolve`. Stops if a server fails, which would bend the figures."""
         with self.opened(index) as graph:
-            summary = graph.resolve(all=everything) if layer == 2 else graph.index()
+            summary = graph.resolve(**manner) if layer == 2 else graph.index()
             claims = read_claims(IndexDirectory(graph.root))
         waiting = [path for path in claims.pending if family_of(claims.languages[path]) == family_of(self.language)]
         if waiting:
