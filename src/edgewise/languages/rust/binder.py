@@ -122,7 +122,7 @@ class _File(Expressions):
                     "import", leaf, self.verdict((own or found)[0]) if found else unresolved("undefined-name")
                 )
                 if own:
-                    targets = tuple(dict.fromkeys(self.name_of(each.target) for each in own))
+                    targets = tuple(dict.fromkeys(self.types.name_of(each.target) for each in own))
                     site.verdict = Verdict("resolved", site.verdict.evidence, targets)
 
     def _type(self, node: Node, handle: Handle, item: Item) -> None:
@@ -144,7 +144,7 @@ class _File(Expressions):
         own = self.types.declared(impl)
         while own.head in (*REFERENCES, "dyn") and own.arguments and isinstance(own.arguments[0], Type):
             own = own.arguments[0]
-        return self.name_of(own.head) if in_project(own.head) else None
+        return self.types.name_of(own.head) if in_project(own.head) else None
 
     def _impl(self, node: Node, handle: Handle, item: Item) -> None:
         owner = self._implementer(handle)
@@ -178,11 +178,11 @@ class _File(Expressions):
         if trait is None or trait.head == "?":
             return self.verdict(None)
         if isinstance(trait.head, str) or not in_project(trait.head):
-            return external("outside-base", f"{self.name_of(trait.head)}::{item.name}")
+            return external("outside-base", f"{self.types.name_of(trait.head)}::{item.name}")
         declared = self.types.item(trait.head).names.get(item.name)
         if not declared:
             return unresolved("undefined-name")
-        return resolved("class-hierarchy", self.name_of((trait.head[0], declared[0])))
+        return resolved("class-hierarchy", self.types.name_of((trait.head[0], declared[0])))
 
     def _constant(self, node: Node, handle: Handle, item: Item) -> None:
         self.scope, self.locals, self.returns = handle, {}, Variable()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from edgewise.binding.project import remembered
 from edgewise.languages.rust.extraction import impl_key
-from edgewise.languages.rust.names import Names, Target
+from edgewise.languages.rust.names import PRIMITIVES, Names, Target
 from edgewise.languages.rust.shapes import LIBRARY, Handle, Term
 
 
@@ -98,12 +98,14 @@ class Types(Names):
         self, target: Target, arguments: tuple[Value, ...], *, subject: Value = SELF, defaults: bool = True
     ) -> Type:
         """A named type with its arguments filled up, and an alias replaced."""
+        # `use std::char` names a module, and the primitive type still stands.
+        if not in_project(target) and (name := self.name_of(target).removeprefix("std::")) in PRIMITIVES:
+            return Type(name)
         if isinstance(target, str):
             return Type(target, arguments)
         item, written = self.item(target), Type(target, arguments)
         if item.kind == "module":
-            # `use std::str` names a module, and the primitive type still stands.
-            return Type(item.name) if item.name == "str" else UNKNOWN
+            return UNKNOWN
         given = positional(written)
         mapping: dict[Target, Value] = {SELF.head: subject}
         for number, name in enumerate(item.generics):

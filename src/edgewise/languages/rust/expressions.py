@@ -19,7 +19,7 @@ from edgewise.syntax.parsing import text
 
 _BOOL, _UNIT, _TEXT = Type("bool"), Type("()"), Type("&", (Type("str"),))
 _SUFFIX = re.compile(r"[iu](?:8|16|32|64|128|size)$|^(?!0x).*(f32|f64)$")
-_NAMES_SOMETHING = re.compile(rb"[A-Za-z_]\w*\s*[(!{]|::|[A-Z]\w*[G-Z]")
+_ONLY_LITERALS = re.compile(rb"""(?:b?"(?:[^"\\]|\\.)*+"|b?'(?:[^'\\]|\\.)[^']*+'|\d\w*+|//.*+|[^\w'"])*+""")
 _FRACTION = re.compile(r"[\d_]+[.eE]")
 _LARGE_TABLE = 2000
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem", "<<": "shl", ">>": "shr"}
@@ -300,7 +300,7 @@ class Expressions(Paths):
     def _try(self, node: Node, _: Value | None) -> Value:
         known = self.solver.known(self._inner(node, None))
         # A library's own alias of `Result` has the value first too.
-        carries = known and known.arguments and self.name_of(known.head).endswith(("::Option", "::Result"))
+        carries = known and known.arguments and self.types.name_of(known.head).endswith(("::Option", "::Result"))
         return known.arguments[0] if known and carries else Variable()
 
     def _reference(self, node: Node, expected: Value | None) -> Value:
@@ -341,7 +341,7 @@ class Expressions(Paths):
                 trait = types.trait_of(impl)
                 mapping = trait and solver.matched(impl, left, Type(trait.head, (right or Variable(),)))
                 if mapping is not None and in_project(member):
-                    self.record("dispatch", sign, resolved("operator", self.name_of(member)))
+                    self.record("dispatch", sign, resolved("operator", self.types.name_of(member)))
                     return self.instance(member, mapping).output
         elif operand.head in PRIMITIVES or is_number(operand.head) or operand.head == types.standard("String"):
             return other if operand.head in (INTEGER.head, FLOAT.head) and other and is_number(other.head) else operand
@@ -373,7 +373,7 @@ class Expressions(Paths):
     def _array(self, node: Node, expected: Value | None) -> Value:
         known = self.solver.known(expected) if expected else None
         element = known.arguments[0] if known and known.head in ("[]", "[;]") else Variable()
-        is_table = node.end_byte - node.start_byte > _LARGE_TABLE and not _NAMES_SOMETHING.search(node.text or b"")
+        is_table = node.end_byte - node.start_byte > _LARGE_TABLE and _ONLY_LITERALS.fullmatch(node.text or b"")
         length = node.child_by_field_name("length")
         for each in node.named_children[:1] if is_table else parts(node):
             self.check(each, Variable() if each == length else element)

@@ -67,6 +67,10 @@ class Names:
     def kind(self, target: Target) -> str:
         return "" if isinstance(target, str) else self.item(target).kind
 
+    def name_of(self, target: Target) -> str:
+        """A symbol's id, or the qualified name of what is outside the project."""
+        return target if isinstance(target, str) else self.item(target).id
+
     def above(self, handle: Handle) -> Handle:
         return handle[0], self.item(handle).parent
 

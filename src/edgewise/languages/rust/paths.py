@@ -184,18 +184,18 @@ class Paths(Recorder):
             # A macro may have written the impl that takes the place of the outline's blanket one.
             unseen = offer.impl and not in_project(offer.impl) and name in ("from", "try_from", "default")
             evidence = "unseen-impl" if unseen and subject and in_project(subject.head) else "outside-type"
-            return use._replace(site=self.record(kind, node, external(evidence, self.name_of(offer.member))))
+            return use._replace(site=self.record(kind, node, external(evidence, self.types.name_of(offer.member))))
         blanket = offer.impl and types.declared(offer.impl).head[0] == "<"
         evidence = "trait-bound" if offer.impl is None else "blanket-impl" if blanket else evidence
         if offer.impl and not blanket and subject and not in_project(subject.head):
             # The outline is not complete, and a method that it lacks would come first.
             evidence = "extension-method"
-        site = self.record(kind, node, resolved(evidence, self.name_of(offer.member)))
+        site = self.record(kind, node, resolved(evidence, self.types.name_of(offer.member)))
         site.virtual = offer.impl is None and kind == "call"
         return use._replace(site=site)
 
     def _several(self, members: list[Handle], elsewhere: float = 0.0) -> Verdict:
-        return ranked("several-impls", {self.name_of(member): 1.0 for member in members}, elsewhere)
+        return ranked("several-impls", {self.types.name_of(member): 1.0 for member in members}, elsewhere)
 
     def _wait(self, offer: Offer, node: Node, kind: SiteKind, given: tuple[Value, ...]) -> Use:
         site = self.record(kind, node, external("outside-type"))
@@ -207,11 +207,11 @@ class Paths(Recorder):
         solver = self.solver
         for site, offer in self.waiting:
             members = [each for each in implementations(solver, offer, site.name) if in_project(each)]
-            subject, own = solver.known(offer.subject), self.name_of(offer.member)
+            subject, own = solver.known(offer.subject), self.types.name_of(offer.member)
             certain = offer.trait is None or all(solver.peeled(each) for each in positional(offer.trait))
             is_ours = in_project(offer.member) or (subject is not None and in_project(subject.head))
             if len(members) == 1 and (certain or is_ours):
-                site.verdict = resolved("impl-choice", self.name_of(members[0]))
+                site.verdict = resolved("impl-choice", self.types.name_of(members[0]))
             elif members:
                 site.verdict = self._several(members, 0.0 if is_ours else len(members))
             elif in_project(offer.member):
@@ -231,7 +231,7 @@ class Paths(Recorder):
         types, last = self.types, steps[-1]
         named = next((step for step in steps if step.head not in REFERENCES), last)
         has_name = not isinstance(named.head, str) or (named.head[0].isalpha() and named.head not in ("dyn", "fn"))
-        spelling = f"{self.name_of(named.head)}::{name}" if has_name and named is last else None
+        spelling = f"{self.types.name_of(named.head)}::{name}" if has_name and named is last else None
         if not self.is_project_method(name):
             return external("foreign-name", None if any(in_project(step.head) for step in steps) else spelling)
         if in_project(last.head):

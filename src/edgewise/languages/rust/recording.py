@@ -5,7 +5,7 @@ from tree_sitter import Node
 from edgewise.binding.guessing import MOST_EXAMINED, Clues, guess, likeness
 from edgewise.binding.sites import Site, SiteKind, Verdict, external, ranked, resolved, unresolved
 from edgewise.languages.rust.declared import Types, Value, in_project, is_parameter
-from edgewise.languages.rust.names import PRIMITIVES, Found, Target, after
+from edgewise.languages.rust.names import PRIMITIVES, Found, after
 from edgewise.languages.rust.shapes import LIBRARY, Body, Handle
 from edgewise.languages.rust.solving import Solver
 from edgewise.languages.rust.terms import PATHS, Lines, parts, segments, word
@@ -53,7 +53,7 @@ class Recorder:
         """Calls also get a `dispatch` site for each definition that another configuration compiles."""
         if found and found.others and not self.types.is_compiled(self.scope):
             # This code is for another configuration, so the one that is assumed says nothing.
-            own = {self.name_of(each): 1.0 for each in (found.target, *found.others) if in_project(each)}
+            own = {self.types.name_of(each): 1.0 for each in (found.target, *found.others) if in_project(each)}
             return self.record(kind, node, ranked("several-configurations", own, len(found.others) + 1 - len(own)))
         for other in found.others if found and kind == "call" else ():
             if in_project(other) and (verdict := self.verdict(Found(other, "other-configuration"))).targets:
@@ -65,14 +65,10 @@ class Recorder:
             outside = self.types.has_outside_glob(self.scope)
             return external("outside-glob") if outside else unresolved("undefined-name")
         target, evidence = found.target, found.evidence
-        if isinstance(target, str) or target[0] == LIBRARY:
-            name = target if isinstance(target, str) else self.types.item(target).id
-            kept = evidence in ("builtin", "undeclared-crate", "conditional-definition")
-            return external(evidence if kept else "outside-import", name)
-        return resolved(evidence, self.types.item(target).id)
-
-    def name_of(self, target: Target) -> str:
-        return target if isinstance(target, str) else self.types.item(target).id
+        if in_project(target):
+            return resolved(evidence, self.types.name_of(target))
+        kept = evidence in ("builtin", "undeclared-crate", "conditional-definition")
+        return external(evidence if kept else "outside-import", self.types.name_of(target))
 
     def is_project_method(self, name: str) -> bool:
         posted = self.types.posted(f"method {name}")
@@ -110,7 +106,7 @@ class Recorder:
                 return found, used
             name, kind, last = word(names[used]), types.kind(found.target), used == len(names) - 1
             # The standard library has a module named after each primitive type, which does not hide the type.
-            primitive = self.name_of(found.target).removeprefix("std::")
+            primitive = self.types.name_of(found.target).removeprefix("std::")
             if primitive in PRIMITIVES and not in_project(found.target) and not name.startswith(_IN_PRIMITIVE_MODULES):
                 return found._replace(target=primitive), used
             # Of a path outside the project, only the spelling says where the modules end.
