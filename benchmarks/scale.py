@@ -50,7 +50,8 @@ def kernel() -> None:
             command("dpkg-deb", "--extract", *Path(scratch).glob("*.deb"), scratch)
             command("tar", "-xf", Path(scratch, "usr/src", f"{root.name}.tar.xz"), "-C", scratch)
             # Debian adds a rule for its own packaging, which ignores all at the top but debian/.
-            Path(scratch, root.name, ".gitignore").unlink(missing_ok=True)
+            ignores = Path(scratch, root.name, ".gitignore")
+            ignores.write_text(ignores.read_text().replace("\n/*\n", "\n"))
             Path(scratch, root.name).rename(root)
     command("rm", "-rf", root / ".edgewise")
     print_table(_HEAD, [built("Linux 6.1", root, "index")])

@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import os
+import signal
 import sys
 import threading
 
@@ -52,6 +53,7 @@ def edgewise() -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         code = edgewise.main(prog_name="edgewise", standalone_mode=False)
         sys.stdout.flush()

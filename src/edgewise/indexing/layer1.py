@@ -3,7 +3,6 @@
 import importlib
 import time
 from collections import defaultdict
-from collections.abc import Iterable
 
 from edgewise.binding.project import lookup_code
 from edgewise.binding.sites import Bound
@@ -17,6 +16,8 @@ from edgewise.store.directory import DamagedIndexError
 from edgewise.workspace.files import ProjectFiles, folders_above
 from edgewise.workspace.source import UnreadableError, digest, read_bytes
 
+_FILES_PER_COMMIT = 2000
+
 
 class Layer1:
     def __init__(self, snapshot: Snapshot, cache: Cache, pool: WorkerPool, progress: Progress, deadline: float) -> None:
@@ -26,6 +27,12 @@ class Layer1:
         self._pool = pool
         self._progress = progress
         self._deadline = deadline
+        self._answered = cache.answered_families()
+        # By family: the lookups whose results changed, the files that a server sees otherwise, and whether the
+        # symbols that its answers name were merged otherwise.
+        self._lookups: dict[str, set[int]] = defaultdict(set)
+        self._reshaped: dict[str, set[str]] = defaultdict(set)
+        self._remerged: set[str] = set()
 
     def update(self) -> None:
         self._extract()
@@ -44,31 +51,21 @@ class Layer1:
                 cache.mark([state.path], stamp="", content=b"")
                 states[state.path] = state._replace(stamp="", content=b"")
         tasks = [(path, found[path].language) for path in sorted(found) if not self._is_same(path, states.get(path))]
-        lookups: dict[str, set[int]] = defaultdict(set)
-        surfaces: dict[str, set[str]] = defaultdict(set)
-        contents: dict[str, set[str]] = defaultdict(set)
         for path in states.keys() - found.keys():
-            lookups[states[path].family] |= cache.remove(states[path])
-            surfaces[states[path].family].add(path)
-        late = False
+            self._lookups[states[path].family] |= cache.remove(states[path])
+            self._reshaped[states[path].family].add(path)
+        reads_bodies = {family for family, spec in self._snapshot.askings() if spec.reads_bodies}
         for (path, language), facts, failure in self._pool.run("extract", tasks, Extracted, _import_database):
             family, old = family_of(language), states.get(path)
             facts = facts or Extracted(language, self._content(path), failure)
             changed = cache.put_facts(path, family, found[path].stamp, facts, old)
             if states:
-                lookups[family] |= changed
-                (contents if old and old.surface == facts.surface else surfaces)[family].add(path)
+                self._lookups[family] |= changed
+                if not old or old.surface != facts.surface or family in reads_bodies:
+                    self._reshaped[family].add(path)
             self.parsed += 1
-            self._progress("Parsing", self.parsed, len(tasks))
-            if late := time.monotonic() > self._deadline:
-                break
-        for family, changed in lookups.items():
-            cache.mark(cache.lookers(family, changed) if changed else (), unbound=True)
-            reads_bodies = any(spec.reads_bodies for each, spec in self._snapshot.askings() if each == family)
-            self._outdate(family, surfaces[family] | (contents[family] if reads_bodies else set()))
-        cache.commit()
-        if late:
-            raise OutOfTimeError
+            self._advance("Parsing", self.parsed, len(tasks))
+        self._commit()
 
     def _is_same(self, path: str, state: FileState | None) -> bool:
         stamp = self._snapshot.listing.files[path].stamp
@@ -108,31 +105,40 @@ class Layer1:
         cache = self._cache
         states = cache.files()
         tasks = sorted(((s.path, s.family) for s in states.values() if s.unbound and not s.skipped), key=lambda t: t[1])
-        reimported: dict[str, list[str]] = defaultdict(list)
-        remerged: set[str] = set()
-        late = False
         for (path, family), linked, failure in self._pool.run("bind", tasks, Linked):
             if failure and failure.startswith("cache: "):
                 raise DamagedIndexError(f"the index's {failure}")
             cache.mark([path], unbindable=failure)
             imports_changed, merged_changed = cache.put_binding(states[path], linked or _UNBOUND)
-            reimported[family] += [path] if imports_changed else []
-            remerged.update([family] if merged_changed else [])
+            if imports_changed:
+                # A file that imports something else now may hand on other types, with not a letter of it changed.
+                self._reshaped[family].add(path)
+            if merged_changed and family in self._answered:
+                self._remerged.add(family)
             self.bound += 1
-            self._progress("Binding", self.bound, len(tasks))
-            if late := time.monotonic() > self._deadline:
-                break
-        for family, paths in reimported.items():
-            # A file that imports something else now may hand on other types, with not a letter of it changed.
-            self._outdate(family, paths)
-        cache.mark((path for path, state in states.items() if state.family in remerged), unpublished=True)
-        cache.commit()
-        if late:
+            self._advance("Binding", self.bound, len(tasks))
+        self._commit()
+
+    def _advance(self, step: str, done: int, total: int) -> None:
+        self._progress(step, done, total)
+        is_late = time.monotonic() > self._deadline
+        if is_late or done % _FILES_PER_COMMIT == 0:
+            self._commit()
+        if is_late:
             raise OutOfTimeError
 
-    def _outdate(self, family: str, paths: Iterable[str]) -> None:
-        if changed := set(paths):
-            self._cache.outdate_answers(self._cache.importers(family, changed))
+    def _commit(self) -> None:
+        """Mark what the changes so far reach, in the same transaction as the changes."""
+        cache = self._cache
+        for family, changed in self._lookups.items():
+            cache.mark(cache.lookers(family, changed) if changed else (), unbound=True)
+        for family, paths in self._reshaped.items():
+            cache.outdate_answers(cache.importers(family, paths) if family in self._answered else ())
+        for family in self._remerged:
+            cache.mark(cache.paths(family), unpublished=True)
+        for pending in (self._lookups, self._reshaped, self._remerged):
+            pending.clear()
+        cache.commit()
 
 
 _UNBOUND = Linked(pack(Bound([])), b"", [], {})

@@ -93,13 +93,14 @@ class Run:
         inquiry = Inquiry(snapshot.root, self._cache, snapshot.settings, effort.servers, *manner, self._on_answer)
         self._layer2 = Layer2(snapshot, inquiry)
         self._layer2.outdate()
-        finished, started = not snapshot.servers, time.monotonic()
+        finished, hurried, started = not snapshot.servers, False, time.monotonic()
         try:
             if ask and snapshot.servers:
                 self._layer2.ask()
                 finished = not inquiry.disturbed
         except OutOfTimeError:
-            pass
+            finished = hurried = not inquiry.asked
+            inquiry.warnings.append("a language server takes long; `edgewise resolve` or `edgewise watch` waits for it")
         except KeyboardInterrupt:
             self._cache.commit()
             raise
@@ -108,7 +109,7 @@ class Run:
                 effort.servers.close()
             self._work.asked += inquiry.asked
             self._work.layer2_seconds += time.monotonic() - started if ask and snapshot.servers else 0
-        self._publish(finished, inquiry.warnings)
+        self._publish(finished, inquiry.warnings, hurried)
 
     def _on_answer(self, step: str, done: int, total: int) -> None:
         self._effort.progress(step, done, total)
@@ -119,7 +120,7 @@ class Run:
             pause = max(_FIRST_CHECKPOINT_SECONDS, (time.monotonic() - started) / _CHECKPOINT_COST)
             self._next_checkpoint = time.monotonic() + pause
 
-    def _publish(self, finished: bool, warnings: list[str]) -> None:
+    def _publish(self, finished: bool, warnings: list[str], hurried: bool = False) -> None:
         directory, snapshot = self._directory, self._snapshot
         self._cache.commit()
         name, tally = publish(directory, snapshot, self._cache, self._last)
@@ -132,6 +133,7 @@ class Run:
             set_up=snapshot.set_up,
             everything=snapshot.goal.everything,
             deep=snapshot.goal.deep,
+            hurried=hurried,
             tally=tally,
             servers=list(snapshot.goal.servers),
             warnings=list(dict.fromkeys(warnings)),

@@ -54,7 +54,7 @@ class Updater:
             pointer = self.directory.pointer()
             if pointer is None:
                 raise NoIndexError(self.directory)
-            if self.is_fresh(pointer):
+            if not (wait and pointer.hurried) and self.is_fresh(pointer):
                 return []
         except DamagedIndexError:
             wait = True
@@ -124,6 +124,7 @@ class Updater:
             # An index whose pointer is lost was most likely built by the main job.
             snapshot = self._snapshot(goal or (goal_of(last) if last else Goal(2 if ask else 1)))
             is_same = last and last.snapshot and last.snapshot == snapshot.digest
+            is_same = is_same and not (last and last.hurried and ask and deadline == FOREVER)
             # `resolve` tries a failed server again, where a query would not.
             if last and is_same and not (reason or rebuild or (goal and (last.warnings or self.trust))):
                 return work

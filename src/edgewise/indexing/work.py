@@ -30,7 +30,8 @@ def summarise(work: Work, pointer: Pointer, seconds: float) -> Summary:
         files, symbols, skipped = (int(tally[key]) for key in ("files", "symbols", "skipped"))
     except (KeyError, TypeError, ValueError) as error:
         raise DamagedIndexError("the index's pointer is damaged; `--rebuild` builds it again") from error
-    nothing = [] if files else [f"{pointer.root} holds no source file in a known language"]
+    hint = " that is not skipped; `edgewise status` says why" if skipped else ""
+    nothing = [] if files else [f"{pointer.root} holds no source file in a known language{hint}"]
     return Summary(
         files=files,
         symbols=symbols,

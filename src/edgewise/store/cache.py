@@ -127,6 +127,7 @@ class Cache:
         try:
             self._db.execute("PRAGMA trusted_schema = OFF")
             if writable:
+                self._db.execute("PRAGMA cache_size = -131072")
                 self._db.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN; {_SCHEMA} END;")
         except BaseException:
             self._db.close()
@@ -260,6 +261,10 @@ class Cache:
             reached.update(further)
             waiting += further
         return reached
+
+    def answered_families(self) -> set[str]:
+        query = "SELECT DISTINCT family FROM files WHERE number IN (SELECT file FROM answers)"
+        return {family for (family,) in self._db.execute(query)}
 
     def answers(self, path: str) -> tuple[Answers, Answers]:
         """A file's current answers, and the outdated ones, which stand in until the server is asked again."""

@@ -41,6 +41,7 @@ class Pointer:
     """The published index.
 
     `snapshot` is a digest of all that it was made from, empty if there is work left. `set_up` leaves the sources out.
+    `hurried` says that a query gave up on a server that is slow to start, as the next would too.
     `tally` holds the figures of a run's summary, so that a run with nothing to do need not open the database.
     """
 
@@ -52,6 +53,7 @@ class Pointer:
     set_up: str = ""
     everything: bool = False
     deep: bool = False
+    hurried: bool = False
     tally: dict[str, Any] = field(default_factory=dict)
     servers: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -107,11 +107,10 @@ class _Walk:
 
     def with_ignore_file(self, outer: tuple[Patterns, ...], path: str, folder: str) -> tuple[Patterns, ...]:
         try:
-            text = read_source(self.root, path).text
+            own = patterns(read_source(self.root, path).text, folder)
         except UnreadableError:
             return outer
-        in_use = any(line.strip() and not line.startswith("#") for line in text.split("\n"))
-        return (*outer, patterns(text, folder)) if in_use else outer
+        return (*outer, own) if own else outer
 
     def folder(self, folder: str, ignores: tuple[Patterns, ...]) -> list[tuple[str, tuple[Patterns, ...]]]:
         """Take in one folder's files, and return its subfolders."""
@@ -168,7 +167,7 @@ class _Walk:
             self.skip(path, "its name is not valid UTF-8", lost=True)
         elif "::" in path:
             self.skip(path, "its name holds `::`, which ends the path in a symbol's id", lost=True)
-        elif self.exclude and self.exclude.verdict(path):
+        elif self.exclude and is_ignored(path, (self.exclude,)):
             self.skip(path, "matches the exclude setting")
         elif ignores and is_ignored(path, ignores):
             self.skip(path, "ignored by .gitignore")
