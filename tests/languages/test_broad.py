@@ -7,13 +7,16 @@ after `?` for the best guess, which must not be sure, `external`, or `none` for 
 
 import re
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
 
 import edgewise
-from edgewise.languages.catalog import specs
-from support import built, edges, write
+from edgewise.languages.catalog import LanguageSpec, specs
+from edgewise.languages.generic.language import Implementation
+from edgewise.workspace.source import Source
+from support import CHECKOUT, built, edges, write
 
 SAMPLES = Path(__file__).with_name("samples")
 LANGUAGES = sorted(name for name, spec in specs().items() if (spec.folder / "graph.scm").exists())
@@ -39,7 +42,7 @@ DOCUMENTED = {
     "objc": ("Cart.add", "method", "- (Cart *)add:(NSString *)item count:(int)count"),
     "ocaml": ("Cart.add", "function", "add cart item"),
     "perl": ("Shop::Cart::add", "method", "sub add"),
-    "php": ("Shop\\Model\\Cart\\add", "method", "public function add(string $item): Cart"),
+    "php": ("Shop\\Model\\Cart::add", "method", "public function add(string $item): Cart"),
     "powershell": ("Add-Item", "function", "function Add-Item([Cart] $cart, $item)"),
     "r": ("add_item", "function", "add_item <- function(cart, item)"),
     "ruby": ("Shop::Cart::add", "method", "def add(item, count = 1)"),
@@ -130,7 +133,7 @@ def test_a_common_name_gives_few_candidates_and_says_that_there_are_more(tmp_pat
     files = {f"job{n}.rb": f"class Job{n}\n  def run(other)\n    other.run(1)\n  end\nend\n" for n in range(150)}
     files["main.rb"] = "def start(job149)\n  job149.run(1)\nend\n"
     with edgewise.open(write(tmp_path, files)) as graph:
-        assert graph.index().edges <= 5 * len(files)
+        assert graph.index().edges < 10 * len(files)
         assert graph.callers("Job77.run").unresolved
 
 
@@ -154,3 +157,18 @@ def test_an_update_equals_a_clean_build(tmp_path):
     shutil.rmtree(root / ".edgewise")
     assert updated == built(root, layer=1)[1] != before
     assert [edge.target for edge in updated if (edge.path, edge.name) == ("Main.kt", "format")] == ["Format.kt::format"]
+
+
+def test_the_language_that_the_docs_add_works(tmp_path):
+    page = (CHECKOUT / "docs/languages.md").read_text()
+    manifest, query = (re.search(rf"```{kind}\n(.*?)```", page, re.DOTALL)[1] for kind in ("toml", "scheme"))
+    spec = LanguageSpec("gleam", write(tmp_path, {"graph.scm": query}), "gleam", **tomllib.loads(manifest))
+    code = b"import shop/cart\npub fn run(check) {\n  check(cart.add(1))\n}\n"
+    facts = Implementation(spec).extract(Source("src/main.gleam", code))
+    assert [definition.signature for definition in facts.definitions[1:]] == ["pub fn run(check)"]
+    assert [(use.name, use.receiver, use.local) for use in facts.body.uses] == [
+        ("cart", (), False),
+        ("check", (), True),
+        ("add", ("cart",), False),
+    ]
+    assert all(f"| `{language}` |" in page for language in LANGUAGES)

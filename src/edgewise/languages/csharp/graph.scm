@@ -42,7 +42,8 @@
   function: (member_access_expression expression: _ @receiver name: (_) @name) arguments: (_) @arguments) @call
 (conditional_access_expression condition: (_) @receiver
   (invocation_expression function: (member_binding_expression name: (_) @name) arguments: (_) @arguments)) @call
-(invocation_expression function: (member_binding_expression name: (_) @name) @receiver arguments: (_) @arguments) @call
+((invocation_expression function: (member_binding_expression name: (_) @name) arguments: (_) @arguments) @call
+  (#set! dynamic))
 (object_creation_expression type: (_) @name) @call
 
 (argument . (identifier) @reference .)

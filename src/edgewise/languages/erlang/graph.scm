@@ -15,7 +15,7 @@
 ((call expr: (remote module: (remote_module module: (_) @_module) fun: (atom) @name) args: (_) @arguments) @call
   (#eq? @_module "?MODULE"))
 (call expr: (remote module: (remote_module module: (atom) @module) fun: (atom) @name) args: (_) @arguments) @call
-(call expr: (remote module: (remote_module module: (var) @receiver) fun: (atom) @name) args: (_) @arguments) @call
+((call expr: (remote fun: (atom) @name) args: (_) @arguments) @call (#set! dynamic))
 ((macro_call_expr name: (_) @call) (#not-any-of? @call "MODULE" "LINE" "FILE" "FUNCTION_NAME"))
 
 (internal_fun fun: (atom) @reference)

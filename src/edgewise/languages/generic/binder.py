@@ -1,5 +1,7 @@
 """Gives each use its verdict: by rule where a lookup finds the name, and by ranked guess where none does."""
 
+from msgspec.structs import replace
+
 from edgewise.binding.guessing import GUESS_RULES, Clues, guess
 from edgewise.binding.project import Project, TooDeepError
 from edgewise.binding.sites import Bound, Rule, Site, Verdict, external, ranked, resolved, unresolved
@@ -8,7 +10,18 @@ from edgewise.languages.generic.dialect import Dialect
 from edgewise.languages.generic.imports import Layout
 from edgewise.languages.generic.lookup import Lookup, Meaning
 from edgewise.languages.generic.namesakes import folder_of, type_name
-from edgewise.languages.generic.shapes import CALLABLES, HOLDERS, SUPER, TYPES, Body, Entry, Interface, Use
+from edgewise.languages.generic.shapes import (
+    CALLABLES,
+    HOLDERS,
+    SUPER,
+    TYPES,
+    UNKNOWN,
+    VALUE,
+    Body,
+    Entry,
+    Interface,
+    Use,
+)
 from edgewise.syntax.facts import path_of
 
 RULES = GUESS_RULES | {
@@ -20,6 +33,8 @@ RULES = GUESS_RULES | {
     "global-name": Rule("the name is global, and this defines it", "inference"),
     "class-hierarchy": Rule("it is the nearest member of this name among the base types", "inference"),
     "declared-type": Rule("the receiver is declared with this type, or is assigned a value of it", "inference"),
+    "alias": Rule("the variable is assigned this name, and no other", "inference"),
+    "overloaded-name": Rule("it is in sight, but a library's overload for other types may be meant", "guess"),
     "extension": Rule("it extends a type that is named like the receiver's", "inference"),
     "several-definitions": Rule("several definitions of the name are in sight, and this is one", "inference"),
     "outside-import": Rule("it is imported from a module that was not found in the project", "inference"),
@@ -40,6 +55,11 @@ _TARGETS = {
     "overrides": CALLABLES,
 }
 _WEIGHTS = (1.0, 3.0, 4.0, 4.0)
+
+
+def _among_overloads(found: Meaning | None) -> Meaning | None:
+    is_callable = found and any(entry.kind in CALLABLES for entry in found.entries)
+    return found._replace(evidence="overloaded-name") if found and is_callable else found
 
 
 class GenericBinder:
@@ -64,6 +84,11 @@ class GenericBinder:
     def _site(self, path: str, use: Use) -> Site | None:
         site = Site(use.kind, use.line, use.column, use.name, use.source, unresolved("local-value"))
         key = self._dialect.key(use.name)
+        if use.alias and use.alias[-1] not in (UNKNOWN, VALUE):
+            aliased = self._meaning(path, replace(use, receiver=use.alias[:-1], count=None), use.alias[-1])[1]
+            if aliased:
+                site.verdict = self._verdict(path, aliased._replace(evidence="alias"), _TARGETS["call"])
+                return site
         if use.local:
             return site
         if use.kind == "import":
@@ -96,13 +121,18 @@ class GenericBinder:
             inherited = (lookup.member(path, base, key, use.count, constructs=False) for base in bases)
             return None, next((found for found in inherited if found and found.evidence != "extension"), None)
         if not use.receiver:
-            return None, lookup.bare(path, use.scope, use.owner, key, use.count)
+            found = lookup.bare(path, use.scope, use.owner, key, use.count)
+            return None, _among_overloads(found) if self._dialect.uniform_calls and use.kind == "call" else found
         holder = lookup.evaluate(path, use.scope, use.owner, use.receiver)
         found = holder and lookup.member(path, holder, key, use.count)
         if self._dialect.uniform_calls and not (holder and not holder.entries and holder.container):
             # `a.f(b)` is `f(a, b)`.
             free = lookup.bare(path, use.scope, use.owner, key, None if use.count is None else use.count + 1)
-            found = free._replace(evidence="extension") if free and free.entries else found
+            found = _among_overloads(free) if free and free.entries else found
+        if found and found.evidence == "outside-type":
+            # An extension of a library's base type, or a member of a type that a syntax error hid.
+            near = lookup.namesakes(key).near(path, (), use.label)
+            found = None if any(entry.extends or entry.astray for entry in near) else found
         return holder, found
 
     def _import(self, path: str, number: int) -> Verdict:

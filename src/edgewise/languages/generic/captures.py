@@ -15,6 +15,7 @@ _ROLES = frozenset(
         *("call", "reference", "type_ref", "inherits", "implements"),
     }
 )
+_FIRST_ONLY = frozenset({"tentative", "dynamic"})  # They mark the patterns that catch what the others left.
 
 
 @dataclass
@@ -58,7 +59,7 @@ def captures(query: Query, root: Node, reading: Reading) -> list[Capture]:
         if name and capture.name and len(name.parts) > len(capture.name.parts):
             capture.name = name
         capture.nodes = nodes | capture.nodes
-        if "tentative" not in settings[number]:
+        if _FIRST_ONLY.isdisjoint(settings[number]):
             capture.properties = settings[number] | capture.properties
         capture.extra_arguments.update(argument.start_byte for argument in match.get("argument", ()))
     return list(found.values())

@@ -15,6 +15,7 @@ class Dialect:
     word: str = r"[\w$@]+"
     separator: str = r"[?!]*\."
     joiner: str = "."
+    namespace_joiner: str = ""
     ignore_case: bool = False
     self_words: list[str] = field(default_factory=list)
     super_words: list[str] = field(default_factory=list)

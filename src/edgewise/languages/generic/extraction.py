@@ -164,6 +164,8 @@ class Extraction:
     def _define(self, capture: Capture, scope: _Scope, end: int) -> _Scope:
         assert capture.name
         key, home = capture.name.parts[-1], scope
+        if "value" in capture.nodes and self._alias([capture]) == (key,):
+            return scope  # `local print = print` changes nothing.
         while "member" in capture.properties and home.outer and home.is_local:
             home = home.outer
         if capture.role == "local" or (capture.kind in VARIABLES and home.is_local):
@@ -194,7 +196,20 @@ class Extraction:
                 self._interface.extended[inner] = self._reading.type(capture.nodes["extends"])
             local = home.is_local and not owners
             definition.traits += ("local",) if local else ()
-            entry = Entry("", definition.id, kind, container, inner, home.container, (), least, most, extends, local)
+            entry = Entry(
+                "",
+                definition.id,
+                kind,
+                container,
+                inner,
+                home.container,
+                (),
+                least,
+                most,
+                extends,
+                local,
+                self._root.has_error,
+            )
             defined = _Defined(definition, entry, scope, [capture])
             known.append(defined)
             self._defined.append(defined)
@@ -242,7 +257,7 @@ class Extraction:
         definition = self._definitions.add(capture.name.text, kind, place, span, home.parent, owner=prefix)
         namespace = home.outer.container if home.prefix and home.outer else home.container
         if home.parent is self._definitions.module and namespace and not namespace.startswith("/"):
-            joiner = self._dialect.joiner
+            joiner = self._dialect.namespace_joiner or self._dialect.joiner
             definition.qualified_name = namespace.replace(".", joiner) + joiner + definition.qualified_name
         describe(definition, capture, self._source, self._reading, self._root)
         return definition
@@ -271,22 +286,43 @@ class Extraction:
         if not written and name.parts[-1] in (*self._dialect.self_words, *self._dialect.super_words):
             return
         receiver = self._settled(written, scope, name.offset, 0) if is_value else written
-        local = False
+        local, alias = False, cast(Expression, ())
         if is_value and not written:
             holder = self._scope_of(name.parts[0], scope, name.offset)
             local = holder is not None and name.parts[0] not in holder.defined
+            if holder and kind == "call":
+                key = name.parts[0]
+                alias = self._alias(holder.locals[key] if local else holder.defined[key][0].captures)
+                alias = alias and self._settled(alias, holder, name.offset, 0)
             if holder and self._dialect.ordered and not local and not _is_in_sight(holder, capture):
                 receiver = (UNKNOWN,)
         tentative = kind == "reference" or "tentative" in capture.properties
         if local and tentative:
             return
         place = *self._source.position(name.point), name.text, scope.parent.id, scope.container, scope.owner
-        use = Use(kind, *place, receiver, written[-1] if written else "", self._count(capture), tentative, local)
+        use = Use(kind, *place, receiver, written[-1] if written else "", self._count(capture), tentative, local, alias)
         if kind in ("inherits", "implements"):
             # A base is named from around the type, where its own members are out of sight.
             use.scope = self._interface.outer.get(scope.owner, "")
             self._postings.setdefault(f"bases {scope.owner}", []).append((use.scope, (*receiver, name.parts[-1])))
         self._body.uses.append(use)
+
+    def _alias(self, declarations: list[Capture]) -> Expression:
+        """The plain name that a variable is assigned once, as in `local insert = table.insert`."""
+        first = declarations[0]
+        if (
+            len(declarations) > 1
+            or "value" not in first.nodes
+            or not (first.role == "local" or first.kind in VARIABLES)
+        ):
+            return ()
+        span = self._value(first)
+        chain = () if span in self._calls or self._source.data.find(b"(", *span) >= 0 else self._reading.chain(span)
+        return () if UNKNOWN in chain else chain
+
+    def _value(self, capture: Capture) -> Span:
+        place = capture.nodes.get("name") if "parallel" in capture.properties else None
+        return self._reading.value_span(capture.nodes["value"], place)
 
     def _count(self, capture: Capture) -> int | None:
         arguments = capture.nodes.get("arguments")
@@ -301,6 +337,8 @@ class Extraction:
         """What stands before a use's name, as it is written."""
         assert capture.name
         qualifier = capture.name.parts[:-1]
+        if "dynamic" in capture.properties:
+            return (UNKNOWN,)
         if "receiver" in capture.nodes:
             return self._expression(capture.nodes["receiver"].byte_range, depth + 1) + qualifier
         if "selector" in capture.nodes:
@@ -338,7 +376,7 @@ class Extraction:
                 named = self._reading.type(capture.nodes["type"])
                 found.add((SELF,) if named[0] in self._dialect.self_words else named)
             elif "value" in capture.nodes:
-                span = self._reading.value_span(capture.nodes["value"])
+                span = self._value(capture)
                 found.add(self._settled(self._expression(span, 0), scope, span[0], depth))
             else:
                 found.add((UNKNOWN,))

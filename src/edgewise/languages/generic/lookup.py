@@ -77,7 +77,7 @@ class Lookup:
         head, *steps = expression
         holder: Meaning | None
         if head == SELF:
-            holder = Meaning("own-class", container=owner)
+            holder = Meaning("own-class", container=owner) if owner else None
         elif head == SUPER:
             bases = self.bases(owner)
             holder = bases[0].after("class-hierarchy") if bases else None
@@ -89,16 +89,16 @@ class Lookup:
         else:
             holder = self.inside(self.bare(path, scope, owner, head, None), head)
             # An undefined name that is written like a type is a library's. Any other may be an undeclared variable.
-            if not holder and head[0].isupper() and not self.namesakes(head).entries:
+            if not holder and head[0].isupper() and len(head) > 1 and not self.namesakes(head).entries:
                 wrapped = self._dialect.top_level == "file-name" and steps and self.declarers(steps[0])
                 holder = Meaning("namespace", container="") if wrapped else Meaning("outside-type", outside=head)
-        for number, step in enumerate(steps):
+        for step, following in zip(steps, (*steps[1:], ""), strict=False):
             if holder is None:
                 break
             if step == VALUE:
                 holder = holder._replace(evidence=_typed(holder))
-            elif holder.outside is not None and holder.evidence == "outside-type" and VALUE in steps[:number]:
-                return None  # A library's container may hand back anything.
+            elif holder.outside is not None and self._gives_anything(holder, step, following):
+                return None
             else:
                 holder = self.inside(self.member(path, holder, step, None), step)
         return holder
@@ -227,6 +227,11 @@ class Lookup:
                 entries, capped = [min(entries, key=lambda entry: (not _is_home(entry, key), entry.path))], False
         return Meaning("scope", tuple(entries), capped=capped) if entries else None
 
+    def _gives_anything(self, outside: Meaning, step: str, following: str) -> bool:
+        """Whether a step from a library's name is a call or a field, which may hand back one of the project's types."""
+        is_plain = not step[0].isupper() and not self._dialect.constructs(step)
+        return is_plain and (outside.evidence == "outside-type" or following == VALUE)
+
     def _placed(self, found: Meaning, path: str, evidence: str) -> Meaning:
         """The evidence for a bare name that was found in another file."""
         files = {entry.path for entry in found.entries}
@@ -248,13 +253,15 @@ class Lookup:
         else:
             made = entry.kind in CALLABLES and self._dialect.constructs(key)
             found = Meaning("scope", container=entry.container) if made else None
-        # Where a library's function made the value, its name is not that of a type.
         return found and found._replace(evidence=_typed(found))
 
     def _module(self, path: str, key: str, by_alias: bool) -> Meaning | None:
         number = self._bindings(path).get((key, False)) if by_alias else None
         found = self._absolute(path, "", [], key, None) if number is None else self.imported(path, number, None)
-        return self.inside(found, key)
+        holder = self.inside(found, key)
+        # Something else may have the module's name, as an Erlang record often does.
+        is_hidden = holder is None and number is None and self.declarers(key)
+        return Meaning("import", container=key) if is_hidden else holder
 
     def _absolute(self, path: str, start: str, names: list[str], last: str, count: int | None) -> Meaning | None:
         holder: Meaning | None = Meaning("import", container=start)

@@ -88,8 +88,11 @@ class Reading:
         parts, rest = self._chain(text, _end_of(_BEFORE_VALUE, text))
         return parts if parts and not rest.strip("?!. ") and not parts[0][0].isdigit() else (UNKNOWN,)
 
-    def value_span(self, node: Node) -> Span:
-        """A value, or all that follows a captured `=`."""
+    def value_span(self, node: Node, name: Node | None) -> Span:
+        """A value, or all that follows a captured `=`. With a `name`, the item that has the same place in its list."""
+        if name and name.parent:
+            pairs = zip(self.items(name.parent), self.items(node), strict=False)
+            return next((value for target, value in pairs if target == name.byte_range), (node.end_byte,) * 2)
         if node.is_named or not node.parent:
             return node.byte_range
         following = node.next_named_sibling

@@ -30,7 +30,8 @@ class Entry(NamedTuple):
     """A definition as other files see it. It is posted under `name KEY`, without its path.
 
     `inner` is the container of its own members. `type` is its type or what it returns, to be read in `scope`.
-    `extends` is the type that an extension function adds itself to.
+    `extends` is the type that an extension function adds itself to. `astray` says that its file has a syntax error,
+    which may have cut it off from its type.
     """
 
     path: str
@@ -44,6 +45,7 @@ class Entry(NamedTuple):
     most: int | None
     extends: str
     local: bool
+    astray: bool
 
     def takes(self, count: int | None) -> bool:
         return count is None or (self.least <= count and (self.most is None or count <= self.most))
@@ -78,7 +80,8 @@ class Use(Struct, array_like=True, gc=False):
     """A site before binding.
 
     `owner` is the container that `self` stands for. `count` is of the arguments, or at an import its number. `label`
-    is the receiver's last word. `local` says that the name is a local variable.
+    is the receiver's last word. `local` says that the name is a local variable, and `alias` is the name that the
+    variable was assigned, if there is one.
     """
 
     kind: SiteKind
@@ -93,6 +96,7 @@ class Use(Struct, array_like=True, gc=False):
     count: int | None = None
     tentative: bool = False
     local: bool = False
+    alias: Expression = ()
 
 
 class Body(Struct, array_like=True):

@@ -21,9 +21,8 @@
 ((chunk (return_statement (expression_list (table_constructor
   (field name: (identifier) @name value: (function_definition body: (_)? @body)) @definition.function))))
   (#set! private))
-((variable_declaration (assignment_statement (variable_list . (identifier) @name .) (expression_list . (_) @value .)))
-  @definition.variable (#set! private))
-(variable_declaration (assignment_statement (variable_list (identifier) @local)))
+((variable_declaration (assignment_statement (variable_list (identifier) @name) (expression_list) @value))
+  @definition.variable (#set! private) (#set! parallel))
 (variable_declaration (variable_list (identifier) @local))
 
 [(function_definition) (for_statement) (do_statement) (while_statement)] @scope

@@ -9,6 +9,7 @@
 (interface_declaration name: (_) @name) @definition.interface
 (struct_declaration name: (_) @name) @definition.class
 (enum_declaration name: (_) @name) @definition.enum
+(user_defined_type_definition name: (_) @name) @definition.type
 (event_definition name: (_) @name) @definition.type
 (error_declaration name: (_) @name) @definition.type
 (constructor_definition "constructor" @name body: (_) @body) @definition.constructor
@@ -25,6 +26,10 @@
 (inheritance_specifier ancestor: (_) @inherits)
 
 (call_expression function: (expression (identifier) @name) "(" @arguments) @call
+; The grammar reads `a - B.f()` as `(a - B).f()`.
+(call_expression function: (expression (member_expression
+  object: (expression [(binary_expression right: (_) @receiver) (unary_expression argument: (_) @receiver)])
+  property: (_) @name))) @call
 (call_expression function: (expression (member_expression object: (_) @receiver property: (_) @name)) "(" @arguments) @call
 (call_expression function: (expression (new_expression name: (type_name (user_defined_type) @name)))) @call
 (modifier_invocation . (identifier) @call)

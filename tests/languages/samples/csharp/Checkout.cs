@@ -17,6 +17,7 @@ namespace Shop.App
             cart.Add(new Item("tea", 2), 3).Total(); // expect: Add=Cart.Add#2 Total=Models/Cart.cs::Cart.Total dispatch:Total=GiftCart.Total
             cart.IsEmpty(); // expect: IsEmpty=Extras.IsEmpty
             old.Total(); // expect: Total=Legacy/Cart.cs::Cart.Total
+            System.Array.Find(Load<Cart>(), null).IsEmpty(); // expect: IsEmpty=?Extras.IsEmpty
             Log(); // expect: Log=none
             foreach (Cart each in Load<Cart>()) each.Total(); // expect: Load=Checkout.Load Total=Models/Cart.cs::Cart.Total
         }

@@ -1,6 +1,8 @@
 local Cart = require("shop.cart") -- expect: import:cart=shop/cart.lua
 local legacy = require "shop.legacy"
 local json = require("json")
+local insert, add_old = table.insert, legacy.add
+local print = print
 
 local function run(check)
   local cart = Cart.new() -- expect: new=Cart.new
@@ -9,6 +11,8 @@ local function run(check)
   end
   legacy.add("tea") -- expect: add=M.add
   json.add("tea") -- expect: add=external
+  add_old("tea") -- expect: add_old=M.add
+  print("done") -- expect: print=external
   check() -- expect: check=none
   report("done") -- expect: report=report
 end

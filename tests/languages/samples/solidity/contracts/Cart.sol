@@ -19,7 +19,7 @@ contract Cart is IPriced { // expect: implements:IPriced=IPriced
 
     /// Adds an item.
     function add(uint256 price) public open { // expect: open=Cart.open
-        emit Added(Prices.half(price)); // expect: Added=Cart.Added half=Prices.half
+        emit Added(1 + Prices.half(price)); // expect: Added=Cart.Added half=Prices.half
         if (total() == 0) revert Empty(); // expect: total=Cart.sol::Cart.total Empty=Cart.Empty
     }
 
