@@ -232,7 +232,7 @@ def test_a_path_that_is_missing_or_faint_says_so(shop):
 
 def test_answers_stay_the_same_once_the_tables_are_in_memory(shop):
     with edgewise.open(shop.root, refresh=False) as graph:
-        assert len({graph.callers("GiftCart.add", depth=2) for _ in range(12)}) == 1
+        assert len({graph.callers("GiftCart.add", depth=2) for _ in range(20)}) == 1
 
 
 def test_source_of_a_changed_file_is_left_out(tmp_path):

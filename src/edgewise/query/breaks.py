@@ -1,6 +1,6 @@
 """The calls and overrides that do not fit what they are bound to, after a change."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from edgewise.binding.sites import Arguments
 from edgewise.languages.catalog import family_of, specs
@@ -155,30 +155,32 @@ class Misfits:
             own = [edge for edge in edges if edge.source == override]
             if not own or base not in self._entries or "constructor" in self._entries[base].traits:
                 continue
-            now = parameters_of(self._entries[base]), parameters_of(self._entries[override])
+            taken, takes = parameters_of(self._entries[base]), parameters_of(self._entries[override])
             language = self._entries[override].symbol.language
             drops = specs()[family_of(language)].options.get("overrides_may_drop_parameters", False)
-            earlier = self._old_parameters(base), self._old_parameters(override)
-            if (reason := _mismatch(*now, drops)) and not _mismatch(*earlier, drops):
+            earlier = _mismatches(self._old_parameters(base), self._old_parameters(override), drops)
+            shortest, longest = (
+                None if earlier and earlier[index] else reason
+                for index, reason in enumerate(_mismatches(taken, takes, drops) or (None, None))
+            )
+            if reason := shortest or longest:
                 edge = max(own, key=lambda edge: (edge.target == base, edge.confidence))
-                self.breaks.append(break_at(edge, base, reason, edge.confidence))
+                # A new override may leave out options on purpose, and any may take them by keyword.
+                sure = shortest or (earlier and not any(each.passing == "keyword_rest" for each in takes or ()))
+                reason = f"cannot take a call of its base that {reason}"
+                self.breaks.append(break_at(edge, base, reason, min(edge.confidence, 1 if sure else LIKELY)))
 
 
-def _mismatch(base: Parameters | None, override: Parameters | None, may_drop: bool) -> str | None:
-    """Why an override cannot take some call that its base takes."""
+def _mismatches(base: Parameters | None, override: Parameters | None, may_drop: bool) -> list[str | None]:
+    """Why an override cannot take the shortest call that its base takes, and the longest. Empty if it is unknown."""
     if base is None or override is None:
-        return None
-    for call in _calls_of(base):
-        if may_drop:
-            call = Arguments(min(len(positional(base)), len(positional(override))), spread=call.spread)
-        if reason := call.misfit(override):
-            return f"does not match its base: a call that the base takes {reason}"
-    return None
-
-
-def _calls_of(parameters: Parameters) -> Iterator[Arguments]:
-    """The longest call and the shortest. A base that takes anything leaves the rest to its overrides."""
-    spread = any("rest" in parameter.passing for parameter in parameters)
-    for given in (parameters, [parameter for parameter in parameters if not parameter.optional]):
-        keywords = tuple(parameter.name for parameter in given if parameter.passing == "keyword")
-        yield Arguments(len(positional(given)), keywords, spread)
+        return []
+    # A base that takes anything leaves the rest to its overrides.
+    spread = any("rest" in parameter.passing for parameter in base)
+    calls = [
+        Arguments(len(positional(given)), tuple(each.name for each in given if each.passing == "keyword"), spread)
+        for given in ([parameter for parameter in base if not parameter.optional], base)
+    ]
+    if may_drop:
+        calls = [Arguments(min(len(positional(base)), len(positional(override))), spread=spread)] * 2
+    return [call.misfit(override) for call in calls]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edgewise.errors import SymbolError, UsageError
+from edgewise.languages.catalog import language_of
 from edgewise.model import Symbol
 from edgewise.query.reader import Reader, among
 from edgewise.store.database import quoted
@@ -104,9 +105,11 @@ def _matches(reader: Reader, text: str, base: Path) -> list[Symbol]:
     text = text.removeprefix("./")
     if PLACE.fullmatch(text):
         return reader.symbols("id = ?", text) or _at(reader, find_place(reader, text, base))
-    module = "kind = 'module' AND ends_with(path, ?)" if "." in text else "? = ''"
-    found = reader.symbols(f"id = ? OR name = ? OR ({module})", text, last_name(text), f"/{text}")
-    return [symbol for symbol in found if symbol.id == text] or _by_suffix(found, text)
+    is_file = bool(language_of(text))
+    if ("::" in text or is_file) and (exact := reader.symbols("id = ?", text)):
+        return exact
+    files = reader.symbols("id = path AND ends_with(path, ?)", f"/{text}") if is_file else []
+    return files or _by_suffix(reader.symbols("name = ?", last_name(text)), text)
 
 
 def _only(reader: Reader, text: str, matches: list[Symbol]) -> Symbol:

@@ -1,7 +1,7 @@
 """One published index, open for questions."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
@@ -24,10 +24,11 @@ EDGE_ORDER = 'path, line, "column", kind, confidence DESC, target'
 # Files that were left out on purpose cannot be said to hide anything.
 _CHOSEN_SKIPS = ("ignored by", "matches the", "outside the", "link", "dangling", "installed", "nested git")
 
-# A look-up in the compressed file costs ten times one in memory, so a reader that is much used copies what it scans.
-_STATEMENTS_BEFORE_COPYING = 40
+# A look-up in the compressed file costs ten times one in memory, so a reader that is much used copies and indexes
+# what it looks up. DuckDB uses an index only for a condition on its column alone.
+_STATEMENTS_BEFORE_COPYING = 60
 _MOST_COPIED_EDGES = 1_000_000
-_COPIED = ("symbol_rows", "all_edge_rows", "edges")
+_COPIED = {"symbol_rows": ("id", "name"), "all_edge_rows": ("name",), "edges": ("source", "target")}
 
 
 class Entry(NamedTuple):
@@ -66,8 +67,10 @@ class Reader:
         [(edges,)] = self.rows("SELECT count(*) FROM all_edge_rows")
         if edges <= _MOST_COPIED_EDGES * min(1, self.settings.sql_megabytes / 2048):
             with contextlib.suppress(duckdb.OutOfMemoryException):
-                for table in _COPIED:
+                for table, columns in _COPIED.items():
                     self.connection.execute(f"CREATE TEMP TABLE {table} AS FROM graph.{table}")
+                    for column in columns:
+                        self.connection.execute(f"CREATE INDEX {table}_{column} ON temp.{table} ({column})")
 
     def kept(self, make: "Callable[[Reader], T]") -> T:
         """What `make` derives from this index, made once."""
@@ -79,6 +82,11 @@ class Reader:
     def edges(self, condition: str, *parameters: object) -> list[Edge]:
         rows = self.rows(f"SELECT {EDGE_COLUMNS} FROM edges WHERE {condition}", *parameters)
         return sorted((Edge(*row) for row in rows), key=edge_order)
+
+    def edges_by(self, column: str, ids: Iterable[str], kinds: Container[str]) -> list[Edge]:
+        """The edges of some kinds with one of these sources, or targets."""
+        rows = self.rows(f"SELECT {EDGE_COLUMNS} FROM edges WHERE {among(column, ids)}")
+        return sorted((Edge(*row) for row in rows if row[0] in kinds), key=edge_order)
 
     def all_edges(self) -> Iterator[Edge]:
         cursor = self.connection.cursor().execute(f"SELECT {EDGE_COLUMNS} FROM graph.edges ORDER BY {EDGE_ORDER}")

@@ -34,7 +34,7 @@ def show(reader: Reader, symbols: Sequence[Symbol], lines: int | None) -> Answer
     entries = {entry.symbol.id: entry for entry in reader.entries(among("id", ids))}
     callers = incoming(reader, [entries[each].symbol for each in ids], CALLS)
     callees = outgoing(reader, ids, with_unresolved=False, classes=any(symbol.kind in TYPES for symbol in symbols))
-    family = reader.edges(f"{among('kind', DERIVES)} AND ({among('source', ids)} OR {among('target', ids)})")
+    above, below = reader.edges_by("source", ids, DERIVES), reader.edges_by("target", ids, DERIVES)
     sources, listings = Sources(reader), []
     for identifier in ids:
         symbol, start = entries[identifier][:2]
@@ -43,10 +43,10 @@ def show(reader: Reader, symbols: Sequence[Symbol], lines: int | None) -> Answer
         neighbours = {
             "bases": [
                 edge.target or edge.name
-                for edge in family
+                for edge in above
                 if edge.source == identifier and (edge.confidence >= LIKELY or edge.outcome == "unresolved")
             ],
-            "derived": [edge.source for edge in _likely(family) if edge.target == identifier],
+            "derived": [edge.source for edge in _likely(below) if edge.target == identifier],
             "callers": _most_often(edge.source for edge in _likely(callers.edges[identifier])),
             "callees": _most_often(edge.target or "" for edge in called if edge.target_path)
             + _most_often(edge.target for edge in called if edge.target and not edge.target_path),

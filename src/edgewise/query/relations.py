@@ -90,7 +90,7 @@ def implementations(reader: Reader, target: Symbol | str, min_confidence: float,
     reached: dict[str, Edge] = {}
     frontier, names = [subject], {last_name(target) if isinstance(target, str) else target.name}
     while frontier:
-        edges = reader.edges(f"{among('kind', DERIVES)} AND {among('target', frontier)}")
+        edges = reader.edges_by("target", frontier, DERIVES)
         frontier = []
         for edge in sorted(edges, key=lambda edge: -edge.confidence):
             known = reached.get(edge.source)
@@ -118,7 +118,7 @@ def incoming(reader: Reader, symbols: Sequence[Symbol], kinds: Sequence[str]) ->
     properties = {id for id, marks in traits.items() if "property" in marks}
     variables = {symbol.id for symbol in symbols if symbol.kind in VALUES} - properties
     wanted = (*kinds, "reference") if properties or variables else kinds
-    edges = reader.edges(f"{among('target', [*own, *stands_for])} AND {among('kind', wanted)}")
+    edges = reader.edges_by("target", [*own, *stands_for], wanted)
     called = _called_sites(reader, among("target", variables)) if variables else set()
     for edge in _once(edge for edge in edges if edge.target_path):
         target = edge.target or ""
@@ -139,7 +139,7 @@ def outgoing(reader: Reader, ids: Sequence[str], *, with_unresolved: bool, class
     for identifier in ids:
         for source in (identifier, *(reader.kept(Hierarchy).run_by(identifier) if classes else ())):
             runs_for[source].append(identifier)
-    edges = reader.edges(f"{among('source', runs_for)} AND {among('kind', (*CALLS, 'reference'))}")
+    edges = reader.edges_by("source", runs_for, (*CALLS, "reference"))
     called = {position(edge) for edge in edges if edge.kind == "call"}
     properties = reader.kept(_properties) if any(edge.kind == "reference" for edge in edges) else set()
     edges = [edge for edge in edges if edge.kind in CALLS or edge.target in properties or position(edge) in called]
@@ -155,14 +155,15 @@ def open_sites(
     reader: Reader, names: Iterable[str], kinds: Sequence[str], ids: Iterable[str], unknown: str = "false"
 ) -> tuple[int, int]:
     """How many sites of these names may mean the symbols without an edge to them, and how many await a server."""
+    # OFFSET keeps the outer condition from being joined to the inner one, which has an index.
     rows = reader.rows(
-        f"""SELECT path, line, "column", {among("target", ids)}, pending AND {among("kind", kinds)},
-            (capped OR outcome = 'unresolved' OR {unknown}) AND {among("kind", kinds)}
-        FROM all_edge_rows WHERE {among("name", names)}
-            AND (capped OR pending OR outcome = 'unresolved' OR {unknown} OR kind IN ('reference', 'dispatch'))"""
+        f"""SELECT path, line, "column", kind, target, pending, capped OR outcome = 'unresolved' OR {unknown} AS open
+        FROM (FROM all_edge_rows WHERE {among("name", names)} OFFSET 0) WHERE open OR pending OR kind != 'call'"""
     )
-    listed = {row[:3] for row in rows if row[3]}
-    return len({row[:3] for row in rows if row[5]} - listed), len({row[:3] for row in rows if row[4]})
+    own = set(ids)
+    listed = {row[:3] for row in rows if row[4] in own}
+    rows = [row for row in rows if row[3] in kinds]
+    return len({row[:3] for row in rows if row[6]} - listed), len({row[:3] for row in rows if row[5]})
 
 
 def awaiting(sites: int) -> list[str]:
@@ -288,9 +289,9 @@ def _static_targets(reader: Reader, edges: Sequence[Edge]) -> dict[Edge, str]:
     if not overrides:
         return {}
     rows = reader.rows(
-        f"""SELECT path, line, "column", min(target) FROM all_edge_rows WHERE receiver IS NOT NULL
-        AND {among("name", (edge.name for edge in overrides))} AND {among("path", (edge.path for edge in overrides))}
-        GROUP BY ALL"""
+        f"""SELECT path, line, "column", min(target) FROM (
+            FROM all_edge_rows WHERE {among("name", (edge.name for edge in overrides))} OFFSET 0
+        ) WHERE receiver IS NOT NULL GROUP BY ALL"""
     )
     targets = {row[:3]: row[3] for row in rows}
     return {edge: targets[position(edge)] for edge in overrides if position(edge) in targets}
