@@ -106,10 +106,19 @@ class Misfits:
             return False
         if target is not entry and entry.symbol.parent != edge.target and self._may_construct_itself(target):
             return False
+        if not fitted and not self._is_called_plainly(edge, target):
+            return False
         if "decorated" not in entry.traits:
             return True
         old = self._diff.old.get(self._diff.predecessor.get(identifier, ""))
         return fitted and old is not None and old.decorators == self._diff.new[identifier].decorators
+
+    def _is_called_plainly(self, edge: Edge, target: Entry) -> bool:
+        """Not through a variable, which may hold it with arguments bound, nor from its class's body, unbound."""
+        if edge.name == target.symbol.name:
+            return target.symbol.kind != "method" or edge.source != target.symbol.parent
+        imports = self._reader.edges_by("target", [target.symbol.id], ("import",))
+        return any(each.path == edge.path for each in imports)
 
     def _may_construct_itself(self, heir: Entry) -> bool:
         """Whether a decorator may have given a class a constructor, or a library's base may come first."""

@@ -136,11 +136,6 @@ _DAMAGE = (
 )
 
 
-def one_of(column: str, values: Sequence[object]) -> str:
-    """A condition with a `?` for each value."""
-    return f"{column} IN ({', '.join('?' * len(values))})" if values else "false"
-
-
 def among(column: str, values: Iterable[str]) -> str:
     """A condition that holds the values itself, which is faster than a parameter for each."""
     distinct = [value for value in dict.fromkeys(values) if "\0" not in value]
