@@ -36,7 +36,7 @@ def keep_passing(
     """Keep the calls that pass some arguments and lack others, by keyword or, where it is known, by position."""
     for subject, edges in found.edges.items():
         arguments = passed(reader, (edge.path for edge in edges), (edge.name for edge in edges))
-        runs = reader.entries(among("id", [subject, *reader.kept(Hierarchy).run_by(subject)]))
+        runs = reader.entries_by("id", [subject, *reader.kept(Hierarchy).run_by(subject)])
         declared = next((each for each in map(parameters_of, runs) if each is not None), None)
         if declared is None:
             found.warnings.append(f"the parameters of {subject} are not known, so only keywords are looked at")

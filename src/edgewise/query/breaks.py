@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from edgewise.binding.sites import Arguments
 from edgewise.languages.catalog import family_of, specs
-from edgewise.model import LIKELY, Edge
+from edgewise.model import LIKELY, SURE, Edge
 from edgewise.query.arguments import Parameters, parameters_of, passed, positional
 from edgewise.query.changes import Diff
 from edgewise.query.hierarchy import TYPES, Hierarchy, closure
@@ -25,6 +25,7 @@ class Misfits:
         self.breaks: list[Break] = []
         self.unjudged: list[Break] = []
         self._entries: dict[str, Entry] = {}
+        self._lenient: dict[str, bool] = {}
         self._reshaped = {c.id for c in diff.changes if c.change in ("signature", "added", "renamed") and "::" in c.id}
         self._resigned = {change.id for change in diff.changes if change.change == "signature"}
         # A class without a constructor may take its fields as arguments.
@@ -34,7 +35,7 @@ class Misfits:
         self._check_overrides()
 
     def _load(self, ids: Iterable[str]) -> None:
-        self._entries |= {entry.symbol.id: entry for entry in self._reader.entries(among("id", ids))}
+        self._entries |= {entry.symbol.id: entry for entry in self._reader.entries_by("id", ids)}
 
     def _check_calls(self) -> None:
         diff, hierarchy = self._diff, self._hierarchy
@@ -106,7 +107,7 @@ class Misfits:
             return False
         if target is not entry and entry.symbol.parent != edge.target and self._may_construct_itself(target):
             return False
-        if not fitted and not self._is_called_plainly(edge, target):
+        if not fitted and (not self._is_called_plainly(edge, target) or self._is_lenient(entry)):
             return False
         if "decorated" not in entry.traits:
             return True
@@ -119,6 +120,17 @@ class Misfits:
             return target.symbol.kind != "method" or edge.source != target.symbol.parent
         imports = self._reader.edges_by("target", [target.symbol.id], ("import",))
         return any(each.path == edge.path for each in imports)
+
+    def _is_lenient(self, entry: Entry) -> bool:
+        """Whether calls that nobody touched do not fit an unchanged target either, so it takes more than it says."""
+        identifier = entry.symbol.id
+        if identifier not in self._lenient:
+            calls = [] if identifier in self._reshaped else self._reader.edges_by("target", [identifier], ("call",))
+            calls = [call for call in calls if call.confidence >= SURE and self._diff.old_line(call.path, call.line)]
+            arguments = passed(self._reader, (call.path for call in calls), (call.name for call in calls))
+            given = filter(None, (arguments.get(position(call)) for call in calls))
+            self._lenient[identifier] = any(each.misfit(parameters_of(entry) or ()) for each in given)
+        return self._lenient[identifier]
 
     def _may_construct_itself(self, heir: Entry) -> bool:
         """Whether a decorator may have given a class a constructor, or a library's base may come first."""

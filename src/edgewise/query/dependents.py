@@ -10,7 +10,7 @@ from edgewise.errors import UsageError
 from edgewise.model import LIKELY, Symbol
 from edgewise.query.hierarchy import VALUES, Hierarchy, Tests
 from edgewise.query.naming import last_name
-from edgewise.query.reader import Reader, among, checked_confidence, checked_limit
+from edgewise.query.reader import LINKS, Reader, checked_confidence, checked_limit
 from edgewise.query.records import Dependent
 from edgewise.query.relations import CALLS, USES, awaiting, open_sites
 from edgewise.query.sources import Owners, Sources
@@ -41,13 +41,13 @@ class _Incoming:
     def load(self, ids: Iterable[str]) -> None:
         missing = [each for each in ids if each not in self.links]
         if missing:
-            rows = self._reader.rows(
-                f"""SELECT target, source, kind, max(confidence) FROM all_edge_rows
-                WHERE {among("target", missing)} AND outcome != 'external' GROUP BY ALL"""
-            )
+            surest: dict[tuple[str, str, str], float] = {}
+            for source, kind, confidence, outcome, target in self._reader.lookup(LINKS, "target", missing):
+                if outcome != "external" and confidence > surest.get((target, source, kind), -1):
+                    surest[target, source, kind] = confidence
             self.links |= {each: [] for each in missing}
-            for target, *link in sorted(rows):
-                self.links[target].append(Link(*link))
+            for (target, source, kind), confidence in sorted(surest.items()):
+                self.links[target].append(Link(source, kind, confidence))
 
 
 def dependents(
@@ -67,7 +67,7 @@ def dependents(
     """
     if depth is not None and depth < 1:
         raise UsageError(f"the depth must be 1 or more, not {depth}")
-    values = reader.symbols(f"{among('id', changed)} AND {among('kind', VALUES)}")
+    values = [symbol for symbol in reader.symbols_by("id", changed) if symbol.kind in VALUES]
     sources, tests = Sources(reader), reader.kept(Tests)
     extra = defaultdict(list, {target: list(links) for target, links in lost.items()})
     for target, link in _readers(reader, sources, values):
@@ -75,16 +75,12 @@ def dependents(
     steps, faint = _spread(reader, [*changed, *lost], extra, checked_confidence(min_confidence), depth)
     order = sorted(steps, key=lambda each: (steps[each].distance, -steps[each].confidence, each))
     shown = order[: checked_limit(limit)]
-    places = {
-        row[0]: row[1:]
-        for row in reader.rows(f"SELECT id, kind, path, line FROM symbol_rows WHERE {among('id', shown)}")
-    }
+    symbols = {symbol.id: symbol for symbol in reader.symbols_by("id", shown)}
     results = []
-    for each in filter(places.__contains__, shown):
-        (kind, path, line), (distance, confidence, via, relation) = places[each], steps[each]
-        results.append(
-            Dependent(each, kind, path, line, distance, round(confidence, 4), via, relation, tests.holds(each))
-        )
+    for each in (symbols[id] for id in shown if id in symbols):
+        distance, confidence, via, relation = steps[each.id]
+        place = each.id, each.kind, each.path, each.line
+        results.append(Dependent(*place, distance, round(confidence, 4), via, relation, tests.holds(each.id)))
     unresolved, pending = open_sites(reader, {last_name(each) for each in changed if "::" in each}, USES, changed)
     notes = [*warnings, *awaiting(pending), *sources.warnings]
     if values:

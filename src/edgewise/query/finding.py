@@ -78,7 +78,7 @@ def find(reader: Reader, text: str, condition: str, limit: int | None) -> Answer
             ranked.append((match[0], match[1] + minor - math.log1p(uses.get(identifier, 0)) / 3, identifier))
     ranked.sort()
     ids = [identifier for *_, identifier in ranked[: checked_limit(limit)]]
-    symbols = {symbol.id: symbol for symbol in reader.symbols(among("id", ids))}
+    symbols = {symbol.id: symbol for symbol in reader.symbols_by("id", ids)}
     near = [f"no name holds {text}; these are spelled like it"] if ranked and ranked[0][0] == _TYPO else []
     return Answer(**reader.common([symbols[each] for each in ids], None, near, total=len(ranked)))
 

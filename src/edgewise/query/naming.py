@@ -104,12 +104,12 @@ def _matches(reader: Reader, text: str, base: Path) -> list[Symbol]:
         text = os.path.realpath(text).removeprefix(os.path.join(reader.root, ""))
     text = text.removeprefix("./")
     if PLACE.fullmatch(text):
-        return reader.symbols("id = ?", text) or _at(reader, find_place(reader, text, base))
+        return reader.symbols_by("id", [text]) or _at(reader, find_place(reader, text, base))
     is_file = bool(language_of(text))
-    if ("::" in text or is_file) and (exact := reader.symbols("id = ?", text)):
+    if ("::" in text or is_file) and (exact := reader.symbols_by("id", [text])):
         return exact
     files = reader.symbols("id = path AND ends_with(path, ?)", f"/{text}") if is_file else []
-    return files or _by_suffix(reader.symbols("name = ?", last_name(text)), text)
+    return files or _by_suffix(reader.symbols_by("name", [last_name(text)]), text)
 
 
 def _only(reader: Reader, text: str, matches: list[Symbol]) -> Symbol:

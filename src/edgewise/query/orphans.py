@@ -130,7 +130,7 @@ def _overrides(reader: Reader, diff: Diff, old_edges: list[Edge]) -> Iterator[Br
         return diff.successor.get(old_id, old_id)
 
     ends = [now(each or "") for edge in old_edges for each in (edge.source, edge.target)]
-    symbols = {symbol.id: symbol for symbol in reader.symbols(among("id", ends))}
+    symbols = {symbol.id: symbol for symbol in reader.symbols_by("id", ends)}
     for edge in old_edges:
         base, override = now(edge.target or ""), symbols.get(now(edge.source))
         if override is None or override.id in hierarchy.bases or changed.isdisjoint((edge.source, edge.target)):

@@ -1,6 +1,6 @@
 """One published index, open for questions."""
 
-import contextlib
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import cached_property
@@ -16,19 +16,32 @@ from edgewise.store.directory import DamagedIndexError, Pointer
 from edgewise.workspace.settings import Settings
 
 T = TypeVar("T")
+Row = tuple[Any, ...]
 
 EDGE_COLUMNS = ", ".join(f'"{field.name}"' for field in fields(Edge))
-SYMBOL_COLUMNS = ", ".join(f'"{field.name}"' for field in fields(Symbol))
 EDGE_ORDER = 'path, line, "column", kind, confidence DESC, target'
 
 # Files that were left out on purpose cannot be said to hide anything.
 _CHOSEN_SKIPS = ("ignored by", "matches the", "outside the", "link", "dangling", "installed", "nested git")
 
-# A look-up in the compressed file costs ten times one in memory, so a reader that is much used copies and indexes
-# what it looks up. DuckDB uses an index only for a condition on its column alone.
-_STATEMENTS_BEFORE_COPYING = 60
-_MOST_COPIED_EDGES = 1_000_000
-_COPIED = {"symbol_rows": ("id", "name"), "all_edge_rows": ("name",), "edges": ("source", "target")}
+# A statement takes milliseconds however little it finds, so a reader that is much used keeps its rows in memory.
+_LOOKUPS_BEFORE_LOADING = 40
+_MOST_LOADED_ROWS = 300_000
+
+
+class Table(NamedTuple):
+    """Rows that are looked up by one of their columns."""
+
+    columns: tuple[str, ...]
+    source: str
+
+
+_EDGES = Table(tuple(field.name for field in fields(Edge)), "edges")
+_ENTRIES = Table((*(field.name for field in fields(Symbol)), "start_line", "parameters", "traits"), "symbol_rows")
+SITES = Table(
+    ("path", "line", "column", "kind", "target", "pending", "capped", "outcome", "receiver", "name"), "all_edge_rows"
+)
+LINKS = Table(("source", "kind", "confidence", "outcome", "target"), "all_edge_rows")
 
 
 class Entry(NamedTuple):
@@ -50,27 +63,33 @@ class Reader:
         self.settings = settings
         self.warnings: list[str] = []
         self.connection = open_for_reading(database, settings.sql_megabytes)
-        self._statements = 0
+        self._lookups = 0
+        self._loaded: dict[Table, list[Row] | None] = {}
+        self._indexes: dict[tuple[Table, str], dict[str, list[Row]]] = {}
         self._kept: dict[object, Any] = {}
 
-    def rows(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
-        self._statements += 1
+    def rows(self, sql: str, *parameters: object) -> list[Row]:
         try:
-            if self._statements == _STATEMENTS_BEFORE_COPYING:
-                self._copy_into_memory()
             return self.connection.execute(sql, parameters).fetchall()
         except _DAMAGE as error:
             raise DamagedIndexError(f"{self.database} is damaged: {str(error).splitlines()[0]}") from error
 
-    def _copy_into_memory(self) -> None:
-        """Temporary tables hide the stored ones of the same name."""
-        [(edges,)] = self.rows("SELECT count(*) FROM all_edge_rows")
-        if edges <= _MOST_COPIED_EDGES * min(1, self.settings.sql_megabytes / 2048):
-            with contextlib.suppress(duckdb.OutOfMemoryException):
-                for table, columns in _COPIED.items():
-                    self.connection.execute(f"CREATE TEMP TABLE {table} AS FROM graph.{table}")
-                    for column in columns:
-                        self.connection.execute(f"CREATE INDEX {table}_{column} ON temp.{table} ({column})")
+    def lookup(self, table: Table, column: str, keys: Iterable[str]) -> list[Row]:
+        """The rows that have one of the keys in a column."""
+        select = f"SELECT {_listed(table.columns)} FROM {table.source}"
+        self._lookups += 1
+        if self._lookups > _LOOKUPS_BEFORE_LOADING and table not in self._loaded:
+            [(count,)] = self.rows(f"SELECT count(*) FROM {table.source}")
+            self._loaded[table] = self.rows(select) if count <= _MOST_LOADED_ROWS else None
+        if (loaded := self._loaded.get(table)) is None:
+            return self.rows(f"{select} WHERE {among(column, keys)}")
+        if (table, column) not in self._indexes:
+            made, place = defaultdict(list), table.columns.index(column)
+            for row in loaded:
+                made[row[place]].append(row)
+            self._indexes[table, column] = made
+        index = self._indexes[table, column]
+        return [row for key in dict.fromkeys(keys) for row in index.get(key, ())]
 
     def kept(self, make: "Callable[[Reader], T]") -> T:
         """What `make` derives from this index, made once."""
@@ -85,7 +104,7 @@ class Reader:
 
     def edges_by(self, column: str, ids: Iterable[str], kinds: Container[str]) -> list[Edge]:
         """The edges of some kinds with one of these sources, or targets."""
-        rows = self.rows(f"SELECT {EDGE_COLUMNS} FROM edges WHERE {among(column, ids)}")
+        rows = self.lookup(_EDGES, column, ids)
         return sorted((Edge(*row) for row in rows if row[0] in kinds), key=edge_order)
 
     def all_edges(self) -> Iterator[Edge]:
@@ -98,10 +117,15 @@ class Reader:
         return [entry.symbol for entry in self.entries(condition, *parameters)]
 
     def entries(self, condition: str, *parameters: object) -> list[Entry]:
-        query = f"SELECT {SYMBOL_COLUMNS}, start_line, parameters, traits FROM symbol_rows WHERE {condition}"
-        # Sorted here: DuckDB takes longer to set up a sort than to find a few rows.
-        rows = sorted(self.rows(query, *parameters), key=lambda row: (row[5:8], row[0]))
-        return [Entry(Symbol(*row[:-3]), row[-3], row[-2], row[-1].split(",")) for row in rows]
+        return _entries(
+            self.rows(f"SELECT {_listed(_ENTRIES.columns)} FROM symbol_rows WHERE {condition}", *parameters)
+        )
+
+    def symbols_by(self, column: str, keys: Iterable[str]) -> list[Symbol]:
+        return [entry.symbol for entry in self.entries_by(column, keys)]
+
+    def entries_by(self, column: str, keys: Iterable[str]) -> list[Entry]:
+        return _entries(self.lookup(_ENTRIES, column, keys))
 
     @cached_property
     def gaps(self) -> list[str]:
@@ -134,6 +158,16 @@ _DAMAGE = (
     duckdb.FatalException,
     duckdb.CatalogException,
 )
+
+
+def _listed(columns: Iterable[str]) -> str:
+    return ", ".join(f'"{column}"' for column in columns)
+
+
+def _entries(rows: list[Row]) -> list[Entry]:
+    # Sorted here: DuckDB takes longer to set up a sort than to find a few rows.
+    rows.sort(key=lambda row: (row[5:8], row[0]))
+    return [Entry(Symbol(*row[:-3]), row[-3], row[-2], row[-1].split(",")) for row in rows]
 
 
 def among(column: str, values: Iterable[str]) -> str:

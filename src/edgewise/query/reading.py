@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from edgewise.model import LIKELY, Answer, Edge, Symbol
 from edgewise.query.hierarchy import DERIVES, TYPES
-from edgewise.query.reader import Reader, among, checked_limit
+from edgewise.query.reader import Reader, checked_limit
 from edgewise.query.records import Listing
 from edgewise.query.relations import CALLS, awaiting, incoming, outgoing
 from edgewise.query.sources import Sources
@@ -14,7 +14,7 @@ _MOST_NEIGHBOURS = 8
 
 
 def outline(reader: Reader, path: str, limit: int | None) -> Answer[Symbol]:
-    entries = reader.entries("path = ? AND id != path", path)
+    entries = [entry for entry in reader.entries_by("path", [path]) if entry.symbol.id != path]
     problems = reader.rows("SELECT problem FROM file_rows WHERE path = ? AND problem IS NOT NULL", path)
     sources = Sources(reader)
     warnings = [f"{path} was read in part: {problem}" for (problem,) in problems]
@@ -31,7 +31,7 @@ def outline(reader: Reader, path: str, limit: int | None) -> Answer[Symbol]:
 
 def show(reader: Reader, symbols: Sequence[Symbol], lines: int | None) -> Answer[Listing]:
     ids = list(dict.fromkeys(symbol.id for symbol in symbols))
-    entries = {entry.symbol.id: entry for entry in reader.entries(among("id", ids))}
+    entries = {entry.symbol.id: entry for entry in reader.entries_by("id", ids)}
     callers = incoming(reader, [entries[each].symbol for each in ids], CALLS)
     callees = outgoing(reader, ids, with_unresolved=False, classes=any(symbol.kind in TYPES for symbol in symbols))
     above, below = reader.edges_by("source", ids, DERIVES), reader.edges_by("target", ids, DERIVES)

@@ -8,7 +8,7 @@ from edgewise.errors import UsageError
 from edgewise.model import Edge, Symbol
 from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy
 from edgewise.query.naming import last_name
-from edgewise.query.reader import Reader, among, checked_confidence, checked_limit, counted, edge_order
+from edgewise.query.reader import SITES, Reader, among, checked_confidence, checked_limit, counted, edge_order
 from edgewise.query.records import Detail, Relations
 from edgewise.query.sources import Sources
 
@@ -60,7 +60,7 @@ def callers(
         keep_passing(reader, first, with_arg, without_arg, keep_doubtful=min_confidence == 0)
 
     def deeper(ids: list[str]) -> Found:
-        return incoming(reader, reader.symbols(among("id", ids) + " AND kind != 'module'"), CALLS)
+        return incoming(reader, [each for each in reader.symbols_by("id", ids) if each.kind != "module"], CALLS)
 
     return _tree(reader, _id(target), first, deeper, lambda edge: edge.source, min_confidence, limit, depth)
 
@@ -108,10 +108,9 @@ def incoming(reader: Reader, symbols: Sequence[Symbol], kinds: Sequence[str]) ->
     """The sites that use each symbol. Reading a property, or calling a variable's value, counts as a call of it."""
     found = Found()
     stands_for = defaultdict(list)
-    members = [symbol.id for symbol in symbols if symbol.kind in ("method", "function", *VALUES)]
-    traits = dict(reader.rows(f"SELECT id, traits FROM symbol_rows WHERE {among('id', members)}")) if members else {}
+    traits = {entry.symbol.id: entry.traits for entry in reader.entries_by("id", (symbol.id for symbol in symbols))}
     for symbol in symbols:
-        if symbol.kind in TYPES or "constructor" in traits.get(symbol.id, ""):
+        if symbol.kind in TYPES or "constructor" in traits[symbol.id]:
             for other in reader.kept(Hierarchy).called_as(symbol.id):
                 stands_for[other].append(symbol.id)
     own = {symbol.id for symbol in symbols}
@@ -152,18 +151,21 @@ def outgoing(reader: Reader, ids: Sequence[str], *, with_unresolved: bool, class
 
 
 def open_sites(
-    reader: Reader, names: Iterable[str], kinds: Sequence[str], ids: Iterable[str], unknown: str = "false"
+    reader: Reader, names: Iterable[str], kinds: Sequence[str], ids: Iterable[str], *, outside: bool = False
 ) -> tuple[int, int]:
-    """How many sites of these names may mean the symbols without an edge to them, and how many await a server."""
-    # OFFSET keeps the outer condition from being joined to the inner one, which has an index.
-    rows = reader.rows(
-        f"""SELECT path, line, "column", kind, target, pending, capped OR outcome = 'unresolved' OR {unknown} AS open
-        FROM (FROM all_edge_rows WHERE {among("name", names)} OFFSET 0) WHERE open OR pending OR kind != 'call'"""
-    )
-    own = set(ids)
-    listed = {row[:3] for row in rows if row[4] in own}
-    rows = [row for row in rows if row[3] in kinds]
-    return len({row[:3] for row in rows if row[6]} - listed), len({row[:3] for row in rows if row[5]})
+    """How many sites of these names may mean the symbols without an edge to them, and how many await a server.
+
+    `outside` is for an external name, which any external site without a target may mean.
+    """
+    own, listed, unknown, waiting = set(ids), set(), set(), set()
+    for path, line, column, kind, target, pending, capped, outcome, *_ in reader.lookup(SITES, "name", names):
+        if target in own:
+            listed.add((path, line, column))
+        if kind in kinds and (capped or outcome == "unresolved" or (outside and target is None)):
+            unknown.add((path, line, column))
+        if kind in kinds and pending:
+            waiting.add((path, line, column))
+    return len(unknown - listed), len(waiting)
 
 
 def awaiting(sites: int) -> list[str]:
@@ -178,7 +180,7 @@ def _uses_of(reader: Reader, target: Symbol | str, kinds: Sequence[str]) -> Foun
     if isinstance(target, Symbol):
         return incoming(reader, [target], kinds)
     found = Found({target: reader.edges(f"target = ? AND outcome = 'external' AND {among('kind', kinds)}", target)})
-    found.unresolved, found.pending = open_sites(reader, [last_name(target)], kinds, [target], "target IS NULL")
+    found.unresolved, found.pending = open_sites(reader, [last_name(target)], kinds, [target], outside=True)
     return found
 
 
@@ -288,12 +290,8 @@ def _static_targets(reader: Reader, edges: Sequence[Edge]) -> dict[Edge, str]:
     overrides = [edge for edge in edges if _is_override(edge)]
     if not overrides:
         return {}
-    rows = reader.rows(
-        f"""SELECT path, line, "column", min(target) FROM (
-            FROM all_edge_rows WHERE {among("name", (edge.name for edge in overrides))} OFFSET 0
-        ) WHERE receiver IS NOT NULL GROUP BY ALL"""
-    )
-    targets = {row[:3]: row[3] for row in rows}
+    rows = reader.lookup(SITES, "name", (edge.name for edge in overrides))
+    targets = {row[:3]: row[4] for row in sorted((row for row in rows if row[8] is not None), reverse=True)}
     return {edge: targets[position(edge)] for edge in overrides if position(edge) in targets}
 
 

@@ -108,6 +108,8 @@ def _by_role(reader: Reader, entry: Entry, entries: Mapping[str, Entry]) -> str 
             return f"overrides a method: {bases[0]}"
     owner = entries.get(symbol.parent or "")
     inside = owner if owner and owner.symbol.kind in TYPES else None
+    if symbol.kind == "method" and not inside:
+        return "a method of an object, which may be handed on"
     if inside and "exported" in inside.traits and not symbol.name.startswith(("_", "#")):
         return "a member of an exported type"
     if inside and symbol.kind in TYPES:
