@@ -40,6 +40,9 @@ class CBinder:
         # One declaration may name several things, and is read for each.
         unique = {(site.line, site.column, site.kind): site for site in reversed(bound.sites)}
         bound.sites = [unique[key] for key in sorted(unique)]
+        for site in bound.sites if len(body.guards) > 1 else ():
+            # In a branch that it does not compile, clangd guesses by name.
+            site.ask = site.ask and view.odds(view.guard(site.line)) == 1
         return bound
 
     def _includes(self, view: View, bound: Bound) -> None:

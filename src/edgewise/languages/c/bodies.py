@@ -102,7 +102,10 @@ class Bodies:
         specifier = node.child_by_field_name("type")
         start = (specifier or node).start_byte + self._reader.base
         if start not in self._all.skeleton.made:
+            # What stands before an out-of-line name is not yet inside its class.
+            self._enter(replace(self._piece.context, qualifier=()))
             self._reader.specified(node, self._note)
+            self._enter(self._piece.context)
         elif fixture := self._piece.context.qualifier:
             line, column = self._all.text.position(self._all.text.clean.index("(", start) + 1)
             self.steps.append(Step("type_ref", self._context, Type(fixture[0]), (), line, column, arrow=True))

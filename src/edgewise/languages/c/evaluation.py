@@ -196,6 +196,8 @@ class Evaluation:
 
     def _unfound(self, step: Step, found: Found) -> Verdict:
         named, view = step.type, self._view
+        if found.outside and found.outside.head == DEPENDENT.head and found.outside.doubt:
+            return self._calls.by_name(named.name, True, len(step.operands))
         may_see_more = not view.complete or shapes.is_header(view.path)
         if may_see_more and not named.owner and (macros := view.unseen(named.name, (), ("macro", "word-macro"))):
             return self._calls.mentions.weigh(macros)

@@ -87,6 +87,9 @@ class Overloads:
         distance = self._distance(argument, parameter)
         if distance is not None and argument.pointers == parameter.pointers:
             return _same_kind_rank(argument, parameter, written, distance)
+        if all(is_standard(each) and each.library_name.endswith("stream") for each in (argument, parameter)):
+            is_opposite = {argument.library_name[0], parameter.library_name[0]} == {"i", "o"}
+            return UNSURE if is_opposite else CONVERTED
         if written.reference == 1 and not parameter.const and not parameter.pointers:
             return UNSURE if _is_opaque(argument) or _is_opaque(parameter) else IMPOSSIBLE
         if record := parameter.record:
@@ -151,7 +154,7 @@ def _is_opaque(value: Value) -> bool:
     head = value.head
     if not isinstance(head, str) or head in _ARITHMETIC or head in ("void", "()", "nullptr", "va_list"):
         return False
-    return not is_standard(value) or head.endswith(("stream", "_t", "iterator", "type"))
+    return not is_standard(value) or head.endswith(("_t", "iterator", "type"))
 
 
 def _same_kind_rank(argument: Value, parameter: Value, written: Type, distance: int) -> int:

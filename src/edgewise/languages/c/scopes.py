@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from edgewise.languages.c import shapes
 from edgewise.languages.c.shapes import Context, Entry, Scope, Type
+from edgewise.languages.c.typenames import spelled
 from edgewise.languages.c.values import (
     DEPENDENT,
     DOUBTFUL,
@@ -102,7 +103,9 @@ class Scopes:
             found = self._in_namespace(scope, name, kinds, False) or self._in_namespace(scope, name, kinds, True)
             return found or Found([], outside=Value("::".join(scope)))
         if value and isinstance(value.head, Entry):
-            return self.member(value._replace(pointers=0), name, kinds)
+            found = self.member(value._replace(pointers=0), name, kinds)
+            # A class of the project has no member from outside, unless through a base.
+            return found if found.entries or found.outside else Found([], outside=DEPENDENT.doubted(DOUBTFUL))
         return Found([], outside=value)
 
     def _unqualified(self, place: Place, name: str, kinds: frozenset[str]) -> Found:
@@ -280,7 +283,7 @@ class Scopes:
         return value if value is None or _size(value) <= _MOST_ARGUMENTS else value._replace(arguments=())
 
     def _value_of(self, found: Found, place: Place, named: Type) -> Value | None:
-        name, arguments = named.name, tuple(self.type(place, each) for each in named.arguments)
+        arguments = tuple(self.type(place, each) for each in named.arguments)
         if not found.entries:
             return self._outside_value(found.outside, place, named, arguments)
         odds = {entry: self._view.odds(entry.guard) for entry in found.entries if entry.kind in TYPE_KINDS}
@@ -294,9 +297,16 @@ class Scopes:
             return value and value.doubted(doubt)
         if found.owner and found.owner.head is entry and not arguments:
             return found.owner._replace(const=False)
-        if entry.template and any(e.kind == "specialised" for e in self._view.seen(name, entry.scope)):
-            doubt = DOUBTFUL
+        if entry.template and self._is_specialised(entry):
+            exact = [each for each in self._view.seen(spelled(named), entry.scope) if not each.template]
+            entry, doubt = (exact[0], INFERRED) if exact else (entry, DOUBTFUL)
         return Value(entry, arguments, doubt=doubt)
+
+    def _is_specialised(self, template: Entry) -> bool:
+        view, name, scope = self._view, template.name, template.scope
+        return any(e.kind == "specialised" for e in view.seen(name, scope)) or bool(
+            view.unseen(name, scope, ("specialised",))
+        )
 
     def _outside_value(
         self, outside: Value | None, place: Place, named: Type, arguments: tuple[Value | None, ...]

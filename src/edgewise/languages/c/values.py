@@ -59,6 +59,7 @@ _SEQUENCES = words(
     priority_queue initializer_list"""
 )
 _TEXTS = frozenset(("string", "string_view"))
+_OTHERS = words("pair istream ostream ifstream ofstream fstream stringstream istringstream ostringstream")
 _ITERATING = frozenset(
     ("begin", "end", "cbegin", "cend", "rbegin", "rend", "crbegin", "crend", "find", "lower_bound", "upper_bound")
 )
@@ -154,4 +155,4 @@ def library_call(name: str, given: tuple[Value | None, ...], arguments: list[Val
 
 def is_in_standard(name: str) -> bool:
     """Whether `using namespace std` may have brought in a class of this name that we know."""
-    return name in _HOLDERS or name in _SEQUENCES or name in _MAPS or name in _TEXTS or name == "pair"
+    return name in _HOLDERS or name in _SEQUENCES or name in _MAPS or name in _TEXTS or name in _OTHERS
