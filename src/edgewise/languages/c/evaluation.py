@@ -225,12 +225,12 @@ class Evaluation:
         return self._calls.call(list(constructors), arguments, evidence, self._view.guard(step.line))[0]
 
     def _made(self, step: Step, found: Found, arguments: list[Value | None]) -> Value | None:
-        """`T(...)`, `T{...}` and `new T(...)`."""
+        """`T(...)`, `T{...}` and `new T(...)`. At a class's name a server gives the class, so it is not asked."""
         made = self._scopes.value_of(found, self._place, step.type)
         entries = [entry for entry in found.entries if entry.kind in TYPE_KINDS and entry.id]
         if made and (record := made.record):
             verdict = self._constructor(step, made, arguments) or resolved("implicit-constructor", record.id)
-            self._site("call", step, verdict, len(arguments), ask=not _is_dependent(arguments, verdict))
+            self._site("call", step, verdict, len(arguments), ask=False)
         elif entries:
             self._site("type_ref", step, self._named_verdict(entries, found, step), ask=False)
         else:
@@ -241,7 +241,6 @@ class Evaluation:
         return values.pointer_to(self._made(step, self._lookup(step, types=True), self._operands(step)))
 
     def _construct(self, step: Step) -> Value | None:
-        """A server takes the type's name in a declaration for the class, so it is not asked."""
         made, arguments = self._scopes.type(self._place, step.type), self._operands(step)
         if made and made.record and (verdict := self._constructor(step, made, arguments)):
             self._site("call", step, verdict, len(arguments), ask=False)

@@ -52,8 +52,10 @@ def _extract(source: Source, text: Text, cpp: bool) -> tuple[Facts[Interface, Bo
         passage = scan(text, text.words, stretch, cpp=cpp, passed=found.named)
         if cpp:
             # The steps hold all that could be parsed.
-            calls = [each for each in passage.mentions if each[0] in (shapes.CALL, shapes.MEMBER_CALL)]
-            passage = Passage(passage.source, calls, {})
+            handed = passage.handed if passage.source == path else {}
+            calls = (shapes.CALL, shapes.MEMBER_CALL)
+            kept = [each for number, each in enumerate(passage.mentions) if each[0] in calls or number in handed]
+            passage = Passage(passage.source, kept, {})
         if passage.mentions:
             passages.append(passage)
     macros: dict[str, list[tuple[int, str | None]]] = {}

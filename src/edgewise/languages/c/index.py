@@ -39,6 +39,10 @@ class Index:
         return table
 
     @remembered()
+    def groups(self, name: str) -> list[list[Entry]]:
+        return [entries for by_path in self.public(name).values() for entries in by_path.values()]
+
+    @remembered()
     def included(self, folder: str, spelling: str) -> tuple[str, ...]:
         """The files that fit equally well. `spelling` is the file's name after its opening `"` or `<`."""
         name, layout = spelling[1:].replace("\\", "/"), self.project.layout

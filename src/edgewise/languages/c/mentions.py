@@ -8,6 +8,7 @@ from edgewise.languages.c import shapes
 from edgewise.languages.c.conditions import is_foreign
 from edgewise.languages.c.shapes import BRACKETED_CALL, CALL, LOCAL_CALL, MEMBER_CALL, TAG, Entry, Guard, Passage
 from edgewise.languages.c.view import INACTIVE, MACROS, View
+from edgewise.syntax.facts import path_of
 
 Ruling = tuple[SiteKind, Verdict] | None
 
@@ -52,7 +53,10 @@ class Mentions:
             else:
                 ruling = rulings[form, name, here] = self._rule(form, name, here, line, passage)
             if self._guess and form in (CALL, MEMBER_CALL) and not self._is_macro(ruling):
-                ruling = "call", self._guess(name, form == MEMBER_CALL, count)
+                verdict = self._only_function(name) if form == CALL else None
+                ruling = "call", verdict or self._guess(name, form == MEMBER_CALL, count)
+            elif self._guess and not ruling and form == shapes.WORD and (verdict := self._only_function(name)):
+                ruling = "reference", verdict
             if ruling and not (is_handed and ruling[1].outcome in ("external", "unresolved")):
                 kind, verdict = ruling
                 arguments = _arguments(count, passage.in_macro) if kind == "call" else None
@@ -68,10 +72,21 @@ class Mentions:
         is_in_force = any(view.odds(entry.guard, here) == 1 for entry in macros)
         return self.choose(macros, here) if is_in_force or (macros and name.isupper()) else None
 
+    def _only_function(self, name: str) -> Verdict | None:
+        """Where the namespace around a name is not known, but only one function in sight has the name."""
+        view = self._view
+        entries = view.in_sight(name)
+        if any(entry.kind != "function" or entry.flags & shapes.MEMBER for entry in entries):
+            return None
+        targets = {next(iter(view.bodies(entry))) for entry in entries}
+        return resolved("only-definition", *targets) if len(targets) == 1 else None
+
     def _is_macro(self, ruling: Ruling) -> bool:
         targets = ruling[1].targets if ruling and ruling[1].outcome != "external" else ()
         name = targets[0].rpartition("::")[2].partition("#")[0] if targets else ""
-        return bool(name) and any(e.kind in MACROS for group in self._view.everywhere(name) for e in group)
+        return bool(name) and any(
+            e.kind in MACROS for e in self._view.seen(name) or self._view.unseen(name, (), MACROS)
+        )
 
     def _rule(self, form: int, name: str, here: Guard, line: int, passage: Passage) -> Ruling:
         if form in _HELD:
@@ -115,7 +130,8 @@ class Mentions:
         if odds[best] < 1 and _is_for_other_systems(best, is_defined_here):
             return ranked("inactive-definition", weights, 3 * INACTIVE)
         if len(weights) > 1:
-            return ranked("conditional-definition" if is_defined_here or len(odds) > 1 else "several-bodies", weights)
+            is_in_sight = all(path_of(target) in view.paths for target in weights)
+            return ranked("conditional-definition" if is_in_sight or len(odds) > 1 else "several-bodies", weights)
         if is_conditional and any("HAVE_" in clause or f"({best.name})" in clause for clause in best.guard):
             return resolved("fallback-definition", *weights)
         if is_defined_here and best.kind in _FUNCTIONS and not best.flags & (shapes.HAS_BODY | shapes.VIRTUAL):

@@ -200,19 +200,22 @@ class Skeleton:
         plain: list[re.Match[str]] = []
         typed = skip = False
         for word in _RUN_WORD.finditer(match.string, *match.span()):
-            text = word[0]
+            text = word[0].partition("<")[0]
             if text in TAGS or text in PRIMITIVES:
                 for earlier in plain if not typed else ():
                     self._blank(*earlier.span())
                 plain, typed, skip = plain if typed else [], True, text in TAGS
             elif self._cpp and text.rpartition("::")[2] == "operator":
+                if not plain and not typed and "::" in text:
+                    # The parser reads `inline A::operator bool` as a function named `bool`.
+                    self._blank(match.start(), word.start())
                 plain.append(word)
                 break
-            elif text in _NO_DECLARATION and (self._cpp or text in ("sizeof", "typeof")):
+            elif text in _NO_DECLARATION and word[0] == text and (self._cpp or text in ("sizeof", "typeof")):
                 return
             elif skip:
                 skip = False
-            elif text not in QUALIFIERS:
+            elif text not in QUALIFIERS and text != "template":
                 plain.append(word)
         extra = len(plain) - (1 if typed else 2)
         if extra > 0:

@@ -32,6 +32,7 @@ class View:
         self._predefined = PREDEFINED | (CPLUSPLUS if body.cpp else {}) | stated
         self._guard_lines = [line for line, _ in body.guards]
         self._seen: dict[tuple[str, Scope], list[Entry]] = {}
+        self._in_sight: dict[str, list[Entry]] = {}
         self._named: dict[str, bool] = {}
         self._clauses: dict[str, bool] = {}
         self._bodies: dict[Entry, dict[str, float]] = {}
@@ -69,8 +70,14 @@ class View:
 
     def everywhere(self, name: str) -> list[list[Entry]]:
         """The entries in any scope, in groups."""
-        public = [entries for by_path in self.index.public(name).values() for entries in by_path.values()]
-        return [table[name] for table in self._private if name in table] + public
+        return [table[name] for table in self._private if name in table] + self.index.groups(name)
+
+    def in_sight(self, name: str) -> list[Entry]:
+        """The entries in any scope of this file and those that it includes."""
+        if name not in self._in_sight:
+            groups = self.everywhere(name)
+            self._in_sight[name] = [entry for group in groups if group[0].path in self.paths for entry in group]
+        return self._in_sight[name]
 
     def is_named(self, name: str) -> bool:
         if name not in self._named:
