@@ -193,3 +193,23 @@ def test_the_oracle_runs_nothing_and_names_what_it_cannot_compile(tmp_path):
     assert not list(markers.iterdir())
     with pytest.raises(EdgewiseError, match="unresolved import"):
         judge(root, ["tests/needy.rs"], False)
+
+
+def test_what_only_a_macro_decides_is_never_called_external(tmp_path):
+    code = """
+        trait Pinch { fn pinch(&self) {} }
+        struct Crab;
+        impl Crab { fn walk(&self) {} }
+        every_number!(Pinch);
+        fn run(claws: u8) {
+            claws.pinch();
+            let found = some_crab!();
+            println!("{:?}", found);
+            found.walk();
+            Crab.generated();
+        }
+    """
+    _, found = built(write(tmp_path, {"Cargo.toml": MANIFEST, "src/lib.rs": code}), layer=1)
+    assert calls(found, "pinch") == [("src/lib.rs::Pinch.pinch", "ambiguous")]
+    assert calls(found, "walk") == [("src/lib.rs::Crab.walk", "ambiguous")]
+    assert calls(found, "generated") == [(None, "unresolved")]

@@ -153,6 +153,8 @@ class Expressions(Paths):
             offers = [offer for offer in offers if self.solver.peeled(offer.subject)]
         if offers and taken_as:
             use = self.offered(offers, node, "call", given, self._evidence(receiver))
+            if not in_project(offers[0].member):
+                self.forwarded(node, taken_as, use.output)
             if use.inputs:
                 self.solver.unify(use.inputs[0], taken_as)
                 use = use._replace(inputs=use.inputs[1:])

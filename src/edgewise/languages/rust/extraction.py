@@ -235,6 +235,8 @@ class _Extractor:
             future = Term("path", ("std", "future", "Future"), (Term("=", ("Output",), (item.type,)),))
             item.type = Term("dyn", (), (future,))
         inside.symbol.parameters = self._parameters(node, item)
+        if around.kind == "trait":
+            self._post(f"trait {item.name}", inside.scope)
         if member:
             type_name = place.owner or around.name
             arity = len(item.inputs) - 1 if item.takes_self else -1

@@ -83,7 +83,7 @@ def _impl_offer(solver: Solver, scope: Handle, impl: Handle, member: Handle, map
     types = solver.types
     subject, stated = substituted(types.declared(impl), mapping), types.trait_of(impl)
     trait = solver.known(substituted(stated, mapping)) or stated if stated else None
-    if trait and not isinstance(trait.head, str) and in_project(impl) and not _is_in_scope(solver, scope, trait.head):
+    if trait and not isinstance(trait.head, str) and in_project(impl) and not is_in_scope(solver, scope, trait.head):
         return []
     if trait and not solver.satisfies(impl, mapping):
         return []
@@ -96,7 +96,7 @@ def _impl_offer(solver: Solver, scope: Handle, impl: Handle, member: Handle, map
     return [Offer(member, impl, subject, trait, mapping)]
 
 
-def _is_in_scope(solver: Solver, scope: Handle, trait: Handle) -> bool:
+def is_in_scope(solver: Solver, scope: Handle, trait: Handle) -> bool:
     types = solver.types
     for handle, item in types.around(scope):
         if handle == trait or (item.kind == "impl" and (own := types.trait_of(handle)) and own.head == trait):

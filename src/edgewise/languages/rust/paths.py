@@ -1,10 +1,11 @@
 """What a path means in an expression or a pattern, and the names that a pattern binds."""
 
+import re
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from edgewise.binding.sites import Site, SiteKind, Verdict, external, ranked, resolved
+from edgewise.binding.sites import Site, SiteKind, Verdict, external, ranked, resolved, unresolved
 from edgewise.languages.rust.declared import (
     REFERENCES,
     UNKNOWN,
@@ -17,14 +18,25 @@ from edgewise.languages.rust.declared import (
     positional,
     substituted,
 )
-from edgewise.languages.rust.members import Offer, implementations, open_trait, path_offers, trait_offer
-from edgewise.languages.rust.names import Found
+from edgewise.languages.rust.members import Offer, implementations, is_in_scope, open_trait, path_offers, trait_offer
+from edgewise.languages.rust.names import PRIMITIVES, Found
 from edgewise.languages.rust.recording import Recorder
 from edgewise.languages.rust.shapes import Body, Handle
 from edgewise.languages.rust.solving import Mapping, is_number
 from edgewise.languages.rust.terms import COMMENTS, PATHS, bracketed, parts, segments, term, terms, word
 
 _BINDINGS = ("identifier", "shorthand_field_identifier", "self")
+
+
+_FORWARDS = {
+    "into": ("From", "from"),
+    "try_into": ("TryFrom", "try_from"),
+    "parse": ("str::FromStr", "from_str"),
+    "to_string": ("fmt::Display", "fmt"),
+}
+_TYPE_NAME = re.compile(r"[A-Z][a-z]\w*")
+_WIDE_TRAITS = ("std::iter::", "std::io::")
+"""The outline lists only some of the methods of these."""
 
 
 class Use(NamedTuple):
@@ -94,6 +106,9 @@ class Paths(Recorder):
                     if found is None or isinstance(found.target, str)
                     else self.instance(found.target, {}, given)
                 )
+                if found and isinstance(found.target, str) and _TYPE_NAME.fullmatch(word(last)):
+                    # A struct from outside, as a value or as its constructor.
+                    use = Use(Type(found.target)) if kind == "reference" or space == "type" else use
                 return use._replace(site=self._value_site(kind, last, found))
             self.type_site(names[used - 1], found, kind if used == len(names) else "type_ref")
             named = self.types.applied(found.target, given, defaults=bool(given)) if found else UNKNOWN
@@ -203,14 +218,34 @@ class Paths(Recorder):
         self.waiting.append((site, offer))
         return self.instance(offer.member, offer.mapping, given)._replace(site=site)
 
+    def forwarded(self, node: Node, receiver: Value, output: Value) -> None:
+        """Note the impl of another trait that a standard method hands its work to, as `into` does to `From`."""
+        if (forward := _FORWARDS.get(word(node))) is None:
+            return
+        path, name = forward
+        result, subject = self.solver.known(output), output
+        if name == "fmt":
+            subject = self.solver.peeled(receiver) or receiver
+        elif name != "from" and result and result.arguments:
+            subject = result.arguments[0]
+        trait = Type(self.types.standard(path), (receiver,) if name.endswith("from") else ())
+        if offer := trait_offer(self.solver, trait, subject, name):
+            site = self.record("dispatch", node, external("forwarded", name))
+            site.tentative = True
+            self.waiting.append((site, offer))
+
     def choose_impls(self) -> None:
         solver = self.solver
         for site, offer in self.waiting:
-            members = [each for each in implementations(solver, offer, site.name) if in_project(each)]
+            name = self.types.item(offer.member).name
+            members = [each for each in implementations(solver, offer, name) if in_project(each)]
             subject, own = solver.known(offer.subject), self.types.name_of(offer.member)
             certain = offer.trait is None or all(solver.peeled(each) for each in positional(offer.trait))
             is_ours = in_project(offer.member) or (subject is not None and in_project(subject.head))
-            if len(members) == 1 and (certain or is_ours):
+            if site.kind == "dispatch":
+                if certain and len(members) == 1:
+                    site.verdict = resolved("forwarded", self.types.name_of(members[0]))
+            elif len(members) == 1 and (certain or is_ours):
                 site.verdict = resolved("impl-choice", self.types.name_of(members[0]))
             elif members:
                 site.verdict = self._several(members, 0.0 if is_ours else len(members))
@@ -229,20 +264,24 @@ class Paths(Recorder):
         if not whole or not steps:
             return self.guessed(name, spelled, count)
         types, last = self.types, steps[-1]
-        named = next((step for step in steps if step.head not in REFERENCES), last)
-        has_name = not isinstance(named.head, str) or (named.head[0].isalpha() and named.head not in ("dyn", "fn"))
-        spelling = f"{self.types.name_of(named.head)}::{name}" if has_name and named is last else None
-        if not self.is_project_method(name):
-            return external("foreign-name", None if any(in_project(step.head) for step in steps) else spelling)
+        # A macro may have written the impl, and then the trait's own item is the nearest symbol.
+        declared = [each for each in types.posted(f"trait {name}") if in_project(each)]
+        if visible := [each for each in declared if is_in_scope(self.solver, self.scope, types.above(each))]:
+            return ranked("trait-item", dict.fromkeys(map(types.name_of, visible), 1.0))
+        is_ours = self.is_project_method(name)
         if in_project(last.head):
-            traits = [types.trait_of(impl) for impl in types.impls(last.head)]
-            outside = any(trait and isinstance(trait.head, str) for trait in traits)
-            return external("outside-base") if outside else self.guessed(name, spelled, count)
+            traits = [trait.head for impl in types.impls(last.head) if (trait := types.trait_of(impl))]
+            if any(isinstance(each, str) or types.name_of(each).startswith(_WIDE_TRAITS) for each in traits):
+                return external("outside-base")
+            return self.guessed(name, spelled, count) if is_ours else unresolved("undefined-name")
         # A type that is not in the outline may dereference to its argument.
         inner = [self.solver.peeled(each) for each in last.arguments] if "::" in last.head else []
-        if count is not None and any(each and in_project(each.head) for each in inner):
+        if is_ours and count is not None and any(each is None or in_project(each.head) for each in inner):
             return self.guessed(name, spelled, count)
-        return external("outside-type", spelling)
+        named = next((step for step in steps if step.head not in REFERENCES), last)
+        has_name = named is last and (last.head in PRIMITIVES or "::" in types.name_of(last.head))
+        spelling = f"{types.name_of(last.head)}::{name}" if has_name else None
+        return external("outside-type" if is_ours else "foreign-name", spelling)
 
     def bind(self, node: Node | None, value: Value, mode: str = "") -> None:
         """Give the names in a pattern their types. `mode` is the reference through which the value is matched."""

@@ -60,3 +60,7 @@ fn main() {
     catch();
     again().ok();
 }
+
+fn implied() -> Cell {
+    Wasp.into()
+}
