@@ -23,6 +23,7 @@ class Annotations(Walk):
     def __init__(self, source: Source, *, typed: bool) -> None:
         super().__init__(source, typed=typed)
         self._inferred: list[Ref] = []
+        self._inferring = self.scope
         self._unaltered = source.data
         self._types: dict[str, Callable[[Node], Ref]] = {
             "type_identifier": self.reference,
@@ -143,9 +144,11 @@ class Annotations(Walk):
 
     def _conditional(self, node: Node) -> Ref:
         subject = self.type(node.child_by_field_name("left"))
-        state, outer, self._inferred = self.enter(None), self._inferred, []
+        state, outer = self.enter(None), (self._inferred, self._inferring)
+        inferred: list[Ref] = []
+        self._inferred, self._inferring = inferred, self.scope
         pattern = self.type(node.child_by_field_name("right"))
-        inferred, self._inferred = self._inferred, outer
+        self._inferred, self._inferring = outer
         then = self.type(node.child_by_field_name("consequence"))
         self.restore(state)
         otherwise = self.type(node.child_by_field_name("alternative"))
@@ -154,7 +157,7 @@ class Annotations(Walk):
     def _infer(self, node: Node) -> Ref:
         name, *constraint = parts(node)
         ref = self.add(t.TypeParameter(self.type(constraint[0]) if constraint else 0))
-        self.declare(text(name), ref)
+        self.declare(text(name), ref, self._inferring)
         self._inferred.append(ref)
         return ref
 

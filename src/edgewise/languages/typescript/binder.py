@@ -45,6 +45,7 @@ class _FileBinder:
         self.sites: list[Site] = []
         self.imports: dict[str, None] = {}
         self.used: dict[Ref, dict[str, None]] = {}
+        self.called = {use.term for use in body.uses if use.kind == "call"}
         self.spellings: dict[Ref, str] = {}
         self.names: dict[tuple[Ref, Space], tuple[Target, str]] = {}
         self.handlers = {
@@ -54,6 +55,7 @@ class _FileBinder:
             "store": self._store,
             "run": self._run,
             "overrides": self._override,
+            "redefines": self._override,
         }
 
     def bound(self) -> Bound:
@@ -262,9 +264,12 @@ class _FileBinder:
         if own:
             evidence = "expected-type" if is_literal else "class-hierarchy"
             self._add(use, resolved(evidence, *dict.fromkeys(name for _, name in own)), "overrides")
-        elif beyond := [target for target in map(engine.target, findings) if target.kind == "outside"]:
-            # Nothing here knows the members of a type from outside, so this says only that it may be one of them.
-            self._add(use, external("outside-base", beyond[0].name), "overrides")
+        elif not is_literal and (beyond := [each for each in map(engine.target, findings) if each.kind == "outside"]):
+            # The members of a type from outside are not known, so only the code's own word makes this an override.
+            is_known = use.kind == "redefines" or any(found.places for found in findings) or use.term in self.called
+            self._add(
+                use, external("outside-base", beyond[0].name) if is_known else unresolved("unseen-base"), "overrides"
+            )
 
     def _implementations(self) -> None:
         """A declaration file beside a JavaScript file is what callers bind to; the code overrides what it declares."""

@@ -30,8 +30,8 @@ class Calls(Relations):
             )
             return UNKNOWN if passes else Flow((v.Outside(""),), Step.RETURNED)
         if isinstance(callee, v.Both) and term.constructs:
-            made = [self._returned(call, term, part) for part in callee.parts]
-            return v.intersected([flow for flow in made if flow.values] or [UNKNOWN])
+            parts = [self._returned(call, term, part) for part in callee.parts]
+            return v.intersected([flow for flow in parts if flow.values] or [UNKNOWN])
         if made := self._class_of(callee, term):
             signature = self._chosen(call, self._constructors(callee), False)[0]
             parameters = self.at(made).type_parameters

@@ -136,7 +136,8 @@ class Evaluator(Calls):
         flow = v.joined([self.evaluate(path, each, setting) for each in term.values] or [UNKNOWN])
         if term.contents:
             flow = self._filled(flow, v.joined(self.evaluate(path, each, setting) for each in term.contents))
-        if term.attached and self.term(path, term.attached).members:
+        attached = self.term(path, term.attached)
+        if term.attached and (attached.members or attached.bases):
             own = v.only(Instance(path, term.attached, setting))
             flow = v.intersected([own, flow]) if term.values else own
         if term.role in ("definition", "getter") or (term.fixed and flow.step == Step.RULE):
@@ -154,8 +155,9 @@ class Evaluator(Calls):
             elif shape and shape.kind == "object" and not shape.members:
                 value = self.built_in("Dictionary", contents)
             elif isinstance(value, Instance) and shape and value.path == LIBRARY and shape.type_parameters:
-                if not self.evaluate(LIBRARY, shape.type_parameters[-1], value.setting).values:
-                    value = self.built_in(shape.name, *[UNKNOWN] * (len(shape.type_parameters) - 1), contents)
+                *keys, held = shape.type_parameters
+                is_empty = not self.evaluate(LIBRARY, held, value.setting).values
+                value = self.built_in(shape.name, *[UNKNOWN] * len(keys), contents) if is_empty else value
             values.append(value)
         return replace(flow, values=tuple(dict.fromkeys(values)))
 

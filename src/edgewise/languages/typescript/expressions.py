@@ -1,14 +1,12 @@
-"""Reads expressions, and what the checks among them show of a value's type."""
-
-from collections.abc import Iterable
+"""Reads expressions, among them the assignments that give an object or a prototype its members."""
 
 from tree_sitter import Node
 
 from edgewise.languages.typescript import terms as t
 from edgewise.languages.typescript.annotations import last_name
-from edgewise.languages.typescript.shapes import Shapes
+from edgewise.languages.typescript.checks import Checks
 from edgewise.languages.typescript.terms import Ref, UseKind
-from edgewise.languages.typescript.walking import FUNCTIONS, Guard, Naming, first_part, name_of, parts, unwrapped
+from edgewise.languages.typescript.walking import FUNCTIONS, Naming, first_part, name_of, parts, unwrapped
 from edgewise.syntax.parsing import text
 from edgewise.workspace.source import Source
 
@@ -20,19 +18,15 @@ _TAKES_CONTEXT = FUNCTIONS | {
     "ternary_expression",
     "parenthesized_expression",
 }
-_NAMES = frozenset({"identifier", "member_expression", "this"})
 _ASSERTIONS = frozenset({"as_expression", "satisfies_expression"})
 _CHOICES = frozenset({"||", "??", "||=", "??="})
-_EQUALITY = {"===": True, "==": True, "!==": False, "!=": False}
-_COMPARISONS = frozenset({*_EQUALITY, "<", ">", "<=", ">=", "in", "instanceof"})
+_COMPARISONS = frozenset({"===", "==", "!==", "!=", "<", ">", "<=", ">=", "in", "instanceof"})
 _UNARY = {"void": "null", "typeof": "string", "!": "boolean", "delete": "boolean"}
 _STORING = frozenset({"push", "unshift", "add", "set"})
-_LONGEST_LITERAL = 60
 _MOST_ELEMENTS = 16
-_MOST_GUARDS = 6
 
 
-class Expressions(Shapes):
+class Expressions(Checks):
     def __init__(self, source: Source, *, typed: bool) -> None:
         super().__init__(source, typed=typed)
         self.on(lambda node, _: self.name(node, "read"), "identifier shorthand_property_identifier member_expression")
@@ -58,7 +52,7 @@ class Expressions(Shapes):
         )
         self.on(self._instantiation, "instantiation_expression")
         self.on(lambda node, _: self.operation("await", self._last(node, 0)), "await_expression")
-        self.on(self._literal, "string number true false")
+        self.on(self.literal, "string number true false")
         self.on(self._template, "template_string")
         self.on(lambda *_: self.shared(t.Primitive, "null"), "null undefined")
         self.on(lambda *_: self.shared(t.Primitive, "RegExp"), "regex")
@@ -109,11 +103,6 @@ class Expressions(Shapes):
     def _super(self) -> Ref:
         this = self.terms[self.this]
         return self.shared(t.Super, this.shape, this.static) if isinstance(this, t.This) else 0
-
-    def _literal(self, node: Node, _: Ref) -> Ref:
-        kind = node.type if node.type in ("string", "number") else "boolean"
-        is_short = node.end_byte - node.start_byte <= _LONGEST_LITERAL
-        return self.shared(t.Primitive, kind, name_of(node) if is_short else None)
 
     def _template(self, node: Node, _: Ref) -> Ref:
         for child in node.named_children:
@@ -419,68 +408,3 @@ class Expressions(Shapes):
         first = self.assuming(self.checks(condition, True), node.child_by_field_name("consequence"), context)
         second = self.assuming(self.checks(condition, False), node.child_by_field_name("alternative"), context)
         return self.add(t.Combination("choice", [first, second]))
-
-    def assuming(self, guards: Iterable[Guard], node: Node | None, context: Ref = 0) -> Ref:
-        before = self.guards
-        self.assume(guards)
-        value = self.visit(node, context)
-        self.guards = before
-        return value
-
-    def assume(self, guards: Iterable[Guard]) -> None:
-        for guard in guards:
-            self.guards = self.guards | {guard.subject: (*self.guards.get(guard.subject, ())[-_MOST_GUARDS:], guard)}
-
-    def checks(self, node: Node | None, holds: bool, depth: int = _MOST_GUARDS) -> list[Guard]:
-        """What is known where a condition, which has been visited, came out as `holds`."""
-        if node is None or not depth:
-            return []
-        if node.type == "parenthesized_expression":
-            return self.checks(first_part(node), holds, depth)
-        if node.type == "call_expression":
-            return self._predicates(node, holds)
-        sign = node.child_by_field_name("operator")
-        operator = sign.type if sign else ""
-        if operator == "!":
-            return self.checks(node.child_by_field_name("argument"), not holds, depth)
-        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
-        if left is None or right is None:
-            return []
-        if operator == ("&&" if holds else "||"):
-            return self.checks(left, holds, depth - 1) + self.checks(right, holds, depth - 1)
-        if operator == "instanceof" and left.type in _NAMES:
-            return [Guard(left.text or b"", "instanceof", self.again(right), "", holds)]
-        if operator == "in" and left.type == "string":
-            return [Guard(right.text or b"", "in", 0, name_of(left), holds)]
-        if operator in _EQUALITY:
-            return self.compared(left, right, holds == _EQUALITY[operator])
-        return []
-
-    def compared(self, left: Node, right: Node, holds: bool) -> list[Guard]:
-        if left.type == "unary_expression" and right.type == "string" and text(left).startswith("typeof"):
-            return [Guard(text(left.child_by_field_name("argument")).encode(), "typeof", 0, name_of(right), holds)]
-        if left.type == "member_expression" and (test := self.again(right)):
-            subject, key = text(left.child_by_field_name("object")), text(left.child_by_field_name("property"))
-            return [Guard(subject.encode(), "equals", test, key, holds)]
-        return []
-
-    def _predicates(self, node: Node, holds: bool) -> list[Guard]:
-        call, listed = self.call_terms.get(node.id), node.child_by_field_name("arguments")
-        callee = node.child_by_field_name("function")
-        if not call or listed is None or callee is None:
-            return []
-        subjects = [callee.child_by_field_name("object") if not listed.named_child_count else None, *parts(listed)[:2]]
-        return [
-            Guard(subject.text or b"", "predicate", call, str(position), holds)
-            for position, subject in enumerate(subjects, -1)
-            if subject and subject.type in _NAMES
-        ]
-
-    def again(self, node: Node) -> Ref:
-        """The term of a literal or a dotted name that has been visited."""
-        if node.type == "identifier":
-            return self.table.mention(self.scope, text(node), "value")
-        if node.type == "member_expression" and (inner := parts(node)):
-            receiver = self.again(inner[0])
-            return receiver and self.member(receiver, text(inner[-1]))
-        return self._literal(node, 0) if node.type in ("string", "number", "true", "false") else 0

@@ -74,15 +74,19 @@ class _File(Statements):
         postings |= dict.fromkeys((f"call:{name}" for name in calls), True)
         numbers = Renumbering(self.table)
         assigned = numbers.one(next(iter(self.exported.pop(t.REQUIRED, ())), self.commonjs))
-        exports, *others = (numbers.members(m) for m in (self.exported, self.globals, self.modules, owners, calls))
+        exports, scripted, modules, owners, calls = map(
+            numbers.members, (self.exported, self.globals, self.modules, owners, calls)
+        )
         count = numbers.close()
         position = self.file.position
         listed = [
-            Use(kind, *position(point), name, source, numbers.one(term), *rest)
-            for kind, point, name, source, term, *rest in uses
+            Use(kind, *position(point), name, source, numbers.one(term), arguments, spread)
+            for kind, point, name, source, term, arguments, spread in uses
         ]
         numbers.close()
-        interface = Interface(numbers.terms[:count], exports, self.stars, assigned, *others, self.typed)
+        interface = Interface(
+            numbers.terms[:count], exports, self.stars, assigned, scripted, modules, owners, calls, self.typed
+        )
         callables = [
             (symbol, made.name, made.line, made.column)
             for symbol, made in self.symbols.items()

@@ -169,7 +169,19 @@ class Functions(Annotations):
         is_constructor = owner.name == "constructor" and self.enclosing_class
         if is_constructor and not _FIELD_MODIFIERS.isdisjoint(child.type for child in node.children):
             self._parameter_property(node, pattern, ref)
-        return Parameter(name, "rest" if rest else "position", optional)
+        return Parameter(name, "rest" if rest else "position", optional or self._may_be_void(annotation))
+
+    def _may_be_void(self, annotation: Node | None) -> bool:
+        """An argument of type `void` may be left out, and the type parameter of a class may stand for that."""
+        for word in text(annotation).removeprefix(":").split("|"):
+            name, scope = word.strip(), self.scope.outer
+            while scope and name not in scope.declared:
+                scope = scope.outer
+            if name == "void" or (
+                scope and any(type(self.terms[ref]) is t.TypeParameter for ref in scope.declared[name])
+            ):
+                return True
+        return False
 
     def _parameter_property(self, node: Node, name: Node, parameter: Ref) -> None:
         shape = self.terms[self.enclosing_class]

@@ -100,7 +100,7 @@ class ConfigReader:
     def options(self, path: str) -> dict[str, tuple[Any, str]]:
         """The compiler options, each with the folder of the file that set it."""
         found: dict[str, tuple[Any, str]] = {}
-        waiting, seen = [path], set()
+        waiting, seen = [path], set[str]()
         while waiting and len(seen) < _MOST_EXTENDED:
             if (each := waiting.pop()) not in seen:
                 seen.add(each)

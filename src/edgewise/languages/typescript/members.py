@@ -133,9 +133,9 @@ class Members(Names):
 
     def _on_function(self, value: v.Signatures, name: str) -> Found | None:
         first = value.places[0]
-        if shape := self.at(first).shape:
-            if name == "prototype" or name in self.term(first.path, shape).statics:
-                return self._on_static(v.Static(first.path, shape, first.setting), name)
+        shape = self.at(first).shape
+        if shape and (name == "prototype" or name in self.term(first.path, shape).statics):
+            return self._on_static(v.Static(first.path, shape, first.setting), name)
         return self._of_functions(value, name)
 
     def _of_functions(self, value: Value, name: str) -> Found | None:
@@ -204,7 +204,7 @@ class Members(Names):
         """The type argument of a built-in type, if the value is of that type."""
         wanted = self.built_in(name)
         found = self.seen_as(value, wanted)
-        return found and self.evaluate(LIBRARY, self.at(wanted).type_parameters[0], found.setting)
+        return self.evaluate(LIBRARY, self.at(wanted).type_parameters[0], found.setting) if found else None
 
     def seen_as(self, value: Value, shape: Place) -> Instance | None:
         """The value as an instance of one of the shapes that it derives from."""

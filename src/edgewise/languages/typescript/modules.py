@@ -57,9 +57,9 @@ class Modules:
         if found := self.first(candidates):
             return Location(found, "import")
         name, rest = split_specifier(specifier)
-        if (home := self.package(folder, name)) is not None:
-            if found := self.first(self.with_sources(home, matches(packages[home].exports, rest))):
-                return Location(found, "import" if packages[home].linked or home == own else "loose-import")
+        home = self.package(folder, name)
+        if home is not None and (found := self.first(self.with_sources(home, matches(packages[home].exports, rest)))):
+            return Location(found, "import" if packages[home].linked or home == own else "loose-import")
         return self._by_custom(own or "", specifier)
 
     def _by_custom(self, package: str, specifier: str) -> Location:

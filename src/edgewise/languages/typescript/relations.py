@@ -114,8 +114,10 @@ class Relations(Members):
 
     def _is_literal(self, value: Instance, name: str) -> bool:
         found = self.member(value, name)
-        declared = found and found.places and getattr(self.at(found.places[0]), "declared", 0)
-        return bool(found and declared and isinstance(self.term(found.places[0].path, declared), t.Primitive))
+        if not found or not found.places:
+            return False
+        first = found.places[0]
+        return isinstance(self.term(first.path, getattr(self.at(first), "declared", 0)), t.Primitive)
 
     @remembered(())
     def required(self, value: Instance) -> tuple[str, ...]:

@@ -38,6 +38,10 @@ class Shapes(Functions):
                 declared = declared or (context if wrapper.type == "as_expression" else 0)
             wrapper = first_part(wrapper) or inner
         value = self.class_(inner, 0, naming) if inner.type == "class" else self.callable(inner, context, naming)
+        statement = naming.whole.parent if naming.whole.type == "variable_declarator" else None
+        if declared or naming.whole.child_by_field_name("type") or (statement and statement.children[0].type == "let"):
+            # Calls are checked against the declared type, or the name may be given another function.
+            self.symbols[self.terms[value].symbol].parameters = None
         return t.Variable(self.terms[value].symbol, declared, [value], "definition", True, self.function is not None)
 
     def documented_type(self, whole: Node) -> Ref:
@@ -235,9 +239,14 @@ class Shapes(Functions):
         state, term = self.enter(made if made.kind == "method" else None), self.terms[shape]
         for decorator in decorators:
             self.visit(decorator)
-        if made.kind == "method" and made.name != "constructor" and made.name[:1] != "#":
-            if term.bases or term.interfaces or term.context:
-                self.use("overrides", name, self.member(self.shared(t.Super, shape, static), made.name))
+        is_inherited = made.kind == "method" and made.name != "constructor" and made.name[:1] != "#"
+        if is_inherited and (term.bases or term.interfaces or term.context):
+            says_so = "override " in (made.signature or "").partition("(")[0]
+            self.use(
+                "redefines" if says_so else "overrides",
+                name,
+                self.member(self.shared(t.Super, shape, static), made.name),
+            )
         self.restore(state)
 
     def _field(self, node: Node, naming: Naming, shape: t.Shape) -> Ref:

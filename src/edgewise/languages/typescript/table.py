@@ -62,9 +62,9 @@ class Table:
 
     def _declarations(self, scope: Scope | None, name: str, space: Space) -> list[Ref]:
         while scope:
-            if name in scope.declared:
-                if found := [ref for ref in scope.declared[name] if t.is_in_space(self.terms[ref], space)]:
-                    return found
+            refs = scope.declared.get(name)
+            if refs and (found := [ref for ref in refs if t.is_in_space(self.terms[ref], space)]):
+                return found
             scope = scope.outer
         return []
 

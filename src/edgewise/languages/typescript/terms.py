@@ -14,7 +14,9 @@ Ref = Annotated[int, "term"]
 Members = dict[str, list[Ref]]
 ShapeKind = Literal["class", "interface", "literal", "object", "namespace", "enum"]
 Space = Literal["value", "type", "both"]
-UseKind = Literal["call", "read", "base", "store", "type_ref", "import", "inherits", "implements", "overrides", "run"]
+UseKind = Literal[
+    "call", "read", "base", "store", "type_ref", "import", "inherits", "implements", "overrides", "redefines", "run"
+]
 
 CALL, CONSTRUCT, INDEX = "()", "new()", "[]"
 """The names under which a shape lists its call, construct and index signatures."""
@@ -259,7 +261,10 @@ class Interface(Struct, array_like=True):
 
 
 class Use(Struct, array_like=True, gc=False):
-    """A name in the text. `base` is a read on the way to a member, and `run` a method that the language calls."""
+    """A name in the text. `base` is a read on the way to a member, and `run` a method that the language calls.
+
+    A method that `overrides` may do so; one that `redefines` is marked as doing so.
+    """
 
     kind: UseKind
     line: int

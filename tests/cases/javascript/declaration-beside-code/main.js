@@ -1,0 +1,3 @@
+import { ring } from "./bell.js";
+
+ring();

@@ -1,0 +1,3 @@
+import { reset } from "./Timer.svelte";
+
+reset();

@@ -1,0 +1,3 @@
+export function bake(): void {}
+export function rise(): void {}
+export function grind(): void {}

@@ -1,0 +1,3 @@
+export class Grain {
+  sift(): void {}
+}

@@ -1,0 +1,1 @@
+<template><b>price</b></template>
