@@ -98,7 +98,7 @@ def _calls_among(piece: list[Node], code: bytes, start: int) -> Iterator[tuple[N
         if joins and last not in ("fn", "#"):
             runs[-1].append(token)
         else:
-            runs.append([token] if last != "fn" else [])
+            runs.append([] if last in ("fn", "#") else [token])
     for run in runs:
         trees = [token for token in run if token.type == "token_tree"]
         if trees and len(run) > 1:

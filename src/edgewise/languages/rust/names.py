@@ -98,10 +98,21 @@ class Names:
         return not condition or holds(condition, self.package(handle[0]))
 
     @remembered()
-    def is_compiled(self, scope: Handle) -> bool:
-        """Whether an item and all around it are active."""
+    def unmet(self, scope: Handle) -> str:
+        """The conditions that leave an item, or something around it, out of the build."""
         modules = [each if each[1] else self.declaration_of(each[0]) for each in self.ancestry(scope)]
-        return all(self.is_active(each) for each in (*dict(self.around(scope)), *modules) if each)
+        inactive = [each for each in (*dict(self.around(scope)), *modules) if each and not self.is_active(each)]
+        return ",".join(self.item(each).condition for each in inactive)
+
+    @remembered()
+    def is_reachable(self, folder: str, other: str) -> bool:
+        """Whether code in one folder can name the types in another."""
+        packages = self.project.layout
+        reached = [nearest_folder(f"{folder}/", packages)]
+        for each in reached:
+            linked = packages[each].dependencies.values() if each is not None else ()
+            reached += [place for place in linked if place is not None and place not in reached]
+        return nearest_folder(f"{other}/", packages) in reached
 
     @remembered()
     def file_of(self, declaration: Handle) -> str | None:
@@ -230,14 +241,19 @@ class Names:
                 if name in self.item(holder).names and space != "macro"
                 else Found(f"{self.item(holder).id}::{name}", "import")
             )
-        if found or holder != self.ancestry(holder)[-1]:
-            return found
-        if space == "macro":
-            exported = [each for each in self.posted(f"macro {name}") if self.item(each).spreads]
-            return self.choose(
-                [(each, Found(each, "import")) for each in exported if self.ancestry(each)[-1] == holder]
-            )
-        return self._crate(holder[0], name) if name in _STANDARD else None
+        if found is None and holder == self.ancestry(holder)[-1]:
+            if space == "macro":
+                exported = [each for each in self.posted(f"macro {name}") if self.item(each).spreads]
+                found = self.choose([(e, Found(e, "import")) for e in exported if self.ancestry(e)[-1] == holder])
+            elif name in _STANDARD:
+                found = self._crate(holder[0], name)
+        if found is None and space == "type" and name not in self.item(holder).names and name[:1].isupper():
+            outside = [each for each in self._sources(holder, trail) if isinstance(each, str)]
+            found = Found(f"{outside[0]}::{name}", "outside-glob") if outside else None
+        return found
+
+    def _sources(self, holder: Handle, trail: _Trail) -> list[Target]:
+        return self.globbed(holder) if trail is None else self._globbed(holder, trail)
 
     def _visible(self, holder: Handle, name: str, space: str, trail: _Trail) -> Found | None:
         own = self._own(holder, name, space, trail)
@@ -245,7 +261,7 @@ class Names:
         if (own and own.active) or not globs:
             return own
         candidates = [own] if own else []
-        for source in self.globbed(holder) if trail is None else self._globbed(holder, trail):
+        for source in self._sources(holder, trail):
             found = None if isinstance(source, str) else self._own(source, name, space, trail)
             if found and (found.public or source in self.ancestry(holder)):
                 candidates.append(found._replace(evidence=_weaker(found.evidence, "star-import")))

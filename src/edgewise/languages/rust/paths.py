@@ -267,7 +267,7 @@ class Paths(Recorder):
         # A macro may have written the impl, and then the trait's own item is the nearest symbol.
         declared = [each for each in types.posted(f"trait {name}") if in_project(each)]
         if visible := [each for each in declared if is_in_scope(self.solver, self.scope, types.above(each))]:
-            return ranked("trait-item", dict.fromkeys(map(types.name_of, visible), 1.0))
+            return ranked("trait-item", dict.fromkeys(map(types.name_of, visible), 1.0), 2.0 * ("::" in last.head))
         is_ours = self.is_project_method(name)
         if in_project(last.head):
             traits = [trait.head for impl in types.impls(last.head) if (trait := types.trait_of(impl))]

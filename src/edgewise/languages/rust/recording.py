@@ -1,5 +1,7 @@
 """Collects one file's sites, and turns what was found for a name into a verdict."""
 
+import re
+
 from tree_sitter import Node
 
 from edgewise.binding.guessing import MOST_EXAMINED, Clues, guess, likeness
@@ -38,7 +40,9 @@ class Recorder:
 
     def record_at(self, kind: SiteKind, offset: int, name: str, verdict: Verdict) -> Site:
         site = Site(kind, *self._lines.position(offset), name, self.source, verdict)
-        site.ask = not self.in_macro_rule and name not in ("Self", "self", "super", "crate")
+        # The server is silent in a macro's rule and in code that is not compiled, which would look like blindness.
+        is_seen = not (self.in_macro_rule or self.types.unmet(self.scope))
+        site.ask = is_seen and name not in ("Self", "self", "super", "crate")
         if self.in_macro_rule and verdict.outcome in ("resolved", "external"):
             site.verdict = Verdict(verdict.outcome, "macro-body", verdict.targets)
         # In a macro's rule, `_name` stands for `$name`, which names nothing yet.
@@ -51,7 +55,7 @@ class Recorder:
 
     def record_found(self, kind: SiteKind, node: Node, found: Found | None) -> Site:
         """Calls also get a `dispatch` site for each definition that another configuration compiles."""
-        if found and found.others and not self.types.is_compiled(self.scope):
+        if found and found.others and self._is_for_another_build(found):
             # This code is for another configuration, so the one that is assumed says nothing.
             own = {self.types.name_of(each): 1.0 for each in (found.target, *found.others) if in_project(each)}
             return self.record(kind, node, ranked("several-configurations", own, len(found.others) + 1 - len(own)))
@@ -60,6 +64,16 @@ class Recorder:
                 self.record("dispatch", node, verdict)
         return self.record(kind, node, self.verdict(found))
 
+    def _is_for_another_build(self, found: Found) -> bool:
+        """Code that only waits for a feature of which the definitions say nothing sees the usual one."""
+        unmet = self.types.unmet(self.scope)
+        stated = [
+            self.types.item(each).condition for each in (found.target, *found.others) if not isinstance(each, str)
+        ]
+        features = re.findall(r'feature\s*=\s*("[^"]*")', unmet)
+        unrelated = features and all(each and not any(feature in each for feature in features) for each in stated)
+        return bool(unmet) and not unrelated
+
     def verdict(self, found: Found | None) -> Verdict:
         if found is None:
             outside = self.types.has_outside_glob(self.scope)
@@ -67,7 +81,7 @@ class Recorder:
         target, evidence = found.target, found.evidence
         if in_project(target):
             return resolved(evidence, self.types.name_of(target))
-        kept = evidence in ("builtin", "undeclared-crate", "conditional-definition")
+        kept = evidence in ("builtin", "undeclared-crate", "outside-glob", "conditional-definition")
         return external(evidence if kept else "outside-import", self.types.name_of(target))
 
     def is_project_method(self, name: str) -> bool:
@@ -86,7 +100,7 @@ class Recorder:
                 test_only=is_test and not in_tests,
             )
             for path, (target, type_name, arity, is_test) in posted
-            if path != LIBRARY and count in (None, arity)
+            if path != LIBRARY and count in (None, arity) and self.types.is_reachable(folder, path.rpartition("/")[0])
         ]
         if not candidates:
             return external("foreign-name")
