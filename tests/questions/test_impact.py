@@ -156,6 +156,15 @@ def test_a_removed_method_and_a_removed_file(post):
     assert {each.path for each in impact.breaks} == {"post/office.py"}
 
 
+def test_what_was_only_read_is_missed_too(tmp_path):
+    rest = "def use():\n    return [hook, 'spare'], LIMIT\n# hook\n"
+    with edgewise.open(write(tmp_path, {"a.py": rest})) as graph:
+        graph.index()
+        impact = graph.impact(before={"a.py": "LIMIT = 1\ndef hook(): ...\ndef spare(): ...\n" + rest})
+    assert [(each.line, each.target) for each in impact.breaks] == [(2, "a.py::hook")]
+    assert [(each.line, each.target) for each in impact.unjudged] == [(2, "a.py::LIMIT")]
+
+
 def test_a_move_that_leaves_an_import_behind_breaks_nothing(post):
     moved = MAIL[: MAIL.index("class Box")]
     write(post.root, {"post/wire.py": moved})

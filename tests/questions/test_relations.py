@@ -87,6 +87,8 @@ SHOP = {
     + "def last(): ...\ndef paint(shape: Shape):\n    shape.draw()\n    last()\n",
     "shop/vague.py": "".join(f"class Bell{n}:\n    def ring(self): ...\n" for n in range(8))
     + "def sound(thing):\n    thing.ring()\n",
+    "shop/mixed.py": "class Door:\n    def open(self): ...\nclass Lock:\n    def open(self): ...\n"
+    "class Safe(Lock, Door): ...\n",
     "shop/errors.py": "class Late(ValueError): ...\nclass Later(Late): ...\n",
 }
 
@@ -163,6 +165,11 @@ def test_references_include_what_is_no_call(shop):
 def test_implementations_go_all_the_way_down_also_from_a_library_class(shop):
     assert sources(shop.implementations("Cart")) == ["GiftCart", "BigGiftCart"]
     assert sources(shop.implementations("ValueError")) == ["Late", "Later"]
+
+
+def test_a_mixin_that_hides_a_method_is_named(shop):
+    assert "shop/mixed.py::Lock.open" in shop.implementations("Door.open").warnings[0]
+    assert [each.id for each in shop.impact("Door.open")] == ["shop/mixed.py::Lock.open"]
 
 
 def test_depth_gives_a_tree_and_ends_at_a_cycle(shop):

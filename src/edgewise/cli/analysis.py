@@ -115,7 +115,7 @@ def _print_impact(answer: Impact, diff: bool, most: int | None) -> None:
                 say(f"{title} ({_count(breaks, most)}):")
             for each in breaks[:most]:
                 where = f"{each.path}:{each.line}:{each.column}  {short(each.source)}"
-                say(f"  {where} -> {short(each.target)}: {each.reason}  [{sureness(each.confidence)}]")
+                say(f"  {where} -> {_name(each.target)}: {each.reason}  [{sureness(each.confidence)}]")
                 if each.text:
                     say(f"    | {each.text}")
         if verdict := _verdict(answer):
@@ -123,7 +123,7 @@ def _print_impact(answer: Impact, diff: bool, most: int | None) -> None:
     for distance, group in groupby(answer, key=lambda each: each.distance):
         say(f"Distance {distance}:")
         rows = [
-            (f"{d.path}:{d.line}", short(d.id), sureness(d.confidence), f"{d.relation} {short(d.via)}") for d in group
+            (f"{d.path}:{d.line}", short(d.id), sureness(d.confidence), f"{d.relation} {_name(d.via)}") for d in group
         ]
         print_table(rows, "  ")
     if answer.tests:
@@ -132,6 +132,11 @@ def _print_impact(answer: Impact, diff: bool, most: int | None) -> None:
     elif answer.total:
         say("Found no test that reaches this.")
     print_footer(answer, "dependents")
+
+
+def _name(target: str) -> str:
+    """A module or an external name is shown whole."""
+    return target.partition("::")[2] or target
 
 
 def _verdict(answer: Impact) -> str:
@@ -185,7 +190,7 @@ def _markdown(answer: Impact, diff: bool, most: int | None) -> Iterator[str]:
 
 
 def _break_row(each: Break) -> tuple[str, ...]:
-    texts = f"{each.path}:{each.line}", each.text or short(each.source), short(each.target), each.reason
+    texts = f"{each.path}:{each.line}", each.text or short(each.source), _name(each.target), each.reason
     return *map(_code, texts), sureness(each.confidence)
 
 

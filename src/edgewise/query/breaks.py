@@ -171,7 +171,15 @@ class Misfits:
         pairs = {(base, each) for each in methods for base in closure([each], hierarchy.bases)}
         pairs |= {(each, override) for each in methods for override in closure([each], hierarchy.derived)}
         self._load(each for pair in pairs for each in pair)
-        edges = self._reader.edges(f"kind = 'overrides' AND {among('source', (override for _, override in pairs))}")
+        edges = self._reader.edges_by("source", [*methods, *(override for _, override in pairs)], ("overrides",))
+        for edge in edges:
+            if (
+                edge.outcome == "external"
+                and edge.source in self._resigned
+                and edge.source not in hierarchy.constructed
+            ):
+                doubt = "overrides a library's method, whose parameters are not known"
+                self.unjudged.append(break_at(edge, edge.target or edge.name, doubt, edge.confidence))
         for base, override in sorted(pairs):
             own = [edge for edge in edges if edge.source == override]
             if not own or base not in self._entries or "constructor" in self._entries[base].traits:

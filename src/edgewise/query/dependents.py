@@ -1,14 +1,12 @@
 """All that depends on some symbols, however indirectly."""
 
-import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from edgewise.errors import UsageError
-from edgewise.model import LIKELY, Symbol
-from edgewise.query.hierarchy import VALUES, Hierarchy, Tests
+from edgewise.model import LIKELY, SURE, Symbol
+from edgewise.query.hierarchy import VALUES, Hierarchy, Tests, hiders
 from edgewise.query.naming import last_name
 from edgewise.query.reader import LINKS, Reader, checked_confidence, checked_limit
 from edgewise.query.records import Dependent
@@ -46,6 +44,9 @@ class _Incoming:
                 if outcome != "external" and confidence > surest.get((target, source, kind), -1):
                     surest[target, source, kind] = confidence
             self.links |= {each: [] for each in missing}
+            for target in missing:
+                for method in self._reader.kept(hiders).get(target, ()):
+                    surest.setdefault((target, method, "overrides"), SURE)
             for (target, source, kind), confidence in sorted(surest.items()):
                 self.links[target].append(Link(source, kind, confidence))
 
@@ -133,23 +134,15 @@ def _spread(
 
 
 def _readers(reader: Reader, sources: Sources, values: Sequence[Symbol]) -> Iterator[tuple[str, Link]]:
-    """Reads of a variable have no edge, so its name is looked for in its file and in those that use that file."""
+    """Reads of a variable have no edge, so its name is looked for."""
     by_file = defaultdict(list)
     for value in values:
         by_file[value.path].append(value)
     for path, own in by_file.items():
-        users = reader.rows(f"SELECT DISTINCT path FROM edges WHERE target_path = ? AND confidence >= {LIKELY}", path)
-        beside = reader.rows("SELECT path FROM file_rows WHERE parse_dirpath(path) = ?", posixpath.dirname(path))
         names = defaultdict(list)
         for value in own:
             names[value.name].append(value.id)
-        pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)")
-        found = [
-            (file, number, name)
-            for file in sorted({path, *(each for (each,) in users + beside)})
-            for number, line in enumerate(sources.lines(file) or (), 1)
-            for name in pattern.findall(line)
-        ]
+        found = sources.naming(path, names)
         owners = Owners(reader, (file for file, _, _ in found))
         defined = {(value.path, value.line, value.name) for value in own}
         for file, number, name in (each for each in found if each not in defined):

@@ -26,7 +26,8 @@ class Hierarchy:
             WHERE {among("kind", DERIVES)} AND (confidence >= {LIKELY} OR outcome = 'unresolved')
             ORDER BY path, line, "column", 2"""
         )
-        for source, target, outside in edges:
+        shadows = [(method, base, False) for base, found in reader.kept(hiders).items() for method in found]
+        for source, target, outside in dict.fromkeys(edges + shadows):
             (self.outside_bases if outside else self.bases)[source].append(target)
             if not outside:
                 self.derived[target].append(source)
@@ -68,6 +69,14 @@ class Hierarchy:
                 seen.add(base)
                 waiting.append((base, reversed(self.bases.get(base, ()))))
         return order[-2::-1]
+
+
+def hiders(reader: Reader) -> dict[str, list[str]]:
+    """For a method, those that come before it in some class with several bases. No edge says so."""
+    found = defaultdict(list)
+    for base, method in reader.rows("SELECT DISTINCT base, method FROM shadow_rows ORDER BY ALL"):
+        found[base].append(method)
+    return found
 
 
 class Tests:

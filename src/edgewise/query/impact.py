@@ -19,13 +19,13 @@ def impact_of_diff(
 ) -> Impact:
     least, sources = checked_confidence(min_confidence), Sources(reader)
     diff = Diff(reader, before, sources)
-    misfits, lost_sites = Misfits(reader, diff), orphans(reader, diff)
+    misfits, (lost_sites, named) = Misfits(reader, diff), orphans(reader, diff, sources)
     breaks = _surest([*misfits.breaks, *lost_sites])
     shown = [each for each in breaks if each.confidence >= least]
-    broken = {(each.path, each.line, each.column) for each in shown}
-    unjudged = [each for each in _surest(misfits.unjudged) if (each.path, each.line, each.column) not in broken]
+    broken = {(each.path, each.line, each.target) for each in shown}
+    unjudged = [each for each in _surest(misfits.unjudged + named) if (each.path, each.line, each.target) not in broken]
     lost = defaultdict(list)
-    for each in lost_sites:
+    for each in lost_sites + named:
         lost[each.target].append(Link(each.source, each.kind, each.confidence))
     present = [change.id for change in diff.changes if change.change != "removed"]
     # A declaration that stands for a body elsewhere is no symbol of the graph.

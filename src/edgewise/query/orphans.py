@@ -5,7 +5,8 @@ indexed, and says what the site was bound to.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from edgewise.indexing.snapshot import Goal
 from edgewise.model import LIKELY, Edge
@@ -14,14 +15,32 @@ from edgewise.query.breaks import break_at
 from edgewise.query.changes import Diff
 from edgewise.query.hierarchy import VALUES, Hierarchy
 from edgewise.query.naming import last_name
-from edgewise.query.reader import Reader, among
+from edgewise.query.reader import SITES, Reader, among
 from edgewise.query.records import Break
 from edgewise.query.relations import position
+from edgewise.query.sources import Owners, Sources
 from edgewise.query.versions import earlier_part, indexed
-from edgewise.syntax.facts import path_of
+from edgewise.syntax.facts import Definition, path_of
 
 
-def orphans(reader: Reader, diff: Diff) -> list[Break]:
+def orphans(reader: Reader, diff: Diff, sources: Sources) -> tuple[list[Break], list[Break]]:
+    """The breaks, and the lines that cannot be judged."""
+    mentions = _mentions(reader, diff, sources)
+    owners = Owners(reader, (path for path, _, _ in mentions))
+    unjudged = [
+        Break(
+            "reference",
+            path,
+            line,
+            1,
+            owners.at(path, line),
+            gone.id,
+            f"{_fate(diff, gone.id)}, and is named here",
+            LIKELY,
+        )
+        for (path, line, _), gone in mentions.items()
+        if gone.kind in VALUES
+    ]
     # An overload's id holds its types, so one whose parameters changed is lost to the calls that do not fit.
     retyped = {old: new for old, new in diff.successor.items() if old != new}
     lost = {each.id for each in diff.gone} | retyped.keys()
@@ -29,8 +48,9 @@ def orphans(reader: Reader, diff: Diff) -> list[Break]:
     suspects = [edge for edge in _unbound(reader, diff, among("name", names)) if edge.kind != "reference"]
     methods = _unlinked_methods(reader, diff)
     paths = {edge.path for edge in suspects} | {path_of(each) for each in methods}
+    paths |= {path for (path, _, _), gone in mentions.items() if gone.kind not in VALUES}
     if not paths:
-        return []
+        return [], unjudged
     with indexed(earlier_part(reader, diff.before, paths), Goal(1)) as access:
         old_edges = access.read(
             lambda earlier: earlier.edges(
@@ -41,7 +61,43 @@ def orphans(reader: Reader, diff: Diff) -> list[Break]:
     uses = [edge for edge in old_edges if edge.kind != "overrides"]
     unbound = _unbound(reader, diff, f"{among('path', paths)} AND {among('name', (edge.name for edge in uses))}")
     overrides = [edge for edge in old_edges if edge.kind == "overrides"]
-    return [*_uses(reader, diff, uses, unbound), *_overrides(reader, diff, overrides), *_by_name(diff, suspects)]
+    # A use as a value has an edge only while it has a target.
+    unbound += _vanished(diff, uses, mentions, owners)
+    breaks = [*_uses(reader, diff, uses, unbound), *_overrides(reader, diff, overrides), *_by_name(diff, suspects)]
+    return breaks, unjudged
+
+
+def _mentions(reader: Reader, diff: Diff, sources: Sources) -> dict[tuple[str, int, str], Definition]:
+    """The unedited lines that name a symbol which is gone, where no site or definition of that name explains it."""
+    by_file: dict[str, dict[str, Definition]] = defaultdict(dict)
+    for each in diff.gone:
+        if each.kind not in ("module", "field") and "local" not in each.traits:
+            by_file[path_of(each.id)][each.name] = each
+    found = {}
+    for path, gone in by_file.items():
+        sites = reader.lookup(SITES, "name", gone)
+        explained = {(row[0], row[1], row[-1]) for row in sites}
+        # Where the name is imported or defined, it may mean that.
+        bound = {(row[0], row[-1]) for row in sites if row[3] == "import" and row[7] != "unresolved"}
+        for symbol in reader.symbols_by("name", gone):
+            explained.add((symbol.path, symbol.line, symbol.name))
+            if symbol.kind == "field" or symbol.parent == symbol.path:
+                bound.add((symbol.path, symbol.name))
+        for file, line, name in sources.naming(path, gone):
+            is_free = bound.isdisjoint([(file, name), (path, name)]) and (file, line, name) not in explained
+            if is_free and diff.old_line(file, line):
+                found[file, line, name] = gone[name]
+    return found
+
+
+def _vanished(
+    diff: Diff, old_edges: list[Edge], mentions: Iterable[tuple[str, int, str]], owners: Owners
+) -> Iterator[Edge]:
+    """The earlier references at these lines, moved to where the lines are now."""
+    lines = {(path, diff.old_line(path, line), name): line for path, line, name in mentions}
+    for edge in old_edges:
+        if edge.kind == "reference" and (line := lines.get((edge.path, edge.line, edge.name))):
+            yield replace(edge, line=line, source=owners.at(edge.path, line))
 
 
 def _unbound(reader: Reader, diff: Diff, condition: str) -> list[Edge]:
@@ -56,7 +112,7 @@ def _unbound(reader: Reader, diff: Diff, condition: str) -> list[Edge]:
         if edge.outcome == "external" and edge.resolution == "syntactic":
             # The import of a module that is gone looks like that of a library.
             parts = (edge.target or "").replace("::", ".").replace("/", ".").split(".")
-            return bool(edge.target) and modules.isdisjoint(parts)
+            return bool(edge.target) and edge.evidence != "foreign-name" and modules.isdisjoint(parts)
         return edge.outcome in ("resolved", "external")
 
     return [edges[0] for edges in sites.values() if not any(map(is_bound, edges))]

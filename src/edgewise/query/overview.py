@@ -16,7 +16,7 @@ def overview(reader: Reader, scope: str, limit: int | None) -> Overview:
     """`scope` is a condition on `path`."""
     most, tests = checked_limit(limit), reader.kept(Tests)
     languages = reader.rows(f"SELECT language, count(*) FROM file_rows WHERE {scope} GROUP BY 1 ORDER BY 2 DESC, 1")
-    sizes = dict(reader.rows(f"SELECT path, count(*) FROM symbol_rows WHERE {scope} GROUP BY 1"))
+    sizes: dict[str, int] = dict(reader.rows(f"SELECT path, count(*) FROM symbol_rows WHERE {scope} GROUP BY 1"))
     package_of = _packages({path: 0 if tests.holds(path) else size for path, size in sizes.items()})
     uses = reader.rows(
         f"""SELECT DISTINCT path, line, "column", source, target, target_path, kind = 'import' FROM edges
@@ -31,7 +31,7 @@ def overview(reader: Reader, scope: str, limit: int | None) -> Overview:
             if not imports and target != target_path:
                 files[target].add(path)
                 users[target].add(source)
-    kinds = dict(reader.rows(f"SELECT id, kind FROM symbol_rows WHERE {scope}"))
+    kinds: dict[str, str] = dict(reader.rows(f"SELECT id, kind FROM symbol_rows WHERE {scope}"))
     hubs = [Hub(each, kinds[each], len(files[each]), len(users[each])) for each in files]
     hubs.sort(key=lambda hub: (-hub.files, -hub.users, hub.id))
     members = defaultdict(list)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import fields
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -20,9 +19,6 @@ Row = tuple[Any, ...]
 
 EDGE_COLUMNS = ", ".join(f'"{field.name}"' for field in fields(Edge))
 EDGE_ORDER = 'path, line, "column", kind, confidence DESC, target'
-
-# Files that were left out on purpose cannot be said to hide anything.
-_CHOSEN_SKIPS = ("ignored by", "matches the", "outside the", "link", "dangling", "installed", "nested git")
 
 # A statement takes milliseconds however little it finds, so a reader that is much used keeps its rows in memory.
 _LOOKUPS_BEFORE_LOADING = 40
@@ -127,15 +123,10 @@ class Reader:
     def entries_by(self, column: str, keys: Iterable[str]) -> list[Entry]:
         return _entries(self.lookup(_ENTRIES, column, keys))
 
-    @cached_property
+    @property
     def gaps(self) -> list[str]:
         """A warning about the source files that the index lacks, if there are any."""
-        skipped = self.rows("SELECT path, reason FROM skipped_rows WHERE path NOT LIKE '%/' OR reason LIKE 'cannot%'")
-        missing = [path for path, reason in skipped if not reason.startswith(_CHOSEN_SKIPS)]
-        missing += [path for (path,) in self.rows("SELECT path FROM file_rows WHERE problem LIKE 'its edges%'")]
-        if not missing:
-            return []
-        return [f"{counted(len(missing), 'file')} could not be indexed, such as {min(missing)}; see `edgewise status`"]
+        return self.pointer.gaps
 
     def answer(self, results: Sequence[T], limit: int | None, warnings: Sequence[str] = (), **counts: int) -> Answer[T]:
         return Answer(**self.common(results, limit, warnings, **counts))

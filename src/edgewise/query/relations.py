@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from edgewise.errors import UsageError
 from edgewise.model import Edge, Symbol
-from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy
+from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, hiders
 from edgewise.query.naming import last_name
 from edgewise.query.reader import SITES, Reader, among, checked_confidence, checked_limit, counted, edge_order
 from edgewise.query.records import Detail, Relations
@@ -88,10 +88,13 @@ def implementations(reader: Reader, target: Symbol | str, min_confidence: float,
     """One edge for each subtype or override, however deep; its `source` is that subtype or override."""
     subject = _id(target)
     reached: dict[str, Edge] = {}
+    mixed_in = {subject}
     frontier, names = [subject], {last_name(target) if isinstance(target, str) else target.name}
     while frontier:
-        edges = reader.edges_by("target", frontier, DERIVES)
-        frontier = []
+        hiding = [method for each in frontier for method in reader.kept(hiders).get(each, ())]
+        edges = reader.edges_by("target", frontier, DERIVES) + reader.edges_by("source", hiding, DERIVES)
+        frontier = [method for method in hiding if method not in mixed_in]
+        mixed_in.update(frontier)
         for edge in sorted(edges, key=lambda edge: -edge.confidence):
             known = reached.get(edge.source)
             if edge.source != subject and (known is None or known.confidence < min_confidence <= edge.confidence):
@@ -100,6 +103,8 @@ def implementations(reader: Reader, target: Symbol | str, min_confidence: float,
                     frontier.append(edge.source)
                     names.add(last_name(edge.source))
     found = Found({subject: sorted(reached.values(), key=edge_order)})
+    if edgeless := sorted(mixed_in - {subject, *reached}):
+        found.warnings.append(f"also overridden, in classes with several bases, by {', '.join(edgeless)}")
     found.unresolved, found.pending = open_sites(reader, names, DERIVES, [subject, *reached])
     return _flat(reader, subject, found, min_confidence, limit)
 

@@ -47,7 +47,7 @@ def unused(reader: Reader, condition: str, with_values: bool, limit: int | None,
     chosen = reader.rows(f"SELECT id FROM symbol_rows WHERE {condition} AND NOT {among('kind', left_out)}")
     wanted = {id for (id,) in chosen} - used
     suspects = [entry for id, entry in entries.items() if id in wanted]
-    open_names = dict(
+    open_names: dict[str, str] = dict(
         reader.rows(
             """SELECT name, min(path || ':' || line) FROM edge_rows
             WHERE capped OR outcome = 'unresolved' GROUP BY 1"""
@@ -122,10 +122,6 @@ def _by_role(reader: Reader, entry: Entry, entries: Mapping[str, Entry]) -> str 
     elif inside:
         heirs = [inside.symbol.id, *closure([inside.symbol.id], hierarchy.derived)]
         family = [*heirs, *closure(heirs, hierarchy.bases)]
-        # A mixin's method stands before that of a base which it knows nothing of.
-        for other in (f"{each}.{symbol.name}" for each in family[len(heirs) :]):
-            if other in entries:
-                return f"overrides a method: {other}"
         bases = [base for each in family for base in hierarchy.outside_bases.get(each, ())]
         if base := next((base for base in bases if last_name(base) not in _INERT_BASES), None):
             return f"may override a method of a library's class: {base}"

@@ -132,10 +132,8 @@ def indexed(files: Mapping[str, bytes], goal: Goal) -> Iterator[Access]:
         for path, raw in files.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_bytes(raw)
-        directory = IndexDirectory(root)
         # Never where EDGEWISE_INDEX_DIR points: the project's own index is there.
-        directory.path = root.parent / "index"
-        directory.cache = directory.path / directory.cache.name
+        directory = IndexDirectory(root, root.parent / "index")
         with contextlib.closing(Updater(directory)) as updater, contextlib.closing(Access(updater, False, None)) as it:
             updater.build(goal, ask=goal.layer == 2, rebuild=False, jobs=None, progress=None)
             yield it
