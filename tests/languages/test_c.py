@@ -61,6 +61,25 @@ int main(void) { return 0; }
     assert (found["main"].traits, found["main"].parameters, found["LIMIT"].doc) == (("entry",), (), "Limits.")
 
 
+@pytest.mark.parametrize(
+    ("path", "code", "names"),
+    [
+        ("a.c", "static DEFINE_TABLE(a, b) = {1};\nEXPORT(a);\nstatic u32 b[2] __initdata = {1, 2};", ["b"]),
+        ("a.c", "static __always_inline __printf(1, 2) int a(char __user *f, ...) __acquires(x) {}", ["a"]),
+        ("a.c", "struct a { COMMON_FIELDS MORE_FIELDS } __packed;\ntypedef int (WINAPI *b)(int);", ["a", "b"]),
+        ("a.c", "local void *a OF((int));\nlocal void *a(n) int n; { return 0; }", ["a", "a"]),
+        ("a.cc", "NS_BEGIN\nclass A { Q_OBJECT Q_PROPERTY(int a)\npublic slots: int b(); signals: int c(); };", "Abc"),
+        (
+            "a.cc",
+            "template<class T> struct A { T b; };\ninline B::operator bool() const {}",
+            ["A", "b", "operator bool"],
+        ),
+    ],
+)
+def test_declarations_among_macros(path, code, names):
+    assert [each.name for each in facts(path, code).definitions[1:]] == list(names)
+
+
 def test_symbols_of_cpp(tmp_path):
     header = """
         namespace shop {

@@ -87,10 +87,10 @@ class Implementation(Language[Layout, Interface, Body]):
         return [ServerWorkspace(files.root, files.sources, hint=hint if compilation.is_stated else "")]
 
     def accept(self, site: Site, found: Sequence[Definition]) -> Sequence[str]:
-        """clangd names a class beside its constructor, and all overloads where a template leaves the choice open."""
+        """clangd names all overloads where a template leaves the choice open."""
         if site.kind == "import":
             return [each.id for each in found]
-        named = [each for each in found if each.name == site.name or "constructor" in each.traits]
+        named = [each for each in found if each.name == site.name]
         types = [each.id for each in named if each.kind in _TYPES]
         if site.kind in ("type_ref", "inherits"):
             return types[:1]

@@ -125,6 +125,8 @@ class Mentions:
             for target, share in view.bodies(entry).items():
                 weights[target] = max(weights.get(target, 0), weight * share)
         best = max(odds, key=lambda entry: odds[entry])
+        if best.id:
+            weights.pop("", None)  # An `extern` variable, which has no symbol.
         is_defined_here = best.id in view.bodies(best)
         is_conditional = is_defined_here and any(clause not in here for clause in best.guard)
         if odds[best] < 1 and _is_for_other_systems(best, is_defined_here):

@@ -33,15 +33,15 @@ _CPP_OPERATORS = words(
     co_return co_yield and or not static_cast dynamic_cast const_cast reinterpret_cast public private protected
     using"""
 )
-_SPECIFIER, _QUALIFIER, _TAG, _OPERATOR, _LABEL = range(1, 6)
+_SPECIFIER, _PRIMITIVE, _QUALIFIER, _TAG, _OPERATOR, _LABEL = range(1, 7)
 _C_KEYWORDS = (
-    dict.fromkeys(PRIMITIVES - {"bool"}, _SPECIFIER)
+    dict.fromkeys(PRIMITIVES - {"bool"}, _PRIMITIVE)
     | dict.fromkeys(QUALIFIERS - {"virtual", "explicit", "friend", "mutable", "typename"}, _QUALIFIER)
     | dict.fromkeys(TAGS - {"class"}, _TAG)
     | dict.fromkeys(_OPERATORS, _OPERATOR)
     | {"goto": _LABEL}
 )
-_CPP_KEYWORDS = _C_KEYWORDS | dict.fromkeys(_CPP_OPERATORS, _OPERATOR) | {"class": _TAG, "bool": _SPECIFIER}
+_CPP_KEYWORDS = _C_KEYWORDS | dict.fromkeys(_CPP_OPERATORS, _OPERATOR) | {"class": _TAG, "bool": _PRIMITIVE}
 
 # A word that is not a plainly read field, the stars after it, and what follows: a character, or `)` and `(`.
 _WORD = re.compile(
@@ -50,6 +50,7 @@ _WORD = re.compile(
 )
 _ARGUMENTS = re.compile(BRACKETS)
 _INNER = re.compile(rf"{BRACKETS}|\{{[^{{}}]*\}}")
+_THEN_BODY = re.compile(rf"{BRACKETS}\s*+\{{")
 _FURTHER_NAME = re.compile(r",[\s*]*+(\w++)\s*+(?=[,=\[]|$)")
 _BRACES = re.compile(r"[{}]")
 _LONGEST_DECLARATION = 400
@@ -102,8 +103,10 @@ def scan(
                 continue
             form = TAG
         elif is_called:
+            if before == _PRIMITIVE or (before == _SPECIFIER and _is_head(code, offset, after)):
+                continue
             form = LOCAL_CALL if name in local and _is_in_scope(code, local[name], offset) else CALL
-        elif before == _SPECIFIER and not stars and following in ";,=[):":
+        elif before in (_SPECIFIER, _PRIMITIVE) and not stars and following in ";,=[):":
             local[name] = offset
             if following in ",=[":
                 local.update(dict.fromkeys(_further_names(code, after, end), offset))
@@ -135,6 +138,11 @@ def scan(
             calls.append((name, after + 1, listed.end()))
         mentions.append((form, name, line, offset - line_starts[line - 1] + 1, count))
     return Passage(source, mentions, handed)
+
+
+def _is_head(code: str, offset: int, after: int) -> bool:
+    """`Type name(...) {` on one line defines a function, in a branch that was not parsed."""
+    return bool(_THEN_BODY.match(code, after)) and code[max(0, offset - 2) : offset].strip() != ""
 
 
 def _call_around(code: str, calls: list[tuple[str, int, int]], offset: int) -> tuple[str, int] | None:

@@ -39,8 +39,9 @@ _PUNCTUATION = re.compile(r"[{};]")
 _BRACES = re.compile(r"[{}]")
 _DECORATION = re.compile(rf"\b(?:{_MACRO}|alignas|decltype)\s*+{BRACKETS}|{_ANGLES}|\[\[.*?\]\]")
 _CONTAINER = re.compile(r'\b(namespace|class|struct|union|enum)\b(?:[\w\s]|::)*+(?::[^()=]*+)?$|\bextern\s*"[^"]*"$')
-_ATTRIBUTE = re.compile(rf"__(?:attribute|declspec|asm)(?:__)?\s*+{BRACKETS}|\[\[[^\]]*+\]\]")
+_ATTRIBUTE = re.compile(rf"__(?:attribute|declspec|asm)(?:__)?\s*+{BRACKETS}|__\w++\([\d\s,]++\)|\[\[[^\]]*+\]\]")
 _BEFORE_STAR = re.compile(rf"\(\s*+({_MACRO}\s++|\w++::)(?=\*\s*+\w++\s*+\)\s*+\()")
+_QT_SECTION = re.compile(r"(?:( slots| Q_SLOTS)|\bsignals|\bQ_SIGNALS):(?!:)")
 _NAMELESS_DEFAULT = re.compile(r"[*&]( )(?==)")
 _OLD_STYLE = re.compile(r"\(\s*+\w[\w\s,]*+\)((?:\s*+\w[\w\s,*\[\]]*+(?:\(\*[^;{}]*+)?;){1,40}+)(?=\s*+\{)")
 _LEFT_OVER = re.compile(r"[;{}]\s*+([^;{}]++)(?=\})")
@@ -50,6 +51,7 @@ _DOUBLE_BRACKETS = re.compile(rf"[A-Z_](?<=\s.)(?:F|_P|[A-Z_]*(?:RGS?|ROTO|ARAMS
 _CLASS_HEAD = re.compile(
     rf"((?:class|struct|union)\s++)((?:{_MACRO}(?:{BRACKETS})?+\s++)+)(?=(?!final\b){_NAME}\s*+(?:final\s*+)?[:{{])"
 )
+_CLASS_NAME = re.compile(r"(?:class|struct)\s++(?:\w++\s++)??(?!final\b)(\w++)\s*+(?:final\s*+)?[:{]")
 _AFTER_PARAMETERS = re.compile(
     rf"(\)(?:\s*+(?:const|noexcept|override|final)\b)*+\s*+)((?:{_MACRO}\s*+(?:{BRACKETS}\s*+)?+)++)"
     r"(?=[;{=:,]|const\b|noexcept\b|override\b|final\b|->)"
@@ -82,8 +84,11 @@ class Skeleton:
         self._code, self._cpp = code, cpp
         self._balanced = code.count("{") == code.count("}")
         self._has_old_style = False
+        self._classes = frozenset(_CLASS_NAME.findall(code) if cpp else ())
         self._buffer = bytearray(code, "ascii")
         self._empty_blocks()
+        if cpp:
+            self._mend(_QT_SECTION, lambda match: self._blank(*match.span(), ":" if match[1] else ""))
         self._mend(_ATTRIBUTE, lambda match: self._blank(*match.span()))
         if cpp:
             # Outside a class, the parser takes these for assignments.
@@ -154,21 +159,18 @@ class Skeleton:
                 is_alone = (
                     "\n" in text[end : match.start(3)] and _IS_MACRO(following) and _ends_line(text, match.end(3))
                 )
-                if following not in _OPENS_DECLARATION and not is_alone:
+                if following not in _OPENS_DECLARATION and not is_alone and not _is_prefix(text, match.start(3)):
                     return
                 self._blank(start, end)
-            elif following in _AFTER_CONSTRUCTOR or (following in "([" and following) or self._is_class(word):
+            elif following in _AFTER_CONSTRUCTOR or (following in "([" and following) or word in self._classes:
                 return
             elif following == "{":
                 if end - start >= len("A f()"):
                     self.made[start] = word, arguments
                     self._blank(start, end, "A f()")
                 return
-            elif following == "=":
-                self._blank(start, end, "A _"[: end - start])
-                return
-            elif following == ";":
-                self._blank(match.start(), match.end(3))
+            elif following in (";", "="):
+                self._blank(match.start(), max(end, text.find(";", end) + 1))
                 return
             elif following == "*" or (
                 after in "(;=[" and following not in _OPENS_DECLARATION and not _IS_MACRO(following)
@@ -179,9 +181,6 @@ class Skeleton:
             else:
                 self._blank(start, end)
             position = end
-
-    def _is_class(self, word: str) -> bool:
-        return self._cpp and bool(re.search(rf"(?:class|struct)\s[\w\s]{{0,80}}?\b{word}\s*[:{{f]", self._code))
 
     def _mend_after_bracket(self, match: re.Match[str]) -> None:
         # After a brace, a word in capitals may be the name of a typedef.
@@ -222,6 +221,12 @@ class Skeleton:
             for word in sorted(plain, key=lambda word: not _IS_MACRO(word[0]))[:extra]:
                 arguments = _ARGUMENTS.match(match.string, word.end())
                 self._blank(word.start(), (arguments or word).end())
+
+
+def _is_prefix(text: str, offset: int) -> bool:
+    """Whether a macro with arguments stands here, and a declaration starts after it."""
+    match = _LEADING.match(text, offset)
+    return bool(match and match[2] and _IS_MACRO(match[1]) and match[3] in _OPENS_DECLARATION)
 
 
 def _ends_line(text: str, offset: int) -> bool:
