@@ -34,6 +34,7 @@ class Expressions:
         self.source = types.path
         self.inferences = 0
         self.returned: list[Value] = []
+        self._uses_library = False
         self._yielded: list[Value] = []
         self._slots: dict[int, tuple[Type, bool]] = {}
         self._written: dict[tuple[str, Scope], Type] = {}
@@ -72,6 +73,9 @@ class Expressions:
         if verdict.outcome == "resolved" and self.types.is_doubtful_copy(verdict.targets[0]):
             # The server sees the copies in the order that we give it, so it cannot know better.
             verdict, ask = resolved("nearest-copy", *verdict.targets), False
+        self._uses_library |= verdict.evidence in ("outside-import", "outside-base")
+        # Where a server lacks the library too, it picks any overload and does not say so.
+        ask &= not (self._uses_library and verdict.evidence == "open-overload")
         site = Site(kind, at[1], at[2], at[0], self.source, verdict, ask=ask)
         self.sites.append(site)
         return site
@@ -129,13 +133,13 @@ class Expressions:
         for owner, _ in around:
             if owner == declarer:
                 break
-            if field := types.field(types.own_type(owner), name):
+            if field := types.field(types.own_type(owner), name, self.scope.owner):
                 return field[0]
         if slot is not None:
             return self.value(slot)
         imports = types.project.interface(types.path).static_imports
         for owner in types.imported((*imports.get(name, ()), *imports.get("*", ())), types.path):
-            if field := types.field(Class(owner), name):
+            if field := types.field(Class(owner), name, self.scope.owner):
                 return field[0]
         named = types.simple(name, self.scope)
         if named is None and _looks_like_a_class(name):
@@ -156,7 +160,7 @@ class Expressions:
             type_ = outer.type if isinstance(outer, Static) else finished(outer)
             if isinstance(type_, Array) and name == "length":
                 return "int"
-            if field := types.field(type_, name):
+            if field := types.field(type_, name, self.scope.owner):
                 return field[0]
             if not isinstance(outer, Static) or not isinstance(type_, Class):
                 return None

@@ -141,7 +141,7 @@ class Members(Classes):
         found: list[Member] = []
         for each in self.classes_of(receiver):
             members = [m for m in self.methods(each.id, name) if self.is_accessible(m.flags, m.owner, caller)]
-            bindings = self.bindings(each) if members else {}
+            bindings = self._bindings_from(caller, each) if members else {}
             earlier = list(found)
             for member in members:
                 member = member.bound_to(bindings)
@@ -150,6 +150,19 @@ class Members(Classes):
                     found.append(member)
                 elif rival in found and rival.owner in self.ancestors(member.owner):
                     found[found.index(rival)] = member
+        return found
+
+    def _bindings_from(self, caller: str, type_: Class) -> Bindings:
+        """An inner class also uses the variables of the classes around it, which are known only from inside those."""
+        bindings, shape = self.bindings(type_), self.shape(type_.id)
+        if shape is None or not shape.outer or shape.flags & (STATIC | INTERFACE):
+            return bindings
+        found = dict(bindings)
+        for outer, outer_shape in self.around(shape.outer):
+            if outer_shape.variables:
+                views = (self.ancestors(each).get(outer) for each, _ in self.around(caller))
+                view = next(filter(None, views), None)
+                found |= self.bindings(view) if view else dict.fromkeys(self.variables(outer))
         return found
 
     def constructors(self, made: Class, caller: str, *, as_subclass: bool = False) -> list[Member]:
@@ -163,7 +176,7 @@ class Members(Classes):
                     variables = member.variables + self.variables(made.id)
                     found.append(replace(member, returns=self.own_type(made.id), variables=variables))
                 else:
-                    found.append(replace(member.bound_to(self.bindings(made)), returns=made))
+                    found.append(replace(member.bound_to(self._bindings_from(caller, made)), returns=made))
         return found
 
     def is_accessible(self, flags: int, owner: str, caller: str) -> bool:
@@ -184,11 +197,11 @@ class Members(Classes):
                 return (substituted(self.type(shape.fields[name][0], Scope(ancestor)), self.bindings(type_)),)
         return None
 
-    def field(self, receiver: Type, name: str) -> tuple[Type] | None:
+    def field(self, receiver: Type, name: str, caller: str) -> tuple[Type] | None:
         """A field's type, which may be unknown, or None if there is no such field."""
         for each in self.classes_of(receiver):
             if found := self._field(each.id, name):
-                return (upper(substituted(found[0], self.bindings(each))),)
+                return (upper(substituted(found[0], self._bindings_from(caller, each))),)
         return None
 
     @remembered()

@@ -35,7 +35,7 @@ interface Wheel<T> {
     record Order(
             Sack sack,
             int count) {
-        Order {
+        public Order {
         }
 
         Order(Sack sack) {

@@ -1,0 +1,233 @@
+"""Java's symbols, project layouts, server set-up and oracle. Resolution itself is tested by tests/cases/java."""
+
+import shutil
+import textwrap
+
+import pytest
+
+import edgewise
+from edgewise.accuracy.oracles.java import judge
+from edgewise.languages.java.dependencies import find_jars
+from edgewise.languages.java.extraction import extract
+from edgewise.workspace.files import ProjectFiles
+from edgewise.workspace.source import Source
+from support import CASES, built, edges, write
+
+TOOL = "package lib;\npublic class Tool { public void use() {} }\n"
+USER = "package app;\nclass App { void run(lib.Tool tool) { tool.use(); } }\n"
+
+
+def symbols(code, path="Cart.java"):
+    facts = extract(Source(path, textwrap.dedent(code).encode()))
+    return {each.id.partition("::")[2]: each for each in facts.definitions}
+
+
+def calls(found):
+    return {edge.name: edge for edge in found if edge.kind == "call"}
+
+
+def contents(root):
+    return {path: path.is_file() and path.read_bytes() for path in root.rglob("*") if ".edgewise" not in path.parts}
+
+
+def test_symbols():
+    found = symbols("""
+        package shop;
+
+        /**
+         * Holds items.
+         */
+        @Entity
+        public class Cart<T> {
+            public static final int LIMIT = 3, spare[] = {};
+            private Cart() {}
+            /// Adds one.
+            @Deprecated public <U> void add(Map.Entry<T, U> item, int count) throws Full {}
+            void add(String... names) { Runnable task = new Runnable() { public void run() {} }; }
+            public static void main(String[] words) {}
+            @Test void empties() {}
+            private Object readResolve() { return this; }
+            public interface Payer { void pay(); }
+            enum Size { SMALL }
+            record Line(int count) {}
+        }
+    """)
+    assert {name: (each.kind, *each.traits) for name, each in found.items()} == {
+        "": ("module",),
+        "Cart": ("class", "decorated", "exported"),
+        "Cart.LIMIT": ("constant", "exported"),
+        "Cart.spare": ("constant", "exported"),
+        "Cart.Cart": ("method", "constructor"),
+        "Cart.add(Entry,int)": ("method", "exported"),
+        "Cart.add(String...)": ("method",),
+        "Cart.add(String...).<anonymous>": ("class", "local", "special"),
+        "Cart.add(String...).<anonymous>.run": ("method", "local"),
+        "Cart.main": ("method", "entry", "exported"),
+        "Cart.empties": ("method", "decorated", "test"),
+        "Cart.readResolve": ("method", "special"),
+        "Cart.Payer": ("interface", "abstract", "exported"),
+        "Cart.Payer.pay": ("method", "abstract", "exported"),
+        "Cart.Size": ("enum",),
+        "Cart.Size.SMALL": ("constant",),
+        "Cart.Line": ("class",),
+        "Cart.Line.count": ("field",),
+    }
+    cart, add = found["Cart"], found["Cart.add(Entry,int)"]
+    assert (cart.doc, cart.signature, cart.start_line, cart.line) == ("Holds items.", "public class Cart<T>", 7, 8)
+    assert (add.doc, add.signature) == ("Adds one.", "public <U> void add(Map.Entry<T, U> item, int count) throws Full")
+    assert [(each.name, each.passing) for each in found["Cart.add(String...)"].parameters] == [("names", "rest")]
+
+
+@pytest.mark.parametrize("broken", ["if (open) {", "int count = ;", "first(1, ;"])
+def test_a_syntax_error_costs_only_the_broken_part(tmp_path, broken):
+    code = f"""
+        class Cart {{
+            void first() {{
+                {broken}
+            }}
+            void second() {{
+                third();
+            }}
+            void third() {{}}
+        }}
+    """
+    edge = calls(built(write(tmp_path, {"Cart.java": code}), 1)[1])["third"]
+    assert (edge.source, edge.target) == ("Cart.java::Cart.second", "Cart.java::Cart.third")
+
+
+def test_cycles_and_long_expressions_end(tmp_path):
+    joined = " + ".join(["1"] * 20_000)
+    files = {
+        "A.java": "class A<T extends U, U extends T> extends B { void f(T t) { t.g(); g(); } }",
+        "B.java": f"class B extends A {{ void g() {{ h({joined}); }}\nvoid h(long n) {{}}\nvoid h(String s) {{}} }}",
+        "pom.xml": "<project><unclosed>",
+    }
+    summary, found = built(write(tmp_path, files), 1)
+    assert (summary.skipped, calls(found)["h"].target) == (0, "B.java::B.h(long)")
+
+
+def test_a_copy_that_no_build_file_chooses_is_not_sure(tmp_path):
+    files = {"one/lib/Tool.java": TOOL, "two/lib/Tool.java": TOOL, "two/app/App.java": USER}
+    edge = calls(built(write(tmp_path, files), 1)[1])["use"]
+    assert (edge.target_path, edge.evidence) == ("two/lib/Tool.java", "nearest-copy")
+    assert edge.confidence < 0.9
+
+
+def test_an_inner_class_takes_type_arguments_from_the_heir_of_its_outer_class(tmp_path):
+    code = """
+        class Chain<K> { class Link { K key; } Link head; }
+        class Words extends Chain<String> {
+            void f() { print(head.key); }
+            static void print(Object any) {}
+            static void print(String word) {}
+        }
+        class Reader { void f(Words words) { Words.print(words.head.key); } }
+    """
+    found = [edge for edge in built(write(tmp_path, {"A.java": code}), 1)[1] if edge.name == "print"]
+    assert [(edge.line, edge.target) for edge in found if edge.outcome == "resolved"] == [
+        (3, "A.java::Words.print(String)")
+    ]
+
+
+def test_lombok_accessors_and_compact_source_files(tmp_path):
+    files = {
+        "lib/Tool.java": TOOL,
+        "Box.java": "import lombok.Data;\n@Data class Box { private lib.Tool tool; }",
+        "Main.java": "void main() { open(List.of()); }\nvoid open(List<Box> all) { all.get(0).getTool().use(); }",
+    }
+    found = calls(built(write(tmp_path, files), 1)[1])
+    assert [found[name].target for name in ("open", "get", "getTool", "use")] == [
+        "Main.java::open",
+        "java.util.List.get",
+        "Box.java::Box.tool",
+        "lib/Tool.java::Tool.use",
+    ]
+
+
+def test_an_update_equals_a_clean_build(tmp_path):
+    shed = "package app;\nimport lib.*;\nclass Shed {{ {} take() {{ return null; }} }}"
+    root = write(
+        tmp_path / "edited",
+        {
+            "lib/Tool.java": TOOL,
+            "app/Shed.java": shed.format("Object"),
+            "app/App.java": "package app;\nclass App { void run(Shed shed) { shed.take().use(); } }",
+        },
+    )
+    steps = [
+        ({"app/Shed.java": shed.format("Tool")}, "lib/Tool.java"),
+        ({"app/Tool.java": TOOL.replace("lib", "app")}, "app/Tool.java"),
+        ({"app/Tool.java": "package app;\nclass Tool extends lib.Tool {}"}, "lib/Tool.java"),
+    ]
+    built(root, 1)
+    for number, (edit, target) in enumerate(steps):
+        updated = built(write(root, edit), 1)[1]
+        clean = shutil.copytree(root, tmp_path / str(number), ignore=shutil.ignore_patterns(".edgewise"))
+        assert updated == built(clean, 1)[1]
+        assert (calls(updated)["use"].target_path, calls(updated)["use"].outcome) == (target, "resolved")
+    summary, _ = built(write(root, {"lib/Tool.java": TOOL.replace("{}", "{ new Object() { int n; }; }")}), 1)
+    assert (summary.parsed, summary.bound) == (1, 1)
+
+
+def test_installed_jars_are_found_and_the_repositorys_need_trust(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    maven, gradle = ".m2/repository/a/b/horn", ".gradle/caches/modules-2/files-2.1/c/bell"
+    jars = [f"{maven}/1.9/horn-1.9.jar", f"{gradle}/1.10/hash/bell-1.10.jar", "shop/lib/own.jar"]
+    decoys = [f"{maven}/2.0/horn-2.0.jar", f"{maven}/1.9/horn-1.9-sources.jar", f"{gradle}/1.9/hash/bell-1.9.jar"]
+    pom = """<project xmlns="urn:pom"><properties><v>1.9</v></properties><dependencies><dependency>
+        <groupId>a.b</groupId><artifactId>horn</artifactId><version>${v}</version>
+        </dependency></dependencies></project>"""
+    write(tmp_path, dict.fromkeys(jars + decoys, b"") | {"shop/pom.xml": pom, "shop/build.gradle": 'api "c:bell:$v"'})
+    files = ProjectFiles(tmp_path / "shop", [], ["build.gradle", "pom.xml"])
+    assert find_jars(files, trust=False) == [tmp_path / jar for jar in jars[:2]]
+    assert find_jars(files, trust=True) == [tmp_path / jar for jar in jars]
+
+
+def test_the_server_sees_every_module_and_runs_no_build(tmp_path):
+    root, marker = tmp_path / "a project", tmp_path / "marker"
+    shutil.copytree(CASES / "java/modules-and-absent-libraries", root)
+    shutil.copytree(CASES / "java/language-rules", root / "mill")
+    script = f'new File("{marker}").text = "ran"\n'
+    stray = 'package far;\nclass Stray { int g(String s, int n) { return g("\U0001f600", g("", 1)); } }'
+    write(root, {"build.gradle": script, "settings.gradle": script, "Stray.java": stray})
+    write(root, dict.fromkeys(["gradlew", "mvnw"], f"#!/bin/sh\ntouch '{marker}'\n"))
+    for wrapper in ("gradlew", "mvnw"):
+        (root / wrapper).chmod(0o755)
+    before, first = contents(root), built(root, 1)[1]
+    with edgewise.open(root) as graph:
+        summary = graph.resolve(all=True)
+        second = edges(graph)
+    assert (summary.warnings, summary.complete) == ((), True)
+    assert not marker.exists()
+    assert contents(root) == before
+
+    def claims(found):
+        return {(e.kind, e.path, e.line, e.column, e.target) for e in found if e.target_path and e.confidence >= 0.7}
+
+    assert claims(second) == claims(first)
+    answered = {(edge.path.partition("/")[0], edge.name) for edge in second if edge.evidence == "jdtls"}
+    assert answered >= {
+        ("pier", "punch"),
+        ("kiosk", "punch"),
+        ("Stray.java", "g"),
+        ("mill", "super"),
+        ("mill", "grind"),
+    }
+
+
+def test_javac_agrees_with_layer_1(tmp_path):
+    root = shutil.copytree(CASES / "java/language-rules", tmp_path / "mill")
+    truth = judge(root, sorted(path.relative_to(root).as_posix() for path in root.rglob("*.java")), trust=False)
+    assert (truth.warnings, truth.unjudged) == ((), 0)
+    assert {site.kind for site in truth.sites} == {
+        "call",
+        "reference",
+        "type_ref",
+        "inherits",
+        "implements",
+        "overrides",
+    }
+    judged = {(site.kind, site.path, site.line, site.column) for site in truth.sites}
+    expected = {(s.kind, s.path, s.line, s.column, t.path, t.line) for s in truth.sites for t in s.targets}
+    claimed = {(e.kind, e.path, e.line, e.column, e.target_path, e.target_line) for e in built(root, 1)[1]}
+    assert {claim for claim in claimed if claim[:4] in judged and claim[4]} == expected
