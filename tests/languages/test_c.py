@@ -67,6 +67,7 @@ int main(void) { return 0; }
         ("a.c", "static DEFINE_TABLE(a, b) = {1};\nEXPORT(a);\nstatic u32 b[2] __initdata = {1, 2};", ["b"]),
         ("a.c", "static __always_inline __printf(1, 2) int a(char __user *f, ...) __acquires(x) {}", ["a"]),
         ("a.c", "struct a { COMMON_FIELDS MORE_FIELDS } __packed;\ntypedef int (WINAPI *b)(int);", ["a", "b"]),
+        ("a.c", "UNUSED(static void a(int b)) {}", ["a"]),
         ("a.c", "local void *a OF((int));\nlocal void *a(n) int n; { return 0; }", ["a", "a"]),
         ("a.cc", "NS_BEGIN\nclass A { Q_OBJECT Q_PROPERTY(int a)\npublic slots: int b(); signals: int c(); };", "Abc"),
         (

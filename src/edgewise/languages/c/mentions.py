@@ -153,8 +153,7 @@ class Mentions:
         if macros:
             odds = {e: weight * (1 if e.kind in MACROS else INACTIVE) for e, weight in odds.items()}
         if len(paths := {entry.path for entry in macros if not entry.flags & shapes.FALLBACK}) > 1:
-            # Includes come first in a header, so the nearer one has the last word.
-            last = next(path for path in self._view.paths if path in paths)
+            last = max(sorted(paths), key=lambda path: self._view.reading_order.get(path, -1))
             return {entry: weight * (1 if entry.path == last else 0.1) for entry, weight in odds.items()}
         certain = [e for e in macros or odds if all(clause in here for clause in e.guard)]
         own = [entry for entry in certain if entry.path == self._view.path]

@@ -63,6 +63,7 @@ _IS_MACRO = re.compile(_MACRO).fullmatch
 _RUN = re.compile(rf"[A-Za-z_](?<![\w:].){_NAME_REST}(?:[\s*&]++{_NAME}){{2,}}+")
 _RUN_WORD = re.compile(_NAME)
 _ARGUMENTS = re.compile(rf"\s*+{BRACKETS}")
+_WRAPPED_HEAD = re.compile(rf"\(\s*+\w++(?:[\s*]++\w++)++\s*+{BRACKETS}\s*+\)")
 _PLAIN_TYPE = re.compile(r"\([A-Za-z_][\w\s*&:<>]*\)")
 _OPENS_DECLARATION = TAGS | PRIMITIVES | {"namespace", "template", "using", "public", "private", "protected", "}", "~"}
 _OPENS_DECLARATION |= (QUALIFIERS - {"const", "volatile"}) | {""}
@@ -163,6 +164,11 @@ class Skeleton:
                     return
                 self._blank(start, end)
             elif following in _AFTER_CONSTRUCTOR or (following in "([" and following) or word in self._classes:
+                return
+            elif following in ("{", ";") and _WRAPPED_HEAD.fullmatch(arguments):
+                # As in `UNUSED(static void name(int a)) {`.
+                self._blank(start, match.start(2) + 1)
+                self._blank(end - 1, end)
                 return
             elif following == "{":
                 if end - start >= len("A f()"):

@@ -3,6 +3,7 @@
 import posixpath
 from bisect import bisect_right
 from collections.abc import Container
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -83,6 +84,22 @@ class View:
         if name not in self._named:
             self._named[name] = any(name in table for table in self._private) or bool(self.index.public(name))
         return self._named[name]
+
+    @cached_property
+    def reading_order(self) -> dict[str, int]:
+        """When the compiler is done with each file, given that includes come first in it."""
+        order: dict[str, int] = {}
+        begun: set[str] = set()
+
+        def read(path: str) -> None:
+            begun.add(path)
+            for each in self.index.includes(path)[0]:
+                if each in self.paths and each not in begun:
+                    read(each)
+            order[path] = len(order)
+
+        read(self.path)
+        return order
 
     def guard(self, line: int) -> Guard:
         return self.body.guards[bisect_right(self._guard_lines, line) - 1][1]
