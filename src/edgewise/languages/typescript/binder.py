@@ -179,6 +179,8 @@ class _FileBinder:
         if (known is None or known[0].outcome == "ambiguous") and roles and not self.typed:
             receiver = self._flow(term.receiver, far=True)
             known = engine.on_receiver(receiver, name) or known
+        if known and known[0].outcome == "external" and {"added", "method"} <= roles:
+            known = known if any(each.place for each in known[1]) else None
         verdict, targets = known or (self._unknown(use, term, roles), [])
         if getters := [each.name for each in targets if each.kind == "getter"]:
             self._add(use, resolved("implicit-call", *dict.fromkeys(getters)), "dispatch")

@@ -240,10 +240,22 @@ class Expressions(Checks):
                 )
             elif callee.text == b"Object.setPrototypeOf":
                 self.inherit(call.arguments[0], call.arguments[1], arguments)
+            elif callee.text == b"Object.defineProperty" and arguments[1].type == "string":
+                self._defined_property(call.arguments[0], name_of(arguments[1]), self.terms[call.arguments[-1]])
             elif callee.text == b"Object.assign":
                 self.prototypes += [(call.arguments[0], mixed) for mixed in call.arguments[1:]]
         if any(each and type(self.terms[each]) is not t.Primitive for each in call.arguments):
             self.calls.append((getattr(called, "name", name) if name == "super" else name, ref))
+
+    def _defined_property(self, receiver: Ref, name: str, descriptor: t.Term) -> None:
+        members = descriptor.members if isinstance(descriptor, t.Shape) else {}
+        values = members.get("value", [])
+        for ref in members.get("get", []):
+            getter = self.terms[ref]
+            getter = self.terms[getter.values[0]] if isinstance(getter, t.Variable) and getter.values else getter
+            values = list(getattr(getter, "results", ()))
+        if values:
+            self.attachments.append((receiver, name, self.add(t.Variable("", 0, values, "field", len(values) == 1))))
 
     def inherit(self, derived: Ref, base: Ref, nodes: list[Node]) -> None:
         """Note that one prototype is put before another. `nodes` spell the two."""

@@ -52,6 +52,8 @@ def extract(source: Source) -> Facts[Interface, Body]:
 
 
 class _File(Statements):
+    """`_additions` are the shapes whose members may be added to a type that is declared elsewhere."""
+
     def take_markup(self, markup: bytes, framework: str) -> None:
         self.is_module = True
         for offset, name, binding, called in components.mentions(markup, framework):
@@ -66,6 +68,11 @@ class _File(Statements):
         if not self.is_module and not self.file.path.endswith((".mjs", ".cjs", ".mts", ".cts")):
             self.globals = self.globals | self.top.declared
         self.table.bind_names()
+        declared = [ref for refs in (*self.globals.values(), *self.modules.values()) for ref in refs]
+        self._additions = self._interfaces(declared)
+        if self.is_module:
+            # There, `declare module` adds to a module and does not declare it.
+            self.modules.clear()
         self._apply_assignments()
         self._mark_traits()
         uses = [use for use in self.uses if use[0] not in ("read", "base", "store") or self._may_matter(use[4])]
@@ -94,6 +101,18 @@ class _File(Statements):
         ]
         return interface, Body(numbers.terms[count:], listed, callables), postings
 
+    def _interfaces(self, refs: Iterable[Ref]) -> list[Ref]:
+        """The interfaces among some declarations, and in the namespaces among them."""
+        found = []
+        for ref in dict.fromkeys(map(self.table.bound, refs)):
+            kind = getattr(self.terms[ref], "kind", "")
+            if kind == "interface":
+                found.append(ref)
+            elif kind == "namespace":
+                inner = [each for refs in self.terms[ref].statics.values() for each in refs]
+                found += self._interfaces(each for each in inner if self.table.bound(each) > ref)
+        return found
+
     def _apply_assignments(self) -> None:
         table = self.table
         for target, value in self.assignments:
@@ -103,6 +122,9 @@ class _File(Statements):
         for receiver, name, ref in self.attachments:
             if holder := table.holder(receiver):
                 self._attach(*holder, name, ref)
+            elif self.terms[ref].role == "definition":
+                owner = self.symbols[self.terms[ref].symbol].qualified_name.split(".")[-2:][0]
+                self._additions.append(self.add(t.Shape("object", name=owner, members={name: [ref]})))
         for prototype, base in self.prototypes:
             if (holder := table.holder(prototype)) and not holder[1]:
                 holder[0].bases.append(base)
@@ -180,6 +202,8 @@ class _File(Statements):
                         roles.setdefault(name, set()).add(role)
                         if role != "field" and ref not in owners.setdefault(name, []):
                             owners[name].append(ref)
+        for name in (name for ref in self._additions for name in self.terms[ref].members):
+            roles.setdefault(name, set()).add("added")
         for name, declarations in self.exported.items():
             roles.setdefault(name, set()).update(
                 "field" if r == "field" else "export" for r in self._roles(declarations)
@@ -189,7 +213,7 @@ class _File(Statements):
         postings |= dict.fromkeys((f"module:{name}" for name in self.modules), True)
         if (
             self.typed
-            and (self.globals or self.modules)
+            and (self.globals or self.modules or self._additions)
             and (self.is_module or self.file.path.endswith(DECLARATION_FILES))
         ):
             postings["ambient"] = True

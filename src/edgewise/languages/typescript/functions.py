@@ -124,7 +124,9 @@ class Functions(Annotations):
         found = [self._parameter(each, ref, documented) for each in (parts(listed) if listed else filter(None, [only]))]
         parameters = tuple(filter(None, found))
         returns = node.child_by_field_name("return_type") or node.child_by_field_name("type")
-        predicate = returns and (first_part(returns) if returns.type == "type_predicate_annotation" else returns)
+        predicate = returns
+        while predicate and predicate.type in ("type_predicate_annotation", "asserts_annotation", "asserts"):
+            predicate = first_part(predicate)
         if predicate and predicate.type == "type_predicate":
             names = [parameter.name for parameter in parameters]
             subject = text(predicate.child_by_field_name("name"))

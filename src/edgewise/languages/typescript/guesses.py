@@ -34,7 +34,10 @@ _MOST_OTHERS = 6
 class Guesses(Targets):
     @remembered()
     def roles(self, name: str) -> frozenset[str]:
-        """What the project has under a member's name: `method`, `accessor`, `alias`, `field` or `export`."""
+        """What the project has under a member's name: `method`, `accessor`, `alias`, `field` or `export`.
+
+        `added` says that it may be added to a type of another file or of a library.
+        """
         return frozenset(role for _, roles in self.project.postings(f"member:{name}") for role in roles)
 
     @remembered()

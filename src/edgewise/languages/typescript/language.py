@@ -38,7 +38,7 @@ _RULES = {
     "outside-base": Rule("the member is inherited from a type outside the project", "inference"),
     "unseen-base": Rule("the class has a base outside the project, which may or may not have this method", "inference"),
     "outside-type": Rule("the receiver is of a type from outside the project", "inference"),
-    "outside-flow": Rule("the receiver comes out of code outside the project", "inference"),
+    "outside-flow": Rule("the receiver comes out of code outside the project, which may only hand it on", "guess"),
     "foreign-name": Rule("nothing in the project has a method of this name", "inference"),
     "unknown-receiver": Rule("the receiver is unknown, and no type of the project has such a method", "inference"),
     "missing-module": Rule("the import names no indexed file", "inference"),

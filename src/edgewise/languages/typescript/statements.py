@@ -1,5 +1,7 @@
 """Reads declarations, imports, exports and the statements that open a scope."""
 
+import re
+
 from tree_sitter import Node
 
 from edgewise.languages.typescript import terms as t
@@ -13,6 +15,7 @@ from edgewise.syntax.parsing import text
 from edgewise.workspace.source import Source
 
 _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
+_ASSERTS = re.compile("^(?:assert|invariant|ensure|ok$)")
 
 
 class Statements(Expressions):
@@ -43,6 +46,7 @@ class Statements(Expressions):
         self.on(self._if, "if_statement while_statement")
         self.on(self._switch, "switch_statement")
         self.on(lambda node, _: self.returned(first_part(node)), "return_statement")
+        self.on(self._expression, "expression_statement")
         self.on(self._comment, "comment")
 
     def _comment(self, node: Node, _: Ref) -> None:
@@ -51,6 +55,15 @@ class Statements(Expressions):
                 if tag == "typedef" and name:
                     self.declare(name, alias := self.add(t.Alias("", [], self.documented(spelled))))
                     self.exported.setdefault(name, []).append(alias)
+
+    def _expression(self, node: Node, _: Ref) -> None:
+        for part in node.named_children:
+            self.visit(part)
+            # Whether a function asserts is known only when binding, so the name decides which calls are noted.
+            callee = part.child_by_field_name("function") if part.type == "call_expression" else None
+            if callee and _ASSERTS.search(text(last_name(callee))):
+                listed = part.child_by_field_name("arguments")
+                self.assume(self.checks(part, True) + self.checks(listed and first_part(listed), True))
 
     def _function(self, node: Node, _: Ref) -> None:
         if name := node.child_by_field_name("name"):
@@ -73,6 +86,8 @@ class Statements(Expressions):
             self.assuming(self.checks(condition, False), otherwise)
         if then and node.type == "if_statement" and _exits(then):
             self.assume(self.checks(condition, False))
+        elif otherwise and _exits(otherwise):
+            self.assume(self.checks(condition, True))
 
     def _switch(self, node: Node, _: Ref) -> None:
         value, body = node.child_by_field_name("value"), node.child_by_field_name("body")
@@ -342,7 +357,7 @@ def _dotted(name: Node) -> list[Node]:
 
 
 def _exits(node: Node) -> bool:
-    if node.type == "statement_block":
+    if node.type in ("statement_block", "else_clause"):
         return bool(parts(node)) and _exits(parts(node)[-1])
     return node.type in _EXITS
 

@@ -72,6 +72,9 @@ class Table:
         term = self.terms[ref]
         return isinstance(term, t.Function) or (isinstance(term, t.Variable) and term.role == "definition")
 
+    def bound(self, ref: Ref) -> Ref:
+        return self._bound.get(ref, ref)
+
     def at(self, ref: Ref) -> Any:
         """The term, or once names are bound, the declaration that it names."""
         term = self.terms[self._bound.get(ref, ref)]

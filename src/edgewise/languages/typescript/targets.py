@@ -48,7 +48,7 @@ class Targets(Evaluator):
         term = self.at(place)
         symbol = getattr(term, "symbol", "")
         if place.path == LIBRARY:
-            return Target("outside", symbol.replace("#2", ""))
+            return Target("outside", symbol.replace("#2", ""), place)
         name = symbol and f"{place.path}::{symbol}"
         if (
             isinstance(term, t.Function)
