@@ -181,17 +181,13 @@ class _FileBinder:
             known = engine.on_receiver(receiver, name) or known
         if known and known[0].outcome == "external" and {"added", "method"} <= roles:
             known = known if any(each.place for each in known[1]) else None
-        verdict, targets = known or (self._unknown(use, term, roles), [])
+        verdict, targets = known or (self._unknown(use, term, receiver, roles), [])
         if getters := [each.name for each in targets if each.kind == "getter"]:
             self._add(use, resolved("implicit-call", *dict.fromkeys(getters)), "dispatch")
             self._add(use, resolved("variable", *dict.fromkeys(getters)), "reference").virtual = True
         if not is_call:
-            is_plain = use.kind == "read" or any(
-                each.place and isinstance(engine.at(each.place), t.Shape) for each in targets
-            )
-            if (verdict.outcome in ("resolved", "ambiguous") and (is_plain or known)) or (
-                not known and "accessor" in roles
-            ):
+            is_open = not known and ("accessor" in roles or (use.kind == "read" and "method" in roles))
+            if is_open or verdict.outcome in ("resolved", "ambiguous"):
                 self._add(use, verdict)
             return
         if verdict.outcome == "external" and not roles - {"field"}:
@@ -203,13 +199,14 @@ class _FileBinder:
         elif name in ("call", "apply") and verdict.outcome != "resolved":
             self._may_run(use, term.receiver)
 
-    def _unknown(self, use: Use, term: t.Member, roles: frozenset[str]) -> Verdict:
+    def _unknown(self, use: Use, term: t.Member, receiver: Flow, roles: frozenset[str]) -> Verdict:
         if not roles:
             return external("foreign-name")
         if not roles & {"method", "alias"} or use.kind == "base" or (use.kind == "read" and "field" in roles):
             return unresolved("unknown-receiver")
         holder = self.engine.term(self.path, term.receiver)
-        spelled = self.spellings.get(term.receiver) or getattr(holder, "name", "")
+        known = (self.engine.at(value).name for value in receiver.values if isinstance(value, Instance))
+        spelled = next(known, "") or self.spellings.get(term.receiver) or getattr(holder, "name", "")
         used = list(self.used.get(term.receiver, ())) if term.receiver else []
         return self.engine.guessed(
             self.path, self.imports, spelled if isinstance(spelled, str) else "", term.name, used

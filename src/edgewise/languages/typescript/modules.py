@@ -74,6 +74,8 @@ class Modules:
     def package(self, folder: str, name: str) -> str | None:
         """The folder of the repository's package that a name means, seen from a folder."""
         packages, homes = self._layout.packages, self._named.get(name, []) if name else []
+        if not homes:
+            return None
         around = [above for above in folders_above(f"{folder}/") if above in packages]
         own = [home for home in around[:1] if home in homes and name not in packages[home].dependencies]
         linked = [home for home in homes if packages[home].linked]

@@ -23,7 +23,7 @@ _KEPT_OPTIONS = (
     "customConditions", "experimentalDecorators", "jsx", "jsxFactory", "jsxImportSource", "lib", "moduleDetection",
     "moduleSuffixes", "noImplicitAny", "noImplicitThis", "strict", "strictNullChecks", "types",
 )  # fmt: skip
-_DEFAULTS = {"strict": False, "noImplicitThis": True, "types": ["*"], "jsx": "preserve"}
+_DEFAULTS = {"strict": True, "types": ["*"], "jsx": "preserve"}
 _FORCED = {
     "allowJs": True,
     "noEmit": True,
@@ -54,6 +54,7 @@ class _ConfigWriter:
     def __init__(self, layout: Layout, files: ProjectFiles) -> None:
         self._layout, self._files = layout, files
         self._modules = Modules(layout, set(files.sources).__contains__)
+        self._exports = {home: self._exported(home) for home in layout.packages}
         self._reader = ConfigReader(files, layout.packages)
 
     def config(self, folder: str, sources: list[str]) -> dict[str, Any]:
@@ -81,12 +82,15 @@ class _ConfigWriter:
 
     def _package_paths(self, folder: str) -> Patterns:
         """The repository's own packages, by the names that import them."""
-        paths: Patterns = {}
-        for home, package in self._layout.packages.items():
-            if self._modules.package(folder, package.name) != home:
-                continue
-            for key, targets in package.exports.items():
-                candidates = self._modules.with_sources(home, targets)
-                found = candidates if "*" in key else list(filter(None, [self._modules.first(candidates)]))
-                paths[package.name + key[1:]] = found
+        packages = self._layout.packages.items()
+        visible = (home for home, package in packages if self._modules.package(folder, package.name) == home)
+        return {pattern: list(paths) for home in visible for pattern, paths in self._exports[home].items()}
+
+    def _exported(self, home: str) -> Patterns:
+        package, paths = self._layout.packages[home], {}
+        for key, targets in package.exports.items():
+            candidates = self._modules.with_sources(home, targets)
+            paths[package.name + key[1:]] = (
+                candidates if "*" in key else list(filter(None, [self._modules.first(candidates)]))
+            )
         return paths

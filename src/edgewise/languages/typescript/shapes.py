@@ -7,10 +7,10 @@ from edgewise.languages.typescript.annotations import last_name, tags
 from edgewise.languages.typescript.functions import Functions
 from edgewise.languages.typescript.terms import Members, Ref
 from edgewise.languages.typescript.walking import (
-    FUNCTIONS,
     Naming,
     doc_comment,
     first_part,
+    is_definition,
     mark,
     name_of,
     outermost,
@@ -28,10 +28,9 @@ _SIGNATURES = {"call_signature": t.CALL, "construct_signature": t.CONSTRUCT}
 class Shapes(Functions):
     def named_value(self, node: Node, context: Ref, naming: Naming) -> t.Variable | None:
         """If an expression is a function or a class, take it in under a name, and return the declaration."""
-        inner = unwrapped(node)
-        if inner.type not in FUNCTIONS and inner.type != "class":
+        if not is_definition(node):
             return None
-        declared, wrapper = 0, node
+        declared, wrapper, inner = 0, node, unwrapped(node)
         while wrapper != inner:
             if wrapper.type in ("as_expression", "satisfies_expression"):
                 context = self.type(parts(wrapper)[-1]) if len(parts(wrapper)) > 1 else 0
@@ -252,7 +251,7 @@ class Shapes(Functions):
     def _field(self, node: Node, naming: Naming, shape: t.Shape) -> Ref:
         value, annotation = node.child_by_field_name("value"), node.child_by_field_name("type")
         made = None
-        is_function = value is not None and unwrapped(value).type in (*FUNCTIONS, "class")
+        is_function = value is not None and is_definition(value)
         is_listed = shape.kind != "literal" or (
             self.parent.kind == "type" and self.source == self.local_id(self.parent)
         )

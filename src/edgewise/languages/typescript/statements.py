@@ -9,7 +9,7 @@ from edgewise.languages.typescript.annotations import last_name, tags
 from edgewise.languages.typescript.expressions import Expressions
 from edgewise.languages.typescript.table import Scope
 from edgewise.languages.typescript.terms import Members, Ref
-from edgewise.languages.typescript.walking import Guard, Naming, first_part, name_of, parts, unwrapped
+from edgewise.languages.typescript.walking import Guard, Naming, first_part, is_definition, name_of, parts, unwrapped
 from edgewise.syntax.facts import Definition
 from edgewise.syntax.parsing import text
 from edgewise.workspace.source import Source
@@ -152,9 +152,12 @@ class Statements(Expressions):
 
     def _declarator(self, node: Node, name: Node, scope: Scope) -> list[str]:
         value = node.child_by_field_name("value")
-        declared = self.type(node.child_by_field_name("type")) or self.documented_type(node)
-        if value and _is_required(value) and not declared:
+        if value and _is_required(value) and not node.child_by_field_name("type"):
             return self._required(name, value, scope)
+        is_plain = name.type == "identifier" and not (value and is_definition(value))
+        made = self._listed(node, name, value, scope) if is_plain else None
+        outer, self.parent = self.parent, made or self.parent
+        declared = self.type(node.child_by_field_name("type")) or self.documented_type(node)
         if name.type != "identifier":
             found, names = self.visit(value, declared), []
 
@@ -168,8 +171,6 @@ class Statements(Expressions):
             variable.declared = declared or variable.declared
             self.declare(text(name), self.add(variable), scope)
             return [text(name)]
-        made = self._listed(node, name, value, scope)
-        outer, self.parent = self.parent, made or self.parent
         found = self.visit(value, declared)
         self.parent = outer
         variable = self._variable(scope, made, name, found, 0)

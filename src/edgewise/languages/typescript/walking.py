@@ -197,6 +197,12 @@ def unwrapped(node: Node) -> Node:
     return node
 
 
+def is_definition(value: Node) -> bool:
+    """Whether an expression is a function or a class, which the name that it is given then defines."""
+    kind = unwrapped(value).type
+    return kind in FUNCTIONS or kind == "class"
+
+
 def outermost(node: Node) -> Node:
     """A declaration with the keywords before it, such as `export const`."""
     while (outer := node.parent) and outer.type in _STATEMENT_PARTS:

@@ -41,3 +41,8 @@ export class Stall {
     return 1 + dog!.feed.length;
   }
 }
+
+export const sleeper: Animal = {
+  feed() {},
+  onWake() {},
+};
