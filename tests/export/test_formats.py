@@ -75,8 +75,8 @@ def arrows(chart):
     """Each arrow with the names at its ends. Fails on a line in which a label could end early or hold markup."""
     names, found = {}, set()
     for line in chart.splitlines()[1:]:
-        if node := re.fullmatch(r'  (n\w+)[\[>]"((?:[\w ./,]|#\d+;|<br>)+)"\]', line):
-            names[node[1]] = re.sub(r"#(\d+);", lambda entity: chr(int(entity[1])), node[2].partition("<br>")[0])
+        if node := re.fullmatch(r'  (n\w+)[\[>]"((?:[\w ./,·]|#\d+;)+)"\]', line):
+            names[node[1]] = re.sub(r"#(\d+);", lambda entity: chr(int(entity[1])), node[2].partition(" · ")[0])
         elif not line.startswith("  style n0"):
             source, arrow, target = re.fullmatch(r"  (n\d+) (-\.?->)(?:\|[^|]+\|)? (n\d+)", line).groups()
             found.add((names[source], arrow, names[target]))

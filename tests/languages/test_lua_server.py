@@ -26,7 +26,8 @@ PROJECT = {
     """,
     "main.lua": """
         local carts = require("shop.cart")
-        local invoice = carts.open()
+        local open = carts.open
+        local invoice = open()
         print(invoice:total())
     """,
 }
@@ -43,9 +44,9 @@ def test_the_server_corrects_a_guess(tmp_path):
     summary, found = built(tmp_path)
     assert (summary.complete, summary.warnings) == (True, ())
     assert total(found) == ("shop/cart.lua::Cart.total", "lua-language-server", True)
+    assert {edge.target for edge in found if (edge.kind, edge.name) == ("call", "open")} == {"shop/cart.lua::M.open"}
     assert {(edge.name, edge.target) for edge in found if edge.path == "main.lua"} >= {
         ("cart", "shop/cart.lua"),
-        ("open", "shop/cart.lua::M.open"),
         ("print", "print"),
     }
 

@@ -76,7 +76,8 @@ def _arrow(link: Link) -> str:
 
 
 def _label(symbol_id: str) -> str:
-    return "<br>".join(map(_text, dict.fromkeys((short_name(symbol_id), path_of(symbol_id)))))
+    # With a `<br>` in a label, Mermaid decodes the entities before it reads the label as Markdown.
+    return " · ".join(map(_text, dict.fromkeys((short_name(symbol_id), path_of(symbol_id)))))
 
 
 def _text(text: str) -> str:

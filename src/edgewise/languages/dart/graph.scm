@@ -22,6 +22,8 @@
 ((declaration (function_signature name: (_) @name)) @definition.function (#set! abstract))
 (declaration [(constructor_signature (identifier) @name . (formal_parameter_list))
               (constant_constructor_signature (identifier) @name . (formal_parameter_list))]) @definition.constructor
+((function_signature . (type_identifier) @_future . (type_arguments (type_identifier) @type) name: (_) @name)
+  @definition.function (#eq? @_future "Future"))
 (function_signature . (type_identifier) @type name: (_) @name) @definition.function
 (getter_signature . (type_identifier) @type name: (_) @name) @definition.function
 (declaration (type_identifier) @type (initialized_identifier_list (initialized_identifier . (identifier) @name)))

@@ -46,7 +46,7 @@ RULES = GUESS_RULES | {
     "too-deep": Rule("the chain of definitions is too long to follow", "inference"),
 }
 
-_TARGETS = {
+TARGETS = {
     "call": CALLABLES | TYPES,
     "reference": CALLABLES,
     "type_ref": TYPES,
@@ -87,7 +87,7 @@ class GenericBinder:
         if use.alias and use.alias[-1] not in (UNKNOWN, VALUE):
             aliased = self._meaning(path, replace(use, receiver=use.alias[:-1], count=None), use.alias[-1])[1]
             if aliased:
-                site.verdict = self._verdict(path, aliased._replace(evidence="alias"), _TARGETS["call"])
+                site.verdict = self._verdict(path, aliased._replace(evidence="alias"), TARGETS["call"])
                 return site
         if use.local:
             return site
@@ -96,7 +96,7 @@ class GenericBinder:
             return site
         holder, meaning = self._meaning(path, use, key)
         if meaning:
-            site.verdict = self._verdict(path, meaning, _TARGETS[use.kind])
+            site.verdict = self._verdict(path, meaning, TARGETS[use.kind])
         elif use.tentative:
             return None
         else:
@@ -174,7 +174,7 @@ class GenericBinder:
         from_tests = is_test(path)
         clues = [
             Clues(
-                entry.id if entry.kind in _TARGETS[use.kind] else None,
+                entry.id if entry.kind in TARGETS[use.kind] else None,
                 type_name(entry),
                 self._nearness(path, entry),
                 fits=entry.takes(use.count),

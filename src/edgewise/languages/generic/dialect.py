@@ -29,6 +29,7 @@ class Dialect:
     uniform_calls: bool = False
     constructors: str = "(?!)"
     optional_parameter: str = "=(?!>)"
+    uncounted_argument: str = ""
     selectors: list[str] = field(default_factory=list)
     module_paths: list[str] = field(default_factory=lambda: ["{}"])
     manifest: dict[str, str] = field(default_factory=dict)

@@ -38,17 +38,21 @@ from edgewise.syntax.parsing import first_error_line, parse
 from edgewise.workspace.source import Source
 
 _USES = frozenset({"call", "reference", "type_ref", "inherits", "implements"})
+_ANONYMOUS = "<anonymous>"
 _MOST_STEPS = 12
 _MOST_ASSIGNMENTS = 4
 
 
 @dataclass
 class _Scope:
-    """A stretch of the file. `parent` is the symbol around it, and `prefix` what goes between that and its members."""
+    """A stretch of the file. `parent` is the symbol around it, and `prefix` what goes between that and its members.
+
+    A block has no container of its `own` until something is defined in it.
+    """
 
     end: int
     outer: "_Scope | None"
-    container: str
+    own: str | None
     owner: str
     parent: Definition
     prefix: str = ""
@@ -56,6 +60,13 @@ class _Scope:
     is_local: bool = False
     locals: dict[str, list[Capture]] = field(default_factory=dict)
     defined: dict[str, list["_Defined"]] = field(default_factory=dict)
+
+    @property
+    def container(self) -> str:
+        scope = self
+        while scope.own is None and scope.outer:
+            scope = scope.outer
+        return scope.own or ""
 
 
 class _Defined(NamedTuple):
@@ -120,7 +131,10 @@ class Extraction:
             elif capture.role in _USES:
                 placed += [(capture, scope)] if start >= ignored_until else []
             elif capture.role == "scope":
-                scope = _Scope(end, scope, scope.container, scope.owner, scope.parent, is_local=True)
+                scope = _Scope(end, scope, None, scope.owner, scope.parent, is_local=True)
+                if "object" in capture.properties:
+                    scope.prefix, scope.is_type, scope.is_local = _ANONYMOUS, True, False
+                    scope.owner = self._furnish(scope)
             elif capture.role in ("namespace", "extension"):
                 scope = self._open(capture, scope, end)
             elif capture.role in ("local", "definition"):
@@ -149,6 +163,14 @@ class Extraction:
             self._interface.namespaces.append(container)
         prefix = within(capture.name.qualifier, capture.name.text) if is_type else ""
         return _Scope(end, scope, container, container, scope.parent, prefix, is_type)
+
+    def _furnish(self, block: _Scope) -> str:
+        """A scope's own container, made now if it has none."""
+        if block.own is None:
+            assert block.outer
+            block.own = f"{self._private}<{len(self._interface.outer)}>"
+            self._enter(block.own, block.outer, block.is_type)
+        return block.own
 
     def _enter(self, container: str, scope: _Scope, is_type: bool) -> None:
         if container != scope.container and container not in self._interface.outer:
@@ -227,7 +249,7 @@ class Extraction:
         if "global" in capture.properties:
             return ""
         if not owners:
-            return self._private if "private" in capture.properties and not home.outer else home.container
+            return self._private if "private" in capture.properties and not home.outer else self._furnish(home)
         scope: _Scope | None = home
         while scope and owners[0] not in scope.defined and owners[0] not in scope.locals:
             scope = scope.outer
@@ -305,6 +327,7 @@ class Extraction:
             # A base is named from around the type, where its own members are out of sight.
             use.scope = self._interface.outer.get(scope.owner, "")
             self._postings.setdefault(f"bases {scope.owner}", []).append((use.scope, (*receiver, name.parts[-1])))
+            use.kind = "type_ref" if scope.prefix == _ANONYMOUS else kind
         self._body.uses.append(use)
 
     def _alias(self, declarations: list[Capture]) -> Expression:
@@ -331,6 +354,8 @@ class Extraction:
         items = self._reading.items(arguments) if arguments else []
         if any(self._source.data.endswith(b"...", start, end) for start, end in items):
             return None
+        if uncounted := self._dialect.uncounted_argument:
+            items = [span for span in items if not re.match(uncounted, self._reading.text(span))]
         return len(items) + len(capture.extra_arguments)
 
     def _receiver(self, capture: Capture, depth: int) -> Expression:

@@ -15,6 +15,7 @@ _LONGEST = 400
 _MOST_SELECTORS = 24
 _BEFORE_TYPE = re.compile(r"(?:[\s?*&:]|(?:const|var|inout|some|any|ref|ptr)\s)*")
 _AFTER_TYPE = re.compile(r"(?:<.*>|\[.+\]|\{.*\}|\(.*\))?[\s?!*]*", re.DOTALL)
+_AWAITED = re.compile(r"(?:Future|Task|ValueTask)<(.+)>")
 _BEFORE_VALUE = re.compile(r"\s*(?:(?:new|const|try[?!]?|await)\s+)*&?")
 _ARGUMENTS = re.compile(r"\([^()]*\)")
 _REST = re.compile(r"\.\.\.|\bvararg\s|\bparams\s|\*\s*$")
@@ -72,6 +73,7 @@ class Reading:
     def type(self, node: Node) -> Expression:
         """The named type in an annotation, without its arguments."""
         text = self.text(node.byte_range) if node.end_byte - node.start_byte < _LONGEST else ""
+        text = awaited[1] if (awaited := _AWAITED.fullmatch(text)) else text
         parts, rest = self._chain(text, _end_of(_BEFORE_TYPE, text))
         # One capital, or a capital before a word as in `TKey`, is a type parameter by convention.
         if not parts or not _AFTER_TYPE.fullmatch(rest) or re.fullmatch(r"[A-Z]\d?|T[A-Z][a-z]\w*", parts[0]):
@@ -115,7 +117,7 @@ class Reading:
         for child in children:
             if child.start_byte < node.start_byte or child.is_extra or child.type == "(":
                 continue
-            if child.type == ")":
+            if child.type in (")", ";"):
                 break
             if child.type != ",":
                 items.append((child.start_byte if fresh else items.pop()[0], child.end_byte))

@@ -23,6 +23,7 @@
 (signature (call_expression (argument_list [(identifier) @local (_ . (identifier) @local)])))
 (signature (_ . (call_expression (argument_list [(identifier) @local (_ . (identifier) @local)]))))
 (assignment . (call_expression (argument_list [(identifier) @local (_ . (identifier) @local)])))
+(arrow_function_expression . [(identifier) @local (argument_list (identifier) @local)])
 (assignment . (identifier) @name (_) @value .) @local
 
 (type_head (binary_expression (operator) . (_) @inherits))

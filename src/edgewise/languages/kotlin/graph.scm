@@ -18,13 +18,15 @@
 (enum_entry (simple_identifier) @name) @definition.constant
 
 [(lambda_literal) (anonymous_function) (anonymous_initializer) (secondary_constructor) (getter) (setter)
- (for_statement) (control_structure_body) (catch_block) (object_literal)] @scope
+ (for_statement) (control_structure_body) (catch_block)] @scope
+((object_literal) @scope (#set! object))
 (parameter (simple_identifier) @name . (_) @type) @local
 (class_parameter (simple_identifier) @name . (_) @type) @local
 (variable_declaration (simple_identifier) @name (_)? @type) @local
 
-(class_declaration (delegation_specifier [(user_type) (constructor_invocation) (explicit_delegation)] @inherits))
-(object_declaration (delegation_specifier [(user_type) (constructor_invocation) (explicit_delegation)] @inherits))
+; A companion's members count as its class's, but its bases do not.
+(companion_object (delegation_specifier [(user_type) (constructor_invocation)] @type_ref))
+(delegation_specifier [(user_type) (constructor_invocation) (explicit_delegation)] @inherits)
 
 (call_expression . (simple_identifier) @name (call_suffix (value_arguments)? @arguments (annotated_lambda)? @argument)) @call
 (call_expression

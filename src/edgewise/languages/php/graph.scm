@@ -19,15 +19,14 @@
 (property_declaration type: (_)? @type (property_element name: (variable_name (name) @name))) @definition.field
 ((property_promotion_parameter type: (_)? @type name: (variable_name (name) @name)) @definition.field (#set! member))
 
-[(anonymous_function) (arrow_function) (anonymous_class)] @scope
+[(anonymous_function) (arrow_function)] @scope
+((anonymous_class) @scope (#set! object))
 (simple_parameter type: (_)? @type name: (_) @name) @local
 (assignment_expression left: (variable_name) @name right: (_) @value) @local
 (foreach_statement "as" . [(variable_name) @local (pair (variable_name) @local)])
 
-(class_declaration (base_clause (_) @inherits))
-(interface_declaration (base_clause (_) @inherits))
-(class_declaration (class_interface_clause (_) @implements))
-(enum_declaration (class_interface_clause (_) @implements))
+(base_clause (_) @inherits)
+(class_interface_clause (_) @implements)
 (use_declaration [(name) (qualified_name)] @inherits)
 
 (function_call_expression function: [(name) (qualified_name)] @name) @call

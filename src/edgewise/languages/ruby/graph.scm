@@ -4,6 +4,7 @@
 (class name: (_) @name) @definition.class
 (module name: (_) @name) @definition.module
 ((method name: (_) @name body: (_)? @body) @definition.constructor (#eq? @name "initialize"))
+((method name: (setter) @name) @definition.function (#set! special))
 (method name: (_) @name body: (_)? @body) @definition.function
 (singleton_method name: (_) @name body: (_)? @body) @definition.function
 ((call !receiver method: (identifier) @_macro arguments: (argument_list (simple_symbol) @definition.field))
@@ -32,6 +33,7 @@
 ((call !receiver method: (identifier) @_mixin arguments: (argument_list [(constant) (scope_resolution)] @inherits))
   (#any-of? @_mixin "include" "extend" "prepend"))
 
+(assignment left: (call method: (_) @ignore))
 (call receiver: (_) @receiver method: [(identifier) (constant)] @name) @call
 (call !receiver method: [(identifier) (constant)] @name) @call
 ; A name alone is a call if it is no local variable.

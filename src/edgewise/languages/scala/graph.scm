@@ -23,7 +23,8 @@
 (val_declaration name: (_) @name type: (_) @type) @definition.variable
 (class_parameter name: (_) @name type: (_) @type) @definition.field
 
-[(block) (lambda_expression) (case_clause) (for_expression) (instance_expression)] @scope
+[(block) (lambda_expression) (case_clause) (for_expression)] @scope
+((instance_expression (template_body)) @scope (#set! object))
 (parameter name: (_) @name type: (_) @type) @local
 (lambda_expression parameters: (identifier) @local)
 (binding name: (_) @local)
@@ -33,6 +34,7 @@
 (tuple_pattern (identifier) @local)
 (typed_pattern pattern: (identifier) @local type: (_) @type)
 
+(instance_expression . [(type_identifier) (stable_type_identifier) (generic_type)] @inherits (template_body))
 (extends_clause type: [(type_identifier) (stable_type_identifier) (generic_type)] @inherits)
 
 (call_expression function: [(identifier) @name (generic_function function: (identifier) @name)]

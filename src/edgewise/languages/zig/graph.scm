@@ -15,6 +15,7 @@
 (ContainerField field_member: (_) @name (ErrorUnionExpr) @type) @definition.field
 
 [(Block) (TestDecl)] @scope
+((AssignExpr (ErrorUnionExpr (SuffixExpr (ContainerDecl) @scope))) (#set! object))
 (ParamDecl parameter: (_) @name (ParamType) @type) @local
 
 (SuffixExpr variable_type_function: (_) @call . (FnCallArguments))

@@ -1,5 +1,6 @@
 module Legacy
-total(cart) = 1
+total(cart; tax=0) = 1
+total(cart, other) = total(cart, tax=1) # expect: total=Legacy.total
 check(item) = item
 end
 

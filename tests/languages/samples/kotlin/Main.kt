@@ -7,6 +7,11 @@ import shop.model.*
 class GiftCart(private val old: OldCart) : Cart() { // expect: inherits:Cart=model/Cart.kt::Cart
     override fun total() = super.total() + 1 // expect: total=model/Cart.kt::Cart.total
     fun before() = old.total() // expect: total=legacy/Cart.kt::Cart.total
+    val free = object : Priced {
+        override fun total() = 0 // expect: overrides:total=Priced.total
+        fun twice() = 2 * total() // expect: total=<anonymous>.total
+    }
+    fun after() = total() // expect: total=GiftCart.total
 }
 
 fun main() {

@@ -4,7 +4,11 @@ import '../lib/legacy.dart' as legacy;
 
 class GiftCart extends Cart {} // expect: inherits:Cart=cart.dart::Cart
 
-void main(Priced priced) {
+Future<Cart> load() async => Cart();
+
+void main(Priced priced) async {
+  var saved = await load();
+  saved.total(); // expect: total=cart.dart::Cart.total
   final cart = Cart.empty(); // expect: empty=Cart.empty
   cart.add(new Item()).total(); // expect: add=Cart.add Item=Item total=cart.dart::Cart.total
   legacy.Cart().total(); // expect: total=legacy.dart::Cart.total
