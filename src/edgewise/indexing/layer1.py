@@ -133,7 +133,8 @@ class Layer1:
         for family, changed in self._lookups.items():
             cache.mark(cache.lookers(family, changed) if changed else (), unbound=True)
         for family, paths in self._reshaped.items():
-            cache.outdate_answers(cache.importers(family, paths) if family in self._answered else ())
+            if family in self._answered:
+                cache.outdate_answers(cache.importers(family, paths) | cache.answered_from(family, paths))
         for family in self._remerged:
             cache.mark(cache.paths(family), unpublished=True)
         for pending in (self._lookups, self._reshaped, self._remerged):

@@ -12,6 +12,8 @@ from edgewise.store.cache import Cache, FileState, ServerAnswer
 from edgewise.syntax.facts import Definition
 from edgewise.workspace.source import UnreadableError, read_source
 
+_CALLABLE = ("function", "method", "class", "type")
+
 
 class AnswerReader:
     """`files` are the indexed files of one family. `seen` collects those that answers pointed into."""
@@ -41,7 +43,9 @@ class AnswerReader:
         targets = implementation(language).accept(site, list(found.values())) if found else ()
         if targets:
             return ServerAnswer(tuple(sorted(set(targets))))
-        return ServerAnswer(outside=outside, value=inside and not outside)
+        # Functions that the language declined, such as all the overloads in a template, leave the question open.
+        declined = any(d.kind in _CALLABLE and "property" not in d.traits for d in found.values())
+        return ServerAnswer(outside=outside, value=inside and not outside and not declined)
 
     def _definition(self, session: Session, path: str, location: Location, site: Site) -> Definition | None:
         line = location.line + 1

@@ -18,7 +18,7 @@ from msgspec import Struct
 
 from edgewise.binding.project import lookup_code
 from edgewise.binding.sites import Bound
-from edgewise.syntax.facts import Definition
+from edgewise.syntax.facts import Definition, path_of
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID;
@@ -265,6 +265,15 @@ class Cache:
     def answered_families(self) -> set[str]:
         query = "SELECT DISTINCT family FROM files WHERE number IN (SELECT file FROM answers)"
         return {family for (family,) in self._db.execute(query)}
+
+    def answered_from(self, family: str, paths: Collection[str]) -> set[str]:
+        """The files with an answer that points into one of these, as a server's own index may without an import."""
+        query = "SELECT path, current FROM answers JOIN files ON number = file WHERE family = ?"
+        return {
+            path
+            for path, data in self._db.execute(query, (family,))
+            if any(path_of(target) in paths for answer in unpack(data, Answers).values() for target in answer.targets)
+        }
 
     def answers(self, path: str) -> tuple[Answers, Answers]:
         """A file's current answers, and the outdated ones, which stand in until the server is asked again."""
