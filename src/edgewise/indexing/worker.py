@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import signal
 import sys
 import threading
@@ -21,6 +22,7 @@ _FRAMES_PER_LEVEL = 3
 _STACK_BYTES = 256 * 2**20
 _MINIFIED_BYTES = 20_000
 _MINIFIED_LINE = 1000
+_STRINGS = re.compile(r'"[^"]*"')
 
 
 class _Shelf:
@@ -115,11 +117,8 @@ def _is_minified(source: Source) -> bool:
     """Nearly all of it is long lines of dense code. One long table in a file of ordinary code does not count."""
     if len(source.data) < _MINIFIED_BYTES or len(source.data) < 200 * source.line_count:
         return False
-    dense = [
-        line
-        for line in source.lines
-        if len(line) > _MINIFIED_LINE and line.count(" ") * 12 < len(line) < 200 * line.count(";")
-    ]
+    long_lines = (line for line in source.lines if len(line) > _MINIFIED_LINE)
+    dense = [line for line in long_lines if line.count(" ") * 12 < len(line) < 200 * _STRINGS.sub("", line).count(";")]
     return sum(map(len, dense)) > 0.8 * len(source.text)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from edgewise.model import LIKELY, Answer, Edge, Symbol
+from edgewise.model import LIKELY, SURE, Answer, Edge, Symbol
 from edgewise.query.hierarchy import DERIVES, TYPES
 from edgewise.query.reader import Reader, checked_limit
 from edgewise.query.records import Listing
@@ -54,7 +54,14 @@ def show(reader: Reader, symbols: Sequence[Symbol], lines: int | None) -> Answer
         source = None if text is None else "\n".join(text[start - 1 : symbol.end_line][: checked_limit(lines)])
         first = {name: tuple(found[:_MOST_NEIGHBOURS]) for name, found in neighbours.items()}
         totals = {name: len(found) for name, found in neighbours.items()}
-        listings.append(Listing(symbol, start, source, **first, totals=totals))
+        sure = {
+            "bases": {edge.target for edge in family if edge.source == identifier and edge.confidence >= SURE},
+            "derived": {edge.source for edge in family if edge.target == identifier and edge.confidence >= SURE},
+            "callers": {edge.source for edge in callers.edges[identifier] if edge.confidence >= SURE},
+            "callees": {edge.target for edge in called if edge.confidence >= SURE},
+        }
+        unsure = {name: tuple(each for each in found if each not in sure[name]) for name, found in first.items()}
+        listings.append(Listing(symbol, start, source, **first, totals=totals, unsure=unsure))
     possible = sum(edge.confidence < LIKELY for edges in callers.edges.values() for edge in edges)
     warnings = [*awaiting(callers.pending + callees.pending), *sources.warnings]
     return reader.answer(listings, None, warnings, possible=possible, unresolved=callers.unresolved)

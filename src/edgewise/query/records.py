@@ -43,6 +43,7 @@ class Listing:
 
     `bases` are what it derives from or overrides, and `derived` what derives from it or overrides it directly.
     These, `callers` and `callees` hold the first few ids, and `totals` how many there are of each.
+    `unsure` holds, for each of the four, those ids whose edges are only likely.
     """
 
     symbol: Symbol
@@ -53,6 +54,7 @@ class Listing:
     callers: tuple[str, ...]
     callees: tuple[str, ...]
     totals: dict[str, int]
+    unsure: dict[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True, slots=True)
