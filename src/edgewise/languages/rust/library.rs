@@ -129,6 +129,7 @@ pub mod slice {
     impl<T> IntoIterator for [T; 0] { type Item = T; }
     impl<T> IntoIterator for &[T; 0] { type Item = &T; }
     impl<T> IntoIterator for &mut [T; 0] { type Item = &mut T; }
+    impl<T> [T; 0] { fn map<U>(self, f: fn(T) -> U) -> [U; 0]; fn as_slice(&self) -> &[T]; }
     impl<T> [T] {
         fn iter(&self) -> Iter<T>; fn iter_mut(&mut self) -> IterMut<T>; fn len(&self) -> usize;
         fn is_empty(&self) -> bool; fn first(&self) -> Option<&T>; fn last(&self) -> Option<&T>;
@@ -341,6 +342,14 @@ pub mod sync {
     }
     pub struct Weak<T>;
     impl<T> Weak<T> { fn upgrade(&self) -> Option<Arc<T>>; }
+    pub mod mpsc {
+        pub struct Sender<T>;
+        pub struct Receiver<T>;
+        pub fn channel<T>() -> (Sender<T>, Receiver<T>);
+        impl<T> Sender<T> { fn send(&self, value: T) -> Result<(), _>; }
+        impl<T> Receiver<T> { fn recv(&self) -> Result<T, _>; fn try_recv(&self) -> Result<T, _>; }
+        impl<T> IntoIterator for Receiver<T> { type Item = T; }
+    }
     pub struct Mutex<T>;
     pub struct RwLock<T>;
     pub struct MutexGuard<T>;
@@ -365,6 +374,8 @@ pub mod cell {
     pub struct Ref<T>;
     pub struct RefMut<T>;
     pub struct UnsafeCell<T>;
+    pub struct OnceCell<T>;
+    impl<T> OnceCell<T> { fn get(&self) -> Option<&T>; fn get_or_init(&self, f: fn() -> T) -> &T; }
     impl<T> ops::Deref for Ref<T> { type Target = T; }
     impl<T> ops::Deref for RefMut<T> { type Target = T; }
     impl<T> Cell<T> {
@@ -450,6 +461,7 @@ pub mod convert {
 }
 
 pub mod cmp {
+    pub struct Reverse<T>(pub T);
     pub enum Ordering { Less, Equal, Greater }
     pub trait PartialEq<R = Self> { fn eq(&self, other: &R) -> bool; fn ne(&self, other: &R) -> bool; }
     pub trait Eq: PartialEq {}

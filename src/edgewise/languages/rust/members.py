@@ -85,6 +85,9 @@ def _impl_offer(solver: Solver, scope: Handle, impl: Handle, member: Handle, map
     trait = solver.known(substituted(stated, mapping)) or stated if stated else None
     if trait and not isinstance(trait.head, str) and in_project(impl) and not is_in_scope(solver, scope, trait.head):
         return []
+    is_private = trait is None and in_project(impl) and not types.item(member).public
+    if is_private and types.ancestry(impl)[0] not in types.ancestry(scope):
+        return []
     if trait and not solver.satisfies(impl, mapping):
         return []
     known = solver.known(subject)

@@ -80,3 +80,7 @@ pub trait Swarm {
 impl<T: Buzz> Swarm for T {
     fn swarm(&self) -> u8 { 3 }
 }
+
+impl Cell {
+    fn fly(&self) -> u8 { 0 }
+}

@@ -64,3 +64,12 @@ fn main() {
 fn implied() -> Cell {
     Wasp.into()
 }
+
+mod primitive {
+    use std::char;
+
+    pub struct Mark;
+    impl From<u8> for Mark { fn from(_: u8) -> Mark { Mark } }
+    impl From<char> for Mark { fn from(_: char) -> Mark { Mark } }
+    fn mark(letter: char) -> Mark { Mark::from(letter) }
+}
