@@ -87,5 +87,6 @@ def _claims(cache: Cache, pointer: Pointer) -> Claims:
                 confidences = table.confidences(site.kind, verdict, stage)
                 for number, target in enumerate(targets or ("",)):
                     why = verdict.evidence, stage, verdict.outcome, verdict.shares[number] if verdict.shares else 1.0
-                    claims.append(Claim(*where, *places.get(target, (None, 0)), confidences[number], *why))
+                    target_path, target_line = places.get(target, (None, 0))
+                    claims.append(Claim(*where, target_path, target_line, confidences[number], *why))
     return Claims(layers, {file.path: file.language for file in files}, definitions, pending)

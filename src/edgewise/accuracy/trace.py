@@ -109,5 +109,5 @@ def measure_run(
 def _slip(missed: Observation, edges: Sequence[Edge]) -> Slip:
     place, line = ("call", *missed.site, missed.name), missed.target_line or 0
     site = TruthSite(*place, (TruthTarget(missed.target_path or "", line, line, missed.target_name),))
-    best = next(iter(edges), None)
-    return site, best and Claim(*place, best.target_path, best.target_line or 0, best.confidence, best.evidence)
+    claims = (Claim(*place, edge.target_path, edge.target_line or 0, edge.confidence, edge.evidence) for edge in edges)
+    return site, next(claims, None)
