@@ -4,7 +4,8 @@
 
 The changes are drawn from the syntax tree alone, among the functions whose name is called at least twice, and are
 made together as one diff. A call error is one that mypy reports after the changes and not before. It is found if a
-break that is shown by default lies at that call, and such a break is false if mypy has no error there.
+break that is shown by default lies at that call, and such a break is false if mypy has no error there. Cached
+functions are left alone, since mypy checks no call of them.
 """
 
 import argparse
@@ -85,6 +86,7 @@ def seed_changes(root, count, chance):
         and called[owner.name if node.name == "__init__" and owner is not tree else node.name] >= 2
         and sum(getattr(other, "name", None) == node.name for other in owner.body) == 1
         and node.body[0].lineno > node.lineno
+        and not any("cache" in ast.unparse(decorator) for decorator in node.decorator_list)
     ]
     chance.shuffle(candidates)
     done = []

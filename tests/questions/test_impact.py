@@ -128,6 +128,12 @@ def test_calls_that_no_longer_fit(post):
 def test_an_override_that_no_longer_matches(post):
     impact = edit(post, "item):\n        return send", "item, wrapped=False):\n        return send")
     assert [(each.kind, each.source) for each in impact.breaks] == [("overrides", "post/mail.py::Crate.put")]
+    assert impact.broken
+    renamed = edit(post, "item):\n        return send", "thing):\n        return send")
+    assert ([each.reason for each in renamed.breaks], renamed.broken) == (
+        ["has the parameter item where its base has thing"],
+        False,
+    )
 
 
 def test_a_new_decorator_may_supply_an_argument(post):

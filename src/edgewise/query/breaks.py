@@ -1,6 +1,6 @@
 """The calls and overrides that do not fit what they are bound to, after a change."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from edgewise.binding.sites import Arguments
 from edgewise.languages.catalog import family_of, specs
@@ -11,6 +11,7 @@ from edgewise.query.hierarchy import TYPES, Hierarchy, closure
 from edgewise.query.reader import Entry, Reader, among
 from edgewise.query.records import Break
 from edgewise.query.relations import position
+from edgewise.syntax.facts import Parameter
 
 
 def break_at(edge: Edge, target: str, reason: str, confidence: float) -> Break:
@@ -188,28 +189,31 @@ class Misfits:
             language = self._entries[override].symbol.language
             drops = specs()[family_of(language)].options.get("overrides_may_drop_parameters", False)
             earlier = _mismatches(self._old_parameters(base), self._old_parameters(override), drops)
-            shortest, longest = (
-                None if earlier and earlier[index] else reason
-                for index, reason in enumerate(_mismatches(taken, takes, drops) or (None, None))
-            )
-            if reason := shortest or longest:
+            now = _mismatches(taken, takes, drops) or {}
+            # Only a change of what matched before counts, apart from what no call of the base could get past.
+            if fresh := [w for w in now if (w in ("shortest", "longest") if earlier is None else w not in earlier)]:
                 edge = max(own, key=lambda edge: (edge.target == base, edge.confidence))
                 # A new override may leave out options on purpose, and any may take them by keyword.
-                sure = shortest or (earlier and not any(each.passing == "keyword_rest" for each in takes or ()))
-                reason = f"cannot take a call of its base that {reason}"
-                self.breaks.append(break_at(edge, base, reason, min(edge.confidence, 1 if sure else LIKELY)))
+                lenient = earlier is None or any(each.passing == "keyword_rest" for each in takes or ())
+                sure = fresh[0] == "shortest" or (fresh[0] == "longest" and not lenient)
+                self.breaks.append(break_at(edge, base, now[fresh[0]], min(edge.confidence, 1 if sure else LIKELY)))
 
 
-def _mismatches(base: Parameters | None, override: Parameters | None, may_drop: bool) -> list[str | None]:
-    """Why an override cannot take the shortest call that its base takes, and the longest. Empty if it is unknown."""
+def _mismatches(base: Parameters | None, override: Parameters | None, may_drop: bool) -> dict[str, str] | None:
+    """The ways of calling a base that its override cannot take, each with the reason. None if that is unknown."""
     if base is None or override is None:
-        return []
-    # A base that takes anything leaves the rest to its overrides.
-    spread = any("rest" in parameter.passing for parameter in base)
-    calls = [
-        Arguments(len(positional(given)), tuple(each.name for each in given if each.passing == "keyword"), spread)
-        for given in ([parameter for parameter in base if not parameter.optional], base)
-    ]
-    if may_drop:
-        calls = [Arguments(min(len(positional(base)), len(positional(override))), spread=spread)] * 2
-    return [call.misfit(override) for call in calls]
+        return None
+
+    def passing(given: Sequence[Parameter], spread: bool) -> Arguments:
+        count = min(len(positional(base)), len(positional(override))) if may_drop else len(positional(given))
+        return Arguments(count, tuple(each.name for each in given if each.passing == "keyword"), spread)
+
+    # A base that takes anything may mean to leave the rest to its overrides.
+    spread, required = any("rest" in each.passing for each in base), [each for each in base if not each.optional]
+    calls = {"shortest": passing(required, spread), "longest": passing(base, spread), "bare": passing(required, False)}
+    reasons = {way: call.misfit(override) for way, call in calls.items()}
+    found = {way: f"cannot take a call of its base that {reason}" for way, reason in reasons.items() if reason}
+    for number, (theirs, own) in enumerate(zip(base, override, strict=False), 1):
+        if theirs.passing == own.passing == "either" and theirs.name != own.name and not own.name.startswith("_"):
+            found[f"keyword {number}"] = f"has the parameter {own.name} where its base has {theirs.name}"
+    return found

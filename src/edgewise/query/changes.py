@@ -40,7 +40,9 @@ class Diff:
         self.new: dict[str, Version] = {}
         self.warnings: list[str] = []
         self._old_lines: dict[str, dict[int, int]] = {}
-        languages: dict[str, str] = dict(reader.rows(f"SELECT path, language FROM file_rows WHERE {among('path', before)}"))
+        languages: dict[str, str] = dict(
+            reader.rows(f"SELECT path, language FROM file_rows WHERE {among('path', before)}")
+        )
         for path, raw in sorted(before.items()):
             lines = sources.lines(path) if path in languages else []
             if lines is not None:
