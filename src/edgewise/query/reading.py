@@ -55,8 +55,8 @@ def show(reader: Reader, symbols: Sequence[Symbol], lines: int | None) -> Answer
         first = {name: tuple(found[:_MOST_NEIGHBOURS]) for name, found in neighbours.items()}
         totals = {name: len(found) for name, found in neighbours.items()}
         sure = {
-            "bases": {edge.target for edge in family if edge.source == identifier and edge.confidence >= SURE},
-            "derived": {edge.source for edge in family if edge.target == identifier and edge.confidence >= SURE},
+            "bases": {edge.target for edge in above if edge.source == identifier and edge.confidence >= SURE},
+            "derived": {edge.source for edge in below if edge.target == identifier and edge.confidence >= SURE},
             "callers": {edge.source for edge in callers.edges[identifier] if edge.confidence >= SURE},
             "callees": {edge.target for edge in called if edge.confidence >= SURE},
         }
