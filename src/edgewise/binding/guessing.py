@@ -31,6 +31,7 @@ _OVERRIDE = 0.25
 _FOR_ITS_ROOT = 0.4
 _PER_SUBTYPE = 0.4
 _MOST_SUBTYPES = 16
+_RECURSION = 0.15
 _MISFIT = 0.03
 _TEST_ONLY = 0.05
 _BUILT_IN = 12.0
@@ -46,7 +47,8 @@ class Clues(Struct, frozen=True, gc=False):
     count the other members used on the receiver that its type has and lacks. `target` is None for a member that is
     no target, such as a field, which still takes its share. `root` is the topmost method that this one overrides,
     where that is known: a declared type would most often name the root, and the override may run by dispatch.
-    A type with many direct `subtypes` has more instances about.
+    A type with many direct `subtypes` has more instances about. A method that `is_caller` more often
+    delegates to its namesake than calls itself.
     """
 
     target: str | None
@@ -59,6 +61,7 @@ class Clues(Struct, frozen=True, gc=False):
     test_only: bool = False
     root: str | None = None
     subtypes: int = 0
+    is_caller: bool = False
 
 
 def guess(
@@ -77,6 +80,7 @@ def guess(
         weight *= min(1 + clues.subtypes, _MOST_SUBTYPES) ** _PER_SUBTYPE
         if clues.root:
             weights[clues.root] = max(weights.get(clues.root, 0), weight * _FOR_ITS_ROOT)
+        weight *= _RECURSION if clues.is_caller else 1
         weight *= _OVERRIDE / siblings.get(clues.root, 1) if clues.overrides else 1
         if clues.target is None:
             elsewhere += weight

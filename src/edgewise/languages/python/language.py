@@ -36,6 +36,7 @@ _RULES = {
         "this comes first among the project's classes, but after a base from outside", "inference"
     ),
     "flow-union": Rule("several types flow into the receiver, and this is the member of one of them", "guess"),
+    "flow-override": Rule("what flows into the receiver has this method, or overrides it", "guess"),
     "subclass-member": Rule("the class lacks the member, and its subclasses have this one", "guess"),
     "outside-base": Rule("the member is inherited from a class outside the project", "inference"),
     "outside-type": Rule("the receiver is of a type from outside the project", "inference"),

@@ -188,6 +188,9 @@ class Members:
             return ranked("partial-flow", roots, float(name in v.COMMON_MEMBERS))
         if len(targets) > 1 and receiver.step > Step.ASSIGNED:
             return ranked("flow-union", dict.fromkeys(targets, 1.0))
+        if receiver.step >= Step.RETURNED and (root := self._root(targets[0], name)) != targets[0]:
+            # It runs this override, but a declared type may well name the base.
+            return ranked("flow-override", {targets[0]: 0.7 if receiver.step == Step.ARGUMENT else 2.5, root: 1.0})
         if len(targets) > 1 or partial:
             return resolved("union", *targets)
         return resolved("past-outside-base" if doubtful else STEP_EVIDENCE[receiver.step], *targets)
@@ -243,7 +246,7 @@ class Members:
             # A member that only other classes of the project have is likely a subclass's, and tells nothing.
             had = v.COMMON_MEMBERS.intersection(others).union(*(others & self._all_members(d.owner) for d in definers))
             others = had | {other for other in others - had if not self.roles(other)}
-        clues = []
+        clues, caller = [], f"{here.path}::{use.source}"
         for each in definers:
             if is_call and (each.is_property or not each.target):
                 continue
@@ -251,7 +254,7 @@ class Members:
             nearness = 3 if each.path == here.path else 2 if each.path in here.imports else each.folder == here.folder
             fits = arguments is None or each.parameters is None or _fits(arguments, each.parameters)
             known = nearness, shared, len(others) - shared, bool(each.root), fits, each.in_test and not here.in_test
-            clues.append(Clues(each.target, each.type_name, *known, each.root, each.subtypes))
+            clues.append(Clues(each.target, each.type_name, *known, each.root, each.subtypes, each.target == caller))
         common = [len(others & members) for members in v.COMMON_TYPES if name in members]
         built_in = (max(common), len(others) - max(common)) if common else None
         return guess(use.receiver_name, clues, built_in, capped=capped)

@@ -5,6 +5,7 @@ import collections
 import io
 import re
 from functools import cache
+from pathlib import Path
 
 from edgewise.binding.flow import UNKNOWN, Flow, Step
 
@@ -29,14 +30,13 @@ BUILT_INS = frozenset(dir(builtins)) | {"__file__", "__path__", "__builtins__", 
 OBJECT_MEMBERS = frozenset(dir(object)) | {"__dict__"}
 TYPE_MEMBERS = frozenset(dir(type))
 
-_COMMON_TYPES = (str, bytes, list, dict, set, int, io.TextIOWrapper, re.Pattern, re.Match, collections.deque)
+_COMMON_TYPES = (str, bytes, list, dict, set, int, io.TextIOWrapper, re.Pattern, re.Match, collections.deque, Path)
 # The members of other much-used standard types, whose modules are too slow to import for this.
 _COMMON_MEMBERS = (
     "debug info warning error exception critical log setLevel addHandler isEnabledFor",
     "date time year month day hour minute second strftime isoformat replace astimezone timestamp utcoffset tzinfo",
-    "exists is_dir is_file open read_text write_text resolve parent name suffix glob mkdir unlink relative_to stat",
     "add_argument add_subparsers add_parser parse_args set_defaults add_argument_group error",
-    "acquire release wait set clear is_set start join put get result cancel done",
+    "acquire release wait set clear is_set start join put get result cancel done set_result set_exception exception",
 )
 COMMON_TYPES = (*(frozenset(dir(kind)) for kind in _COMMON_TYPES), *(frozenset(m.split()) for m in _COMMON_MEMBERS))
 """The members of the outside types that an unknown receiver most often has."""
