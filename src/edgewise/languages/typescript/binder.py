@@ -11,7 +11,7 @@ from edgewise.binding.sites import Arguments, Bound, Site, SiteKind, Verdict, ex
 from edgewise.languages.typescript import terms as t
 from edgewise.languages.typescript import values as v
 from edgewise.languages.typescript.extraction import COMPONENT_FILES, DECLARATION_FILES
-from edgewise.languages.typescript.guesses import Guesses
+from edgewise.languages.typescript.guesses import RUNNABLE, Guesses
 from edgewise.languages.typescript.layout import Layout
 from edgewise.languages.typescript.targets import Target
 from edgewise.languages.typescript.terms import Body, Interface, Ref, Space, Use
@@ -202,14 +202,16 @@ class _FileBinder:
     def _unknown(self, use: Use, term: t.Member, receiver: Flow, roles: frozenset[str]) -> Verdict:
         if not roles:
             return external("foreign-name")
-        if not roles & {"method", "alias"} or use.kind == "base" or (use.kind == "read" and "field" in roles):
+        called = use.kind == "call"
+        wanted = roles & ({"accessor"} if use.kind == "base" else RUNNABLE - {"accessor"} if called else RUNNABLE)
+        if not wanted or (not called and "field" in roles):
             return unresolved("unknown-receiver")
         holder = self.engine.term(self.path, term.receiver)
         known = (self.engine.at(value).name for value in receiver.values if isinstance(value, Instance))
         spelled = next(known, "") or self.spellings.get(term.receiver) or getattr(holder, "name", "")
         used = list(self.used.get(term.receiver, ())) if term.receiver else []
         return self.engine.guessed(
-            self.path, self.imports, spelled if isinstance(spelled, str) else "", term.name, used
+            self.path, self.imports, spelled if isinstance(spelled, str) else "", term.name, used, called
         )
 
     def _set_receiver(self, site: Site, term: t.Member, receiver: Flow) -> None:

@@ -233,6 +233,10 @@ class Expressions(Checks):
             self.stores.append((called.receiver, call.arguments[-1]))
         if self.typed:
             return
+        if name == "call" and isinstance(called, t.Member):
+            direct = t.Call(called.receiver, call.arguments[1:], spread=call.spread)
+            self.calls.append((getattr(self.terms[called.receiver], "name", ""), self.add(direct)))
+            return
         if len(call.arguments) >= 2:
             if name == "inherits":
                 self.inherit(

@@ -29,6 +29,7 @@ _COMMON_TYPES = tuple(
     )
 )
 _MOST_OTHERS = 6
+RUNNABLE = frozenset({"method", "alias", "accessor"})
 
 
 class Guesses(Targets):
@@ -41,28 +42,30 @@ class Guesses(Targets):
         return frozenset(role for _, roles in self.project.postings(f"member:{name}") for role in roles)
 
     @remembered()
-    def _owners(self, path: str, name: str) -> tuple[tuple[Instance, str], ...]:
-        """A file's shapes that have a callable member of this name, each with the member's symbol."""
+    def _owners(self, path: str, name: str, called: bool) -> tuple[tuple[Instance, str], ...]:
+        """A file's shapes that have a method of this name, or a getter if it is only read, each with its symbol."""
         found = []
         for ref in self.interface(path).owners.get(name, ()):
             shape = self.term(path, ref)
             refs = shape.members.get(name) or shape.statics[name]
             target = self.target(Found(tuple(Place(path, each, BARE[0]) for each in refs)))
-            if target.kind == "callable":
+            if target.kind == "callable" or (target.kind == "getter" and not called):
                 found.append((Instance(path, ref, BARE[0]), target.name))
         return tuple(found)
 
-    def guessed(self, here: str, near: Collection[str], receiver: str, name: str, used: list[str]) -> Verdict:
+    def guessed(
+        self, here: str, near: Collection[str], receiver: str, name: str, used: list[str], called: bool
+    ) -> Verdict:
         """`near` are the files that `here` imports, and `used` the members that it takes from the receiver."""
         others = [other for other in used if other != name][:_MOST_OTHERS]
-        paths = [path for path, roles in self.project.postings(f"member:{name}") if {"method", "alias"} & set(roles)]
+        paths = [path for path, roles in self.project.postings(f"member:{name}") if RUNNABLE.intersection(roles)]
         if capped := len(paths) > MOST_EXAMINED:
             paths = [
                 p
                 for p in paths
                 if p == here or p in near or likeness(receiver, p.rpartition("/")[2].split(".")[0]) == 2
             ]
-        owners = [owner for path in paths[:MOST_EXAMINED] for owner in self._owners(path, name)]
+        owners = [owner for path in paths[:MOST_EXAMINED] for owner in self._owners(path, name, called)]
         folder, clues = here.rpartition("/")[0], []
         for owner, target in owners[: 2 * MOST_EXAMINED]:
             shared = sum(self._has(owner, other) for other in others)
