@@ -192,7 +192,15 @@ class _FileBinder:
             return
         if verdict.outcome == "external" and not roles - {"field"}:
             verdict = replace(verdict, evidence="foreign-name")
+        shapes = [engine.at(value) for value in receiver.values if isinstance(value, Instance)]
+        is_required = (
+            isinstance(engine.term(self.path, term.receiver), t.Import) and shapes and shapes[0].kind == "object"
+        )
+        if is_required and verdict.evidence == "class-hierarchy":
+            verdict = replace(verdict, evidence="import")
         site = self._add(use, verdict)
+        # The server knows nothing of prototypes, and its silence there must not pass for blindness.
+        site.ask &= not (verdict.outcome == "resolved" and any(shape.assembled for shape in shapes))
         self._set_receiver(site, term, receiver)
         if known and verdict.outcome == "unresolved":
             self._held(use, targets)

@@ -75,6 +75,11 @@ class _File(Statements):
             self.modules.clear()
         self._apply_assignments()
         self._mark_traits()
+        for point, ref in self.second_names:
+            # For `exports = {a}`, the server names the property and not what it holds.
+            made = self.symbols.get(getattr(self.table.at(ref), "symbol", ""))
+            if made and made.kind in ("function", "class"):
+                made.also += (self.file.position(point),)
         uses = [use for use in self.uses if use[0] not in ("read", "base", "store") or self._may_matter(use[4])]
         owners, postings = self._catalogue()
         calls = self._flowing_calls()

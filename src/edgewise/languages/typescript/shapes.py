@@ -289,7 +289,8 @@ class Shapes(Functions):
             if kind == "pair":
                 self._pair(part, ref, this)
             elif kind == "shorthand_property_identifier":
-                shape.members[text(part)] = [self.add(t.Variable("", 0, [self.visit(part)], "field", fixed=True))]
+                self.second_names.append((part.start_point, value := self.visit(part)))
+                shape.members[text(part)] = [self.add(t.Variable("", 0, [value], "field", fixed=True))]
             elif kind == "method_definition" and (name := part.child_by_field_name("name")):
                 self.this = this
                 self._member(part, name, {c.type for c in part.children if not c.is_named}, ref, shape.members, [])

@@ -82,7 +82,7 @@ class Table:
 
     def shape_of(self, function: t.Function) -> Ref:
         if not function.shape:
-            function.shape = self.add(t.Shape("class", function.symbol, function.name))
+            function.shape = self.add(t.Shape("class", function.symbol, function.name, assembled=True))
         return function.shape
 
     def holder(self, ref: Ref, hops: int = _MOST_ALIASES) -> tuple[t.Shape, bool] | None:

@@ -220,7 +220,10 @@ class Function(Term):
 
 
 class Shape(Term):
-    """Anything with members. A class's `bases` are its parents' instances, and `parents` the classes themselves."""
+    """Anything with members. A class's `bases` are its parents' instances, and `parents` the classes themselves.
+
+    An `assembled` class is a function, with what is assigned to it and to its prototype.
+    """
 
     kind: ShapeKind
     symbol: str = ""
@@ -233,6 +236,7 @@ class Shape(Term):
     statics: Members = {}
     context: Ref = 0
     local: bool = False
+    assembled: bool = False
 
 
 AnyTerm = (

@@ -69,6 +69,7 @@ class Walk(ABC):
         self.assignments: list[tuple[Ref, Ref]] = []
         self.attachments: list[tuple[Ref, str, Ref]] = []
         self.prototypes: list[tuple[Ref, Ref]] = []
+        self.second_names: list[tuple[tuple[int, int], Ref]] = []
         self.stores: list[tuple[Ref, Ref]] = []
         self.calls: list[tuple[str, Ref]] = []
         self.opaque_bodies: list[tuple[int, int]] = []
