@@ -22,7 +22,9 @@ _CPP_SIGNS = re.compile(
     r"|(?:public|private|protected):|enum\s++class\b|constexpr\s)|::(?<=\w::)[A-Za-z_~]|&(?<=\w&) \w++[,)]"
 )
 _IS_TEST = re.compile(r"(?:^|/)(?:tests?|unittests?)/|(?:^|/)test[-_][^/]*$|[-_](?:unit)?tests?\.\w+$|Tests?\.\w+$")
-_STANDS_FOR_CODE = re.compile(r"[A-Za-z_]\w*+\s*+\(|^[\s(&]*+[A-Za-z_]\w*+[\s)]*+$")
+_STANDS_FOR_CODE = re.compile(
+    r"^(?!\s*+__(?:attribute|declspec))(?s:.*?)\b[A-Za-z_]\w*+\s*+\(|^[\s(&]*+[A-Za-z_]\w*+[\s)]*+$"
+)
 _WORD = re.compile(r"\w+")
 _LONGEST_SETTING = 80
 
@@ -100,7 +102,7 @@ def _add_macro(macro: Macro, found: Collection, passages: list[Passage]) -> str:
     """Returns the id, or an empty one for a macro that is only a value."""
     text = found.text
     replacement = text.clean[macro.start : macro.end].strip()
-    is_code = macro.parameters is not None or (not replacement[:1].isdigit() and _STANDS_FOR_CODE.search(replacement))
+    is_code = macro.parameters is not None or (not replacement[:1].isdigit() and _STANDS_FOR_CODE.match(replacement))
     line, column = text.position(macro.offset)
     span = line, text.line(macro.end)
     symbol = found.definitions.add(

@@ -21,7 +21,7 @@ _SYSTEM_HEADER = re.compile(
     r"|semaphore|setjmp|signal|std\w+|strings?|time|unistd|wchar|windows|sys/\w+)\.h"
 )
 _UNUSUAL = re.compile(
-    r"(?:^|[/_-])(?:win(?:32|64|dows)?|msvc|dos|darwin|macos|aix|sunos|solaris|\w*bsd|os\d+|haiku|cygwin|qnx|hurd|ibmi"
+    r"(?:^|[/_-])(?:win(?:32|64|dows)?|msvc\d*|dos|darwin|macos|aix|sunos|solaris|\w*bsd|os\d+|haiku|cygwin|qnx|hurd|ibmi"
     r"|tests?|examples?|samples?|contrib|tools|stubs?|mocks?|dummy|fuzz|no)[/_.-]"
 )
 
@@ -108,9 +108,14 @@ def place_of(entry: Entry) -> Scope:
     return ("::", entry.qualifier[-1]) if entry.qualifier else entry.scope
 
 
-def closeness(user: str, path: str) -> float:
-    """Nearer files weigh more. Those for another platform, or for tests, weigh less unless the user is one too."""
+def is_unusual(user: str, path: str) -> bool:
+    """Whether a file is for another platform or for tests, and its user is not."""
     shared = shared_folders(user, path)
-    own_words = path.split("/", shared)[-1]
-    unusual = (match := _UNUSUAL.search(own_words)) and match[0].strip("/_.-") not in user.split("/", shared)[-1]
-    return float(8 ** min(shared, 6)) * (0.02 if unusual else 1) * (4 if own_words.startswith("include/") else 1)
+    match = _UNUSUAL.search(path.split("/", shared)[-1])
+    return bool(match and match[0].strip("/_.-") not in user.split("/", shared)[-1])
+
+
+def closeness(user: str, path: str) -> float:
+    shared = shared_folders(user, path)
+    is_public = path.split("/", shared)[-1].startswith("include/")
+    return float(8 ** min(shared, 6)) * (0.02 if is_unusual(user, path) else 1) * (4 if is_public else 1)

@@ -25,7 +25,6 @@ _RULES = {
     "fallback-definition": Rule("this defines the name unless something else has", "inference"),
     "inactive-definition": Rule("this defines the name, but only for another platform", "guess"),
     "several-bodies": Rule("the declaration has several bodies, and the build picks one", "inference"),
-    "prototype": Rule("this declares it, and no body is found in the project", "language"),
     "foreign-name": Rule("the project declares nothing of this name", "language"),
     "outside-import": Rule("the project's declarations of this name are out of reach here", "language"),
     "local-value": Rule("a parameter or a local variable is called, which no definition stands for", "language"),

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from edgewise.binding.sites import Arguments, Site, SiteKind, Verdict, external, ranked, resolved, unresolved
 from edgewise.languages.c import shapes
 from edgewise.languages.c.conditions import is_foreign
+from edgewise.languages.c.index import is_unusual
 from edgewise.languages.c.shapes import BRACKETED_CALL, CALL, LOCAL_CALL, MEMBER_CALL, TAG, Entry, Guard, Passage
 from edgewise.languages.c.view import INACTIVE, MACROS, View
 from edgewise.syntax.facts import path_of
@@ -22,7 +23,7 @@ _HELD: dict[int, Ruling] = {
     MEMBER_CALL: ("call", unresolved("field-value")),
     LOCAL_CALL: ("call", unresolved("local-value")),
 }
-_NEVER_ASKED = frozenset(("field-value", "local-value", "variable-value", "several-bodies", "prototype"))
+_NEVER_ASKED = frozenset(("field-value", "local-value", "variable-value", "several-bodies"))
 
 
 class Mentions:
@@ -136,8 +137,9 @@ class Mentions:
             return ranked("conditional-definition" if is_in_sight or len(odds) > 1 else "several-bodies", weights)
         if is_conditional and any("HAVE_" in clause or f"({best.name})" in clause for clause in best.guard):
             return resolved("fallback-definition", *weights)
-        if is_defined_here and best.kind in _FUNCTIONS and not best.flags & (shapes.HAS_BODY | shapes.VIRTUAL):
-            return resolved("prototype", *weights)
+        if is_conditional and best.kind in _FUNCTIONS and not best.flags & (shapes.HAS_BODY | shapes.MEMBER):
+            # It is likely to declare a library's function for the systems that do not.
+            return resolved("fallback-definition", *weights)
         return resolved(evidence or ("scope" if best.path == view.path else "import"), *weights)
 
     def _without_hidden(self, odds: dict[Entry, float], here: Guard) -> dict[Entry, float]:
@@ -192,6 +194,8 @@ class Mentions:
                 if target and not (is_prototype and has_body and target == entry.id):
                     weights[target] = max(weights.get(target, 0), weight_here)
         best = next(iter(unseen))
+        if is_unusual(view.path, best.path) and len(weights) == 1:
+            return ranked("inactive-definition", weights, 1.0)
         if len(weights) == 1 and (view.odds(best.guard) == 1 or not _is_for_other_systems(best, True)):
             return resolved("only-definition", *weights)
         return ranked("nearest-definition", weights, 0.1)

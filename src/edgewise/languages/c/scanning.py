@@ -90,6 +90,8 @@ def scan(
             is_member = mark == "." or (mark == ">" and code[max(0, offset - 40) : offset].rstrip().endswith("->"))
         else:
             is_member = mark == "." or (mark == ">" and code[offset - 2] == "-")
+        if mark == "~" and offset - 1 in passed:
+            continue
         if mark == "#" or (following in "#\"'" and following):
             continue
         if is_member:
