@@ -147,6 +147,9 @@ def _print_listing(listing: Listing) -> None:
     for field, title in titles.items():
         if ids := getattr(listing, field):
             names = [short(each) if each.startswith(f"{symbol.path}::") else each for each in ids]
+            names = [
+                name + " (likely)" * (each in listing.unsure[field]) for name, each in zip(names, ids, strict=True)
+            ]
             say(f"{title}: {some(names, listing.totals[field])}")
 
 
