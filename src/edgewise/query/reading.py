@@ -54,7 +54,7 @@ def show(reader: Reader, symbols: Sequence[Symbol], lines: int | None) -> Answer
         source = None if text is None else "\n".join(text[start - 1 : symbol.end_line][: checked_limit(lines)])
         first = {name: tuple(found[:_MOST_NEIGHBOURS]) for name, found in neighbours.items()}
         totals = {name: len(found) for name, found in neighbours.items()}
-        sure = {
+        sure: dict[str, set[str | None]] = {
             "bases": {edge.target for edge in above if edge.source == identifier and edge.confidence >= SURE},
             "derived": {edge.source for edge in below if edge.target == identifier and edge.confidence >= SURE},
             "callers": {edge.source for edge in callers.edges[identifier] if edge.confidence >= SURE},
