@@ -149,6 +149,7 @@ class Driver extends TreePathScanner<Void, Void> {
     static String placeOf(Element target) {
         Element owner = target.getEnclosingElement();
         if (places.containsKey(target) || !(target instanceof ExecutableElement)) return places.get(target);
+        if (!places.containsKey(owner)) return null;
         for (Element field : ElementFilter.fieldsIn(owner.getEnclosedElements())) {
             if (field.getSimpleName().equals(target.getSimpleName()) && places.containsKey(field)) {
                 return places.get(field);
@@ -165,9 +166,10 @@ class Driver extends TreePathScanner<Void, Void> {
     void call(String kind, Tree named, Element target, List<? extends Tree> arguments) {
         if (end(named) < 0) return;
         boolean bound = target instanceof ExecutableElement;
-        if (bound && target.getEnclosingElement() instanceof TypeElement owner && isOverloaded(owner, target)) {
-            bound = arguments.stream().map(each -> trees.getTypeMirror(below(each))).noneMatch(Driver::isBroken)
-                    && ((ExecutableElement) target).getParameters().stream().noneMatch(each -> isBroken(each.asType()));
+        if (target instanceof ExecutableElement method && method.getEnclosingElement() instanceof TypeElement owner) {
+            boolean blind = arguments.stream().map(each -> trees.getTypeMirror(below(each))).anyMatch(Driver::isBroken)
+                    || method.getParameters().stream().anyMatch(each -> isBroken(each.asType()));
+            bound = !blind || !isOverloaded(owner, target);
         }
         if (bound) site(kind, named, target);
         else if (kind.equals("call")) out.println("unjudged");
