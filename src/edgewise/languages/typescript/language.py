@@ -1,5 +1,6 @@
 """The rules of TypeScript and JavaScript, and how their server's answers are read."""
 
+import re
 from collections.abc import Sequence
 
 from edgewise.binding.flow import FLOW_RULES
@@ -78,5 +79,12 @@ class Implementation(Language[Layout, Interface, Body]):
         if site.kind == "call":
             runnable = [d for d in runnable if "property" not in d.traits]
         named = [d for d in runnable if d.name == site.name]
+        if not named and any(_declares_type(d) for d in found):
+            return []
         made = [d.parent for d in found if "constructor" in d.traits and d.parent and site.kind == "call"]
         return [d.id for d in named or runnable] or made
+
+
+def _declares_type(found: Definition) -> bool:
+    """Whether it is a variable or a field with a type, which may hold anything of that type."""
+    return found.kind not in _RUNNABLE and bool(re.search(rf"{re.escape(found.name)}[?!]?\s*:", found.signature or ""))

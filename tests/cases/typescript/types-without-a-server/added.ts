@@ -16,3 +16,8 @@ export function check(cat: Cat, other: Cat) {
   else return;
   other.feed();
 }
+
+export class Den {
+  constructor(private kind: typeof Lion) {}
+  fill = () => new this.kind();
+}
