@@ -1,0 +1,1 @@
+"""The language server that answers editors from the index."""
