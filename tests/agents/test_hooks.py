@@ -112,6 +112,14 @@ def test_the_earlier_text_is_worked_out_where_the_payload_lacks_it(root, old, ne
     assert any(line.startswith("shop/checkout.py:6") for line in said(edit(root, old, new, original=False)))
 
 
+def test_a_call_that_the_same_edit_mends_is_not_broken(root):
+    write(root, {"own.py": "def f(a): ...\nf(\n    1,\n)\nf(2)\n"})
+    with edgewise.open(root) as graph:
+        graph.index()
+    lines = said(edit(root, "(a): ...\nf(\n    1,\n", "(a, b): ...\nf(\n    1,\n    2,\n", "own.py"))
+    assert lines[1:] == ["own.py:6 (module) -> f: does not pass b"]
+
+
 def test_a_caller_that_changed_since_indexing_is_not_called_broken(root):
     edit(root, 'price("tea")', 'price("tea", 1)', "shop/checkout.py")
     lines = said(edit(root, "def price(item)", "def price(item, tax)"))

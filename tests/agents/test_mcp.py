@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import os
 import re
 import subprocess
 
@@ -64,7 +65,8 @@ def tool(make_shop, tmp_path_factory):
 
 def test_the_sdk_client_lists_and_calls_the_tools(tool):
     async def talk():
-        async with Client(StdioServerParameters(command=EDGEWISE, args=["mcp", "-C", str(tool.root)])) as client:
+        server = StdioServerParameters(command=EDGEWISE, args=["mcp", "-C", str(tool.root)], env=dict(os.environ))
+        async with Client(server) as client:
             arguments = {"symbol": "price", "relation": "callers"}
             return await client.list_tools(), await client.call_tool("relationships", arguments)
 
@@ -191,7 +193,7 @@ def test_usage_counts_calls_and_sizes_and_no_source(tool):
 
 
 def test_it_answers_while_indexing_then_stays_fresh_and_leaves_nothing_running(make_shop):
-    root = make_shop()
+    root = make_shop({"edgewise.toml": "refresh_seconds = 200"})
     for words in (["init"], ["add", "."], ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", "a"]):
         subprocess.run(["git", *words], cwd=root, check=True, capture_output=True)
     with edgewise.open(root) as graph:
@@ -205,8 +207,8 @@ def test_it_answers_while_indexing_then_stays_fresh_and_leaves_nothing_running(m
     tool.settle()
     assert run_json(root, "status")["layer"] == 2
     cart = (root / "shop/cart.py").read_text().replace("def price(item)", "def price(item, tax)")
-    write(root, {"shop/cart.py": cart, "late.py": "from shop.cart import Cart\nmax([Cart()]).add(1)\n"})
-    wait_until(lambda: "late.py: (module) 2" in tool("relationships", symbol="Cart.add", relation="callers"))
+    write(root, {"shop/cart.py": cart, "late.py": "from shop.cart import Cart\nCart().add(1)\n"})
+    assert "late.py: (module) 2" in tool("relationships", symbol="Cart.add", relation="callers")
     assert "shop/checkout.py:6 checkout -> price: does not pass tax" in tool("impact", diff="HEAD")
     children = psutil.Process(tool.process.pid).children(recursive=True)
     tool.close()

@@ -14,7 +14,7 @@ from edgewise.query.arguments import passed
 from edgewise.query.breaks import break_at
 from edgewise.query.changes import Diff
 from edgewise.query.hierarchy import Hierarchy
-from edgewise.query.reader import Reader, among, counted
+from edgewise.query.reader import Reader, counted
 from edgewise.query.records import Break
 from edgewise.query.relations import incoming, position
 from edgewise.query.sources import Sources, contents, read_indexed
@@ -93,27 +93,29 @@ class _Judge:
     def verdict(self) -> tuple[list[Break], list[str]]:
         breaks, unjudged = {}, set()
         for each in (*self._misfits(), *self._lost()):
-            site, confidence = (each.path, each.line, each.column), each.confidence
+            site = each.path, each.line, each.column
             if each.path == self._now.path and self._was_indexed:
-                # A line that the edit rewrote is no longer the site that the index knows.
-                if each.line in self._new_lines:
-                    touched = each.kind == "call" and self._may_span_an_edit(each.line)
-                    confidence = min(confidence, LIKELY) if touched else confidence
-                    breaks[site] = replace(each, line=self._new_lines[each.line], confidence=confidence)
+                if line := self._unedited(each.line):
+                    breaks[site] = replace(each, line=line)
             elif self._sources.lines(each.path) is None:
                 unjudged.add(site)
-            elif site not in breaks or confidence > breaks[site].confidence:
+            elif site not in breaks or each.confidence > breaks[site].confidence:
                 breaks[site] = each
         likely = [breaks[site] for site in sorted(breaks) if breaks[site].confidence >= LIKELY]
         return likely, _doubts(len(breaks) - len(likely), len(unjudged))
 
-    def _may_span_an_edit(self, old_line: int) -> bool:
-        """Whether a call's arguments may go on into lines that the edit changed."""
-        line = self._now.lines[self._new_lines[old_line] - 1]
-        return line.count("(") > line.count(")")
+    def _unedited(self, old_line: int) -> int | None:
+        """Where a site's line is now, unless the edit rewrote it or the arguments that run on below it."""
+        first, depth = self._new_lines.get(old_line), 0
+        for step, text in enumerate(self._now.lines[first - 1 :] if first else ()):
+            if first and self._new_lines.get(old_line + step) != first + step:
+                return None
+            if (depth := depth + text.count("(") - text.count(")")) <= 0:
+                break
+        return first
 
     def _uses(self, ids: list[str], kinds: tuple[str, ...]) -> Mapping[str, list[Edge]]:
-        return incoming(self._reader, self._reader.symbols(among("id", ids)), kinds).edges if ids else {}
+        return incoming(self._reader, self._reader.symbols_by("id", ids), kinds).edges if ids else {}
 
     def _misfits(self) -> Iterator[Break]:
         diff = self._diff

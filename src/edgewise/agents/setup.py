@@ -1,5 +1,6 @@
 """Wires edgewise into an agent's configuration in the project, and takes it out again."""
 
+import contextlib
 import json
 import os
 import re
@@ -7,6 +8,7 @@ import shlex
 import shutil
 import sys
 import sysconfig
+import tomllib
 from collections.abc import Callable, Iterator, MutableMapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -148,14 +150,20 @@ def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _toml(change: Callable[[Table], None]) -> Editor:
     def editor(text: str) -> str:
         try:
-            settings = tomlkit.parse(text)
-        except TOMLKitError as error:
+            wanted, document = tomllib.loads(text), tomlkit.parse(text)
+        except (ValueError, TOMLKitError) as error:
             raise ValueError(f"it is not TOML: {error}") from error
-        change(settings)
-        edited = tomlkit.dumps(settings)
-        if tomlkit.parse(edited).unwrap() != settings.unwrap():
-            raise ValueError("it is laid out in a way that cannot be edited safely")
-        return text if edited == text else edited.strip() and edited.rstrip("\n") + "\n"
+        change(wanted)
+        if wanted == tomllib.loads(text):
+            return text
+        change(document)
+        # tomlkit puts a new table among dotted keys, where it takes in those that follow.
+        own = {key: {_NAME: part[_NAME]} for key, part in wanted.items() if isinstance(part, dict) and _NAME in part}
+        for edited in (tomlkit.dumps(document), f"{text.rstrip()}\n\n{tomlkit.dumps(own)}"):
+            with contextlib.suppress(ValueError):
+                if tomllib.loads(edited) == wanted:
+                    return edited.strip() and edited.rstrip("\n") + "\n"
+        raise ValueError("it is laid out in a way that cannot be edited safely")
 
     return editor
 

@@ -1,5 +1,6 @@
 """The tools as a model sees them, and one call of one. Advice on when to use them belongs to the policy."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -117,6 +118,9 @@ def call(live: LiveGraph, name: str, arguments: Mapping[str, Any]) -> tuple[str,
         choices = error.choices if isinstance(error, SymbolError) else ()
         lines = [*map(narrow, str(error).split("\n")), *choices[:_MOST_CHOICES]]
         lines += [f"and {len(choices) - _MOST_CHOICES:,} more; add its class or file"] * (len(choices) > _MOST_CHOICES)
+    except Exception as error:
+        logging.getLogger(__name__).exception("%s failed", name)
+        lines = [narrow(f"edgewise has a fault ({error!r}); read the source instead")]
     text = "\n".join(map(one_line, [*notes(early), *lines]))
     if len(text) > LONGEST_ANSWER:
         cut = "\nCut: the answer is too long; ask for less."
