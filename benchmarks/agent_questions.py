@@ -66,9 +66,15 @@ class Project:
         """The innermost function or type around a line, or else the file."""
         return self._owners.get((path, line), path)
 
+    def generations(self, id: str) -> int:
+        """How deep the subtypes of a type go."""
+        return max((1 + self.generations(each) for each in self._subtypes(id)), default=0)
+
     def questions(self, seed: int) -> list[Question]:
-        functions = [id for id, symbol in self.symbols.items() if symbol.kind in ("function", "method")]
-        types = [id for id, symbol in self.symbols.items() if symbol.kind in _TYPES]
+        # Only edgewise can be asked about one of two definitions of a name in a file.
+        kinds = {id: each.kind for id, each in self.symbols.items() if "#" not in id and f"{id}#2" not in self.symbols}
+        functions = [id for id, kind in kinds.items() if kind in ("function", "method")]
+        types = [id for id, kind in kinds.items() if kind in _TYPES]
         called = [id for id in functions if len(self._users[id]["call"]) >= 2]
         pools = {
             "callers": called,

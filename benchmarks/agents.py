@@ -93,7 +93,7 @@ def ask_edgewise(server: Server, question: Question, transcript: Transcript) -> 
 
 
 def ask_codegraph(server: Server, project: Project, question: Question, transcript: Transcript) -> set[str] | None:
-    """It has no tool for hubs. Subtypes are in the answer of its `impact`, from which the types are picked."""
+    """It has no tool for hubs. Subtypes are picked from its `impact`, asked at the depth that they need."""
     if question.kind == "hubs":
         return None
     symbol = project.symbols[question.subject]
@@ -106,19 +106,23 @@ def ask_codegraph(server: Server, project: Project, question: Question, transcri
         text = server.call(transcript, "codegraph_callers", **subject, limit=100)
         places = re.findall(r"(?m)^- (\S+) \(\w+\) - (\S+):(\d+)", text)
     else:
-        text = server.call(transcript, "codegraph_impact", **subject, depth=2)
+        depth = 2 if question.kind == "impact" else project.generations(question.subject)
+        text = server.call(transcript, "codegraph_impact", **subject, depth=depth)
         files = re.findall(r"(?m)^\*\*(\S+):\*\*\n(.*)", text)
         places = [(name, path, line) for path, own in files for name, line in re.findall(r"([^\s,]+):(\d+)", own)]
+    named = [(_named(project, name, path, int(line)), path, int(line)) for name, path, line in places]
+    if question.kind == "implementations":
+        return _types(project, {each.id for each, _, _ in named if each})
+    values = ("variable", "constant", "field")
+    found = {each.id if each and each.kind not in values else project.owner(*at) for each, *at in named}
     # The files that it lists for their imports are not held against it.
-    found = {_named(project, name, path, int(line)) for name, path, line in places if not path.endswith(f"/{name}")}
-    found |= {path for name, path, _ in places if path.endswith(f"/{name}")} & question.wanted
-    return _types(project, found) if question.kind == "implementations" else found
+    return {id for id in found if "::" in id or id in question.wanted}
 
 
-def _named(project: Project, name: str, path: str, line: int) -> str:
+def _named(project: Project, name: str, path: str, line: int) -> edgewise.Symbol | None:
     """Its lines may be those of a decorator or an overload, above the name."""
-    own = [s for s in project.symbols.values() if (s.path, s.name) == (path, name) and s.end_line >= line]
-    return own[0].id if own and own[0].kind not in ("variable", "constant", "field") else project.owner(path, line)
+    own = (each for each in project.symbols.values() if (each.path, each.name) == (path, name) and each.parent)
+    return next((each for each in own if each.end_line >= line), None)
 
 
 def _types(project: Project, ids: set[str]) -> set[str]:
@@ -159,7 +163,8 @@ class Grep:
 
     def _hubs(self, scope: str, transcript: Transcript) -> set[str]:
         """Ranks the names defined there by the files that hold them. A name stands for its best definition."""
-        names = rf"grep -rhoP {self._only} '\b(def|class|function|interface|type) \K\w+' {scope} | sort -u"
+        definition = r"^\s*(export )?(def|class|function|interface|type) \K(?!__)\w+"
+        names = f"grep -rhoP {self._only} '{definition}' {scope} | sort -u"
         count = f"echo $(grep -rlw {self._only} $name * | wc -l) $name"
         text = self._shell(transcript, f"for name in $({names}); do {count}; done | sort -rn | head -{HUBS}")
         return {line.split()[1] for line in text.splitlines()}
