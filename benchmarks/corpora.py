@@ -6,7 +6,7 @@ The cache is $EDGEWISE_BENCHMARKS, or else edgewise-benchmarks in the user's cac
 
     edgewise accuracy FOLDER --truth FILE --mistakes 30
 
-A corpus is a table in corpora.toml or corpora.d/*.toml:
+A corpus is a table in corpora.toml:
 
     [rxjs]
     language = "typescript"
@@ -34,10 +34,11 @@ A corpus is a table in corpora.toml or corpora.d/*.toml:
 | maven         | group:artifact, as a sources jar    | mvn dependency:copy           |
 | crates        | name                                | cargo metadata                |
 | debian        | binary package                      | apt-get download              |
-| debian-source | source package; needs deb-src lines | apt-get source                |
+| debian-source | source package                      | apt-get source                |
 """
 
 import contextlib
+import functools
 import hashlib
 import json
 import os
@@ -184,9 +185,7 @@ class Corpus:
 
 def corpora(*wanted: str, role: str | None = None) -> list[Corpus]:
     """The corpora with one of these names or languages, or all."""
-    tables = {}
-    for file in (_HERE / "corpora.toml", *sorted(_HERE.glob("corpora.d/*.toml"))):
-        tables |= tomllib.loads(file.read_text())
+    tables = tomllib.loads((_HERE / "corpora.toml").read_text())
     tables = {name: tables.get(table.pop("like", None), {}) | table for name, table in tables.items()}
     if unknown := set(wanted) - {word for name, table in tables.items() for word in (name, table["language"])}:
         raise SystemExit(f"no corpus has the name or language {', '.join(sorted(unknown))}")
@@ -215,6 +214,20 @@ def _version(pattern: str, manner: bytes) -> str:
     """A digest of the files of the accuracy package that make some truth, and of how they are used."""
     code = sorted(file for file in Path(accuracy.__file__).parent.glob(pattern) if file.is_file())
     return hashlib.sha256(b"".join(file.read_bytes() for file in code) + manner).hexdigest()[:8]
+
+
+@functools.cache
+def _source_lists() -> list[str]:
+    """Options that give apt source lists of our own, from the machine's Debian mirrors. Its own are left alone."""
+    folder = CACHE / "apt"
+    (folder / "partial").mkdir(parents=True, exist_ok=True)
+    line = "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(REPO_URI) $(RELEASE) main"
+    mirrors = set(command("apt-get", "indextargets", "--format", line, "Origin: Debian").splitlines())
+    (CACHE / "debian-sources.list").write_text("\n".join(sorted(mirrors)) + "\n")
+    places = {"Etc::SourceList": CACHE / "debian-sources.list", "Etc::SourceParts": "-", "State::Lists": folder}
+    options = [f"-oDir::{key}={value}" for key, value in (places | {"Cache": folder}).items()]
+    command("apt-get", *options, "update")
+    return options
 
 
 def _fetch(corpus: Corpus, scratch: Path) -> Path:
@@ -251,7 +264,7 @@ def _fetch(corpus: Corpus, scratch: Path) -> Path:
             command("dpkg-deb", "--extract", *download.iterdir(), unpacked)
             return unpacked
         case "debian-source":
-            command("apt-get", "source", f"{package}={version}", folder=download)
+            command("apt-get", *_source_lists(), "source", f"{package}={version}", folder=download)
             return next(entry for entry in download.iterdir() if entry.is_dir())
         case _:
             raise SystemExit(f"{corpus.name} has the unknown source {corpus.source}")

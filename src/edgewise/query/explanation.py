@@ -44,8 +44,10 @@ def _reconsidered(reader: Reader, place: Place, edges: list[Edge], warnings: lis
             confidences = calibration(language).confidences("call", verdict, stage)
             edges = [e for e in edges if e not in old and (e.column != site.column or e.evidence != "override")]
             for target, confidence in zip(verdict.targets or (None,), confidences, strict=True):
-                found = reader.rows("SELECT path, line FROM symbol_rows WHERE id = ?", target) or [(None, None)]
-                judged = target, *found[0], verdict.outcome, False, "type_resolved", confidence, verdict.evidence
+                path, line = (reader.rows("SELECT path, line FROM symbol_rows WHERE id = ?", target) or [(None, None)])[
+                    0
+                ]
+                judged = target, path, line, verdict.outcome, False, "type_resolved", confidence, verdict.evidence
                 edges.append(Edge("call", place.path, site.line, site.column, site.name, site.source, *judged))
     return sorted(edges, key=lambda edge: (edge.column, edge.kind))
 

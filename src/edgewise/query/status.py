@@ -30,7 +30,7 @@ def status(reader: Reader, snapshot: Snapshot) -> Status:
 
 def language_counts(reader: Reader, servers: dict[str, str]) -> tuple[LanguageStatus, ...]:
     files = reader.rows("SELECT language, count(*) FROM file_rows GROUP BY 1 ORDER BY 2 DESC, 1")
-    symbols = dict(reader.rows("SELECT language, count(*) FROM symbol_rows GROUP BY 1"))
+    symbols: dict[str, int] = dict(reader.rows("SELECT language, count(*) FROM symbol_rows GROUP BY 1"))
     groups = reader.rows(
         """SELECT language, resolution, outcome, count(*), count(*) FILTER (pending)
         FROM edge_rows JOIN file_rows USING (path) WHERE kind != 'dispatch' GROUP BY ALL ORDER BY 4 DESC, 2, 3"""
@@ -50,8 +50,8 @@ def language_counts(reader: Reader, servers: dict[str, str]) -> tuple[LanguageSt
 
 
 def _changed(reader: Reader, snapshot: Snapshot) -> tuple[str, ...]:
-    indexed = dict(reader.rows("SELECT path, content FROM file_rows"))
-    skipped = dict(reader.rows("SELECT path, content FROM skipped_rows"))
+    indexed: dict[str, str] = dict(reader.rows("SELECT path, content FROM file_rows"))
+    skipped: dict[str, str] = dict(reader.rows("SELECT path, content FROM skipped_rows"))
     changed = indexed.keys() - snapshot.listing.files.keys()
     for path in snapshot.listing.files:
         try:

@@ -124,9 +124,9 @@ class Asker:
         return deployment
 
     def discard_if_disturbed(self) -> None:
-        """Outdate the newest answers if a file that they involve was edited meanwhile."""
+        """Drop the newest answers if a file that they involve was edited meanwhile: they may be of other places."""
         if not all(self._is_as_indexed(path) for path in {*self._stored, *self._reader.seen}):
-            self._cache.outdate_answers(self._stored)
+            self._cache.forget_answers(self._stored)
             self._inquiry.disturbed = True
         self._stored.clear()
         self._reader.seen.clear()

@@ -39,7 +39,7 @@ class Patterns:
     def _spec(self) -> "GitIgnoreSpec":
         from pathspec import GitIgnoreSpec
 
-        usable = []
+        usable = list(GitIgnoreSpec.from_lines([]).patterns)
         for line in self._lines:
             try:
                 usable += GitIgnoreSpec.from_lines([line]).patterns

@@ -94,7 +94,7 @@ class _FileBinder:
 
     def _shadows(self) -> list[tuple[str, str]]:
         """With several bases, a method also hides those of its name further on in the order."""
-        pairs = []
+        pairs: list[tuple[str, str]] = []
         for local, shape in self.project.interface(self.path).classes.items():
             with contextlib.suppress(TooDeepError):
                 pairs += self.members.hidden_in(f"{self.path}::{local}") if len(shape.bases) > 1 else ()

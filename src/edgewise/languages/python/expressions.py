@@ -1,8 +1,8 @@
 """Reads expressions: each becomes a term, and each name in it a use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from tree_sitter import Node
 
@@ -60,7 +60,7 @@ class ExpressionReader:
         self._quoted: tuple[int, int] | None = None
         self._data = source.data
         self._is_ascii = source.text.isascii()
-        self._readers = _readers_of(type(self))
+        self._readers = _readers_of(cast(Hashable, type(self)))
         self._string = self.terms.add(t.BUILT, (), "str")
 
     def value(self, node: Node | None) -> int:
@@ -378,7 +378,7 @@ class ExpressionReader:
 
 
 @cache
-def _readers_of(reader: type[ExpressionReader]) -> dict[int, Callable[[Any, Node], int]]:
+def _readers_of(reader: Hashable) -> dict[int, Callable[[Any, Node], int]]:
     language = grammar("python")
     kinds = {number: language.node_kind_for_id(number) for number in range(language.node_kind_count)}
     return {

@@ -118,7 +118,7 @@ class Inference(Namespaces):
 
     def _returns_self(self, path: str, term: int) -> bool:
         table = self.project.interface(path).terms
-        return table[term][0] == t.TYPED and table[table[term][1][0]][-1] == "Self"
+        return bool(table[term][0] == t.TYPED and table[table[term][1][0]][-1] == "Self")
 
     def call_method(self, holder: Flow, name: str, hops: int) -> Flow:
         methods = self.attribute(holder, name, hops)

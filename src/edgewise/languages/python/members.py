@@ -203,7 +203,8 @@ class Members:
 
     def hidden_in(self, class_id: str) -> list[tuple[str, str]]:
         """The neighbours in a class's order that have a method of one name, where neither derives from the other."""
-        pairs, last = [], dict[str, str]()
+        pairs: list[tuple[str, str]] = []
+        last: dict[str, str] = {}
         for owner in self.inference.order(class_id):
             for name in () if owner.startswith(OUTSIDE) else self.inference.class_shape(owner)[1].members:
                 before, last[name] = last.get(name), owner

@@ -62,7 +62,7 @@ class Terms:
         return len(self.table) - 1
 
     def union(self, alternatives: Iterable[int]) -> int:
-        flat = dict.fromkeys(alternatives)
+        flat: dict[int, None] = dict.fromkeys(alternatives)
         if len(flat) == 1:
             return next(iter(flat))
         table = self.table
