@@ -6,7 +6,6 @@ python multilspy_driver.py TY ROOT SITES.json
 import asyncio
 import contextlib
 import json
-import shlex
 import sys
 import time
 from pathlib import Path
@@ -17,11 +16,13 @@ from multilspy.multilspy_config import MultilspyConfig
 from multilspy.multilspy_logger import MultilspyLogger
 
 
+class Ty(LanguageServer):
+    """multilspy's own class refuses to be made."""
+
+
 async def main(program: str, root: str, sites: dict[str, list[list[int]]]) -> None:
-    launch = ProcessLaunchInfo(cmd=f"{shlex.quote(program)} server", cwd=root)
-    client = LanguageServer(
-        MultilspyConfig.from_dict({"code_language": "python"}), MultilspyLogger(), root, launch, "python"
-    )
+    launch = ProcessLaunchInfo(cmd=[program, "server"], cwd=root)
+    client = Ty(MultilspyConfig.from_dict({"code_language": "python"}), MultilspyLogger(), root, launch, "python")
     async with client.start_server():
         await client.server.start()
         uri, options = Path(root).as_uri(), {"untrustedWorkspace": True, "diagnosticMode": "off"}

@@ -74,6 +74,7 @@ class Site(Struct, array_like=True, gc=False):
     A `tentative` site gives edges only if a project target is found for it: `a.b` may be a reference to a method,
     or a plain read. `ask` is False where a server's go-to-definition cannot help. At a call, `virtual` says that an
     override of the target may run instead, and `receiver` is the id of the receiver's type, if it is known.
+    `untyped` says that the receiver comes only from parameters and results without an annotation.
     """
 
     kind: SiteKind
@@ -87,6 +88,7 @@ class Site(Struct, array_like=True, gc=False):
     ask: bool = True
     virtual: bool = False
     receiver: str | None = None
+    untyped: bool = False
 
 
 class Bound(Struct, array_like=True):

@@ -35,7 +35,9 @@ class Layer2:
             paths = cache.paths(family)
             if names[: len(last[0])] != last[0]:
                 cache.forget_answers(paths)
-            elif (identities[: len(last[1])], trusted) != (last[1], last[2]):
+            elif (identities[: len(last[1])], trusted) != (last[1], last[2]) or (
+                snapshot.goal.everything != last[3] and any(spec.needs_annotations for spec in specs)
+            ):
                 cache.outdate_answers(paths)
             cache.mark(paths, unasked=True)
 
@@ -74,9 +76,9 @@ def second_opinion(
     finally:
         pool.close()
     sites = [site for site in cache.bound(path).sites if site.ask and (site.line, site.column) in answers]
-    yield from (
-        ruling for ruling in Rulings(cache).given(file, sites, answers, {}, spec.name, True) if ruling.stage == "server"
-    )
+    for site, verdict, stage, pending in Rulings(cache).given(file, sites, answers, {}, spec.name, True):
+        if stage == "server":
+            yield site, verdict, stage, pending
 
 
 def _files(cache: Cache, family: str) -> dict[str, FileState]:

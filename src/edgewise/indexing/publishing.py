@@ -17,6 +17,7 @@ from edgewise.workspace.source import digest
 
 Row = tuple[Any, ...]
 
+_NO_ARGUMENTS = None, None, None
 _MOST_REWRITTEN = 0.5  # Deleted rows keep their space, so past this share of the files the database is made anew.
 
 
@@ -100,15 +101,17 @@ def _symbol_rows(file: FileState, definitions: list[Definition], bound: Bound) -
 def _edge_rows(
     file: FileState, bound: Bound, rulings: Rulings, servers: Mapping[str, str], everything: bool
 ) -> list[Row]:
-    rows, path, table = [], file.path, calibration(file.language)
+    rows, path, table, merged = [], file.path, calibration(file.language), bound.merged
     for site, verdict, stage, pending in rulings.of(file, bound.sites, servers.get(file.language), everything):
-        given = site.arguments
-        place = site.kind, path, site.line, site.column, site.name, bound.merged.get(site.source, site.source)
-        arguments = (given.count, ",".join(given.keywords), given.spread) if given else (None, None, None)
-        receiver = (site.receiver or "") if site.virtual and verdict.outcome in ("resolved", "ambiguous") else None
+        kind, outcome, given = site.kind, verdict.outcome, site.arguments
+        source = merged.get(site.source, site.source) if merged else site.source
+        count, keywords, spread = (given.count, ",".join(given.keywords), given.spread) if given else _NO_ARGUMENTS
+        receiver = (site.receiver or "") if site.virtual and outcome in ("resolved", "ambiguous") else None
         resolution = "type_resolved" if stage == "server" else "syntactic"
-        confidences = table.confidences(site.kind, verdict, stage)
-        for target, confidence in zip(verdict.targets or (None,), confidences, strict=True):
-            judged = target, verdict.outcome, pending, resolution, confidence, verdict.evidence
-            rows.append((*place, *judged, *arguments, verdict.capped, receiver))
+        for target, confidence in zip(verdict.targets or (None,), table.confidences(kind, verdict, stage), strict=True):
+            # Spelled out, as this runs for every edge.
+            rows.append((
+                kind, path, site.line, site.column, site.name, source, target, outcome, pending, resolution,
+                confidence, verdict.evidence, count, keywords, spread, verdict.capped, receiver,
+            ))  # fmt: skip
     return rows

@@ -46,7 +46,7 @@ class Run:
         self._last = last
         self._effort = effort
         self._work = work
-        self._next_checkpoint = time.monotonic() + _FIRST_CHECKPOINT_SECONDS
+        self._next_checkpoint = 0.0
         self._cache: Cache
         self._layer2: Layer2
 
@@ -94,6 +94,7 @@ class Run:
         self._layer2 = Layer2(snapshot, inquiry)
         self._layer2.outdate()
         finished, hurried, started = not snapshot.servers, False, time.monotonic()
+        self._next_checkpoint = started + _FIRST_CHECKPOINT_SECONDS
         try:
             if ask and snapshot.servers:
                 self._layer2.ask()

@@ -20,6 +20,7 @@ from edgewise.workspace.source import Source, UnreadableError, digest, read_byte
 
 _FRAMES_PER_LEVEL = 3
 _STACK_BYTES = 256 * 2**20
+_MOST_UNCOLLECTED = 1_500_000
 _MINIFIED_BYTES = 20_000
 _MINIFIED_LINE = 1000
 _STRINGS = re.compile(r'"[^"]*"')
@@ -111,12 +112,19 @@ class Worker:
             data = msgspec.msgpack.encode(reply)
             results.write(len(data).to_bytes(4) + data)
             results.flush()
+            # Extraction leaves cycles, which are cheapest to collect at once. Binding leaves few, among much that is kept.
+            if method == "extract":
+                gc.collect(0)
+            elif gc.get_count()[0] > _MOST_UNCOLLECTED:
+                gc.collect()
 
 
 def _is_minified(source: Source) -> bool:
     """Nearly all of it is long lines of dense code. One long table in a file of ordinary code does not count."""
     if len(source.data) < _MINIFIED_BYTES or len(source.data) < 200 * source.line_count:
         return False
+    if ".min." in source.path.rpartition("/")[2]:
+        return True
     long_lines = (line for line in source.lines if len(line) > _MINIFIED_LINE)
     dense = [line for line in long_lines if line.count(" ") * 12 < len(line) < 200 * _STRINGS.sub("", line).count(";")]
     return sum(map(len, dense)) > 0.8 * len(source.text)
@@ -127,9 +135,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    # Facts are many small containers with few cycles, and frequent collections would cost a fifth of the time.
     gc.freeze()
-    gc.set_threshold(100_000, 20, 100)
+    gc.disable()  # Automatic collection would cost a fifth of the time.
     sys.setrecursionlimit(1000 + _FRAMES_PER_LEVEL * int(float(nesting)))
     threading.stack_size(_STACK_BYTES)
     threading.Thread(target=Worker(Path(root), Path(cache)).serve, args=(sys.stdin.buffer, results)).start()

@@ -40,6 +40,7 @@ class ServerSpec:
     start_seconds: float = 60
     warm_up_seconds: float = 0
     reads_bodies: bool = False
+    needs_annotations: bool = False
     empty_errors: list[str] = field(default_factory=list)
     blind_hint: str = ""
     ready: dict[str, Any] = field(default_factory=dict)

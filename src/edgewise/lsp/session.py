@@ -17,6 +17,7 @@ from edgewise.lsp.servers import ServerSpec, filled, merged, search_path
 
 _TRY_AGAIN = frozenset({-32800, -32801, -32802, -32803})  # cancelled, content modified, server busy
 _MOST_TRIES = 3
+_LANES = 8
 _CAPABILITIES = {
     "general": {"positionEncodings": ["utf-32", "utf-16", "utf-8"]},
     "textDocument": {"definition": {"linkSupport": True}},
@@ -57,6 +58,10 @@ class Reply(NamedTuple):
     position: tuple[int, int]
     locations: list[Location] | None
     error: str = ""
+
+
+_Question = tuple[Document, tuple[int, int], Any, int]
+"""A position in a document, the request's parameters, and which try this is."""
 
 
 class Session:
@@ -161,21 +166,32 @@ class Session:
     def _codec(self) -> tuple[str, int]:
         return ("utf-8", 1) if self.encoding == "utf-8" else ("utf-16-le", 2)
 
-    def _questions(self, documents: Iterable[Document]) -> Iterator[tuple[Document, tuple[int, int], Any, int]]:
+    def _questions(self, documents: Iterable[Document]) -> Iterator[_Question]:
+        """From a few documents in turn: a server's threads would wait for each other within one."""
+        remaining = map(self._questions_in, documents)
+        lanes = deque(itertools.islice(remaining, _LANES if self.spec.in_flight > _LANES**2 else 1))
+        while lanes:
+            if question := next(lanes[0], None):
+                yield question
+                lanes.rotate(-1)
+            else:
+                lanes.popleft()
+                lanes.extendleft(itertools.islice(remaining, 1))
+
+    def _questions_in(self, document: Document) -> Iterator[_Question]:
         codec, width = self._codec()
-        for document in documents:
-            identifier = {"uri": document.path.as_uri()}
-            lines = [] if self.encoding == "utf-32" or document.text.isascii() else document.text.split("\n")
-            for line, column in document.positions:
-                before = len(lines[line - 1][: column - 1].encode(codec, "replace")) // width if lines else column - 1
-                before += self.spec.into_name
-                place = {"textDocument": identifier, "position": {"line": line - 1, "character": before}}
-                yield document, (line, column), place, 1
+        identifier = {"uri": document.path.as_uri()}
+        lines = [] if self.encoding == "utf-32" or document.text.isascii() else document.text.split("\n")
+        for line, column in document.positions:
+            before = len(lines[line - 1][: column - 1].encode(codec, "replace")) // width if lines else column - 1
+            before += self.spec.into_name
+            place = {"textDocument": identifier, "position": {"line": line - 1, "character": before}}
+            yield document, (line, column), place, 1
 
     def _ask(self, documents: Iterable[Document], seconds: float) -> Iterator[Reply]:
         fresh = self._questions(documents)
-        again: deque[tuple[Document, tuple[int, int], Any, int]] = deque()
-        flying: dict[int, tuple[Document, tuple[int, int], Any, int]] = {}
+        again: deque[_Question] = deque()
+        flying: dict[int, _Question] = {}
         until = time.monotonic() + seconds + self.spec.warm_up_seconds
         while True:
             # Topping up by halves sends many requests in each write.

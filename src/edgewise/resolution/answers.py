@@ -25,6 +25,7 @@ class AnswerReader:
         self._cache = cache
         self._files = files
         self._places = lru_cache(4096)(self._read_places)
+        self._on_lines = lru_cache(1024)(self._places_by_line)
         self._lines = lru_cache(1024)(self._read_lines)
         self._relative = lru_cache(None)(self._relative_path)
 
@@ -57,8 +58,8 @@ class AnswerReader:
         return places.get((line, column)) or self._opened_at(path, line, column, site.name)
 
     def _opened_at(self, path: str, line: int, column: int, name: str) -> Definition | None:
-        for (name_line, name_column), definition in self._places(path).items():
-            if definition.name == name and name_line == line and name_column > column:
+        for name_column, definition in self._on_lines(path).get(line, ()):
+            if definition.name == name and name_column > column:
                 between = "".join(self._lines(path)[line - 1 : line])[column - 1 : name_column - 1]
                 return None if name in between or "(" in between else definition
         return None
@@ -76,6 +77,12 @@ class AnswerReader:
         module, *definitions = self._cache.definitions(path)
         places = {place: d for d in definitions for place in ((d.line, d.column), *d.also)}
         return {(0, 0): module, **places}
+
+    def _places_by_line(self, path: str) -> dict[int, list[tuple[int, Definition]]]:
+        lines: dict[int, list[tuple[int, Definition]]] = {}
+        for (line, column), definition in self._places(path).items():
+            lines.setdefault(line, []).append((column, definition))
+        return lines
 
     def _read_lines(self, path: str) -> list[str]:
         try:

@@ -151,6 +151,7 @@ class Asker:
                 if site.kind == "call"
                 and not self._spec.second_opinion
                 and site.ask
+                and not site.untyped
                 and site.verdict.outcome == "resolved"
                 and path_of(site.verdict.targets[0]) != path
                 and table.confidences(site.kind, site.verdict, "syntactic")[0] >= 0.95
@@ -243,13 +244,19 @@ class Asker:
         """Each file's answers, as soon as they are all in."""
         waiting: dict[Path, tuple[str, dict[tuple[int, int], Site], Answers]] = {}
         refusals: list[str] = []
+        unasked: list[tuple[str, Answers]] = []
+        spares_untyped = self._spec.needs_annotations and not self._inquiry.everything
 
         def documents() -> Iterator[Document]:
             for path in paths:
                 sites = {(site.line, site.column): site for site in (self._probes[path] if with_probes else ())}
                 sites |= self._questions(path)
-                if sites and (document := self._document(path, list(sites))):
-                    waiting[document.path] = path, sites, {}
+                empty = {place: ServerAnswer() for place, site in sites.items() if spares_untyped and site.untyped}
+                sites = {place: site for place, site in sites.items() if place not in empty}
+                if not sites:
+                    unasked.append((path, empty))
+                elif document := self._document(path, list(sites)):
+                    waiting[document.path] = path, sites, empty
                     yield document
 
         for reply in session.definitions(documents(), self._inquiry.settings.request_seconds):
@@ -263,6 +270,7 @@ class Asker:
             if not sites:
                 del waiting[reply.document.path]
                 yield path, found
+        yield from unasked
         if refusals and not any("refused" in warning for warning in self._inquiry.warnings):
             self._warn(f"refused some requests, the first at {refusals[0]}")
 

@@ -5,7 +5,8 @@ figure of the wider one: a rule at type references from that rule at calls, and 
 """
 
 from bisect import bisect_left
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import Literal
 
 import msgspec
@@ -69,6 +70,7 @@ class Calibration:
         self._rules = implementation(language).rules
         self._precisions: dict[_Case, float] = {}
         self._curves: dict[_Case, _Curve] = {}
+        self._remembered = lru_cache(maxsize=16_384)(self._confidences)
 
     def precision(self, kind: str, evidence: str, stage: Stage, outcome: Outcome = "resolved") -> float:
         """For a verdict without a project target, this is how often the site really has none."""
@@ -80,8 +82,11 @@ class Calibration:
             self._precisions[case] = round(min(figure, self._ceiling(evidence, stage)), 4)
         return self._precisions[case]
 
-    def confidences(self, kind: str, verdict: Verdict, stage: Stage) -> list[float]:
+    def confidences(self, kind: str, verdict: Verdict, stage: Stage) -> Sequence[float]:
         """One for each target, or a single one for a verdict without any."""
+        return self._remembered(kind, verdict, stage)
+
+    def _confidences(self, kind: str, verdict: Verdict, stage: Stage) -> list[float]:
         if verdict.outcome == "unresolved":
             return [0.0]
         if not verdict.shares:
@@ -96,8 +101,9 @@ class Calibration:
         return self._rules[verdict.evidence].basis == "language"
 
     def is_settled(self, site: Site) -> bool:
-        outcome, evidence = site.verdict.outcome, site.verdict.evidence
-        return outcome != "ambiguous" and self.precision(site.kind, evidence, "syntactic", outcome) >= SETTLED
+        verdict = site.verdict
+        case: _Case = site.kind, verdict.evidence, "syntactic", verdict.outcome
+        return verdict.outcome != "ambiguous" and (self._precisions.get(case) or self.precision(*case)) >= SETTLED
 
     def _basis(self, evidence: str, stage: Stage) -> str:
         return "server" if stage == "server" else self._rules[evidence].basis

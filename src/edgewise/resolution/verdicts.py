@@ -1,7 +1,6 @@
 """Which sites go to a server, and what stands once it has answered."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from edgewise.binding.sites import Site, Verdict
 from edgewise.model import SURE
@@ -12,13 +11,8 @@ from edgewise.syntax.facts import path_of
 _NEVER_ASKED = frozenset({"overrides", "dispatch"})
 
 
-class Ruling(NamedTuple):
-    """A site with the verdict that stands."""
-
-    site: Site
-    verdict: Verdict
-    stage: Stage
-    pending: bool
+Ruling = tuple[Site, Verdict, Stage, bool]
+"""A site, the verdict that stands, its stage, and whether the site is pending."""
 
 
 def is_wanted(site: Site, table: Calibration, everything: bool) -> bool:
@@ -62,7 +56,7 @@ class Rulings:
                 if answer := (outdated if pending else current).get(position):
                     verdict, stage = _corrected(verdict, answer, answer.by or server, self._stand_in, table)
             if not site.tentative or (verdict.targets and verdict.outcome != "external"):
-                yield Ruling(site, verdict, stage, pending)
+                yield site, verdict, stage, pending
 
     def _stand_in(self, target: str) -> str | None:
         """The published symbol for an id in an answer: itself, the one it was merged into, or None if it is gone."""

@@ -4,7 +4,7 @@ import contextlib
 import errno
 import os
 import time
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -147,13 +147,16 @@ class _Walk:
                 self.project_file(path, entry)
         return inner
 
-    def foreign(self, folder: str, names: Container[str]) -> str | None:
+    def foreign(self, folder: str, names: Collection[str]) -> str | None:
         """Why a folder with these entries is not the project's own source."""
         for marker, reason in _MARKERS.items():
             if marker in names:
                 return reason
         if f"/{folder}".endswith("/vendor/") and ("modules.txt" in names or "autoload.php" in names):
             return "installed dependencies"
+        is_vendored = "/vendor/" in f"/{folder}"[:-1] and not (self.include and self.include.verdict(folder))
+        if is_vendored and any(name.endswith(".min.js") for name in names):
+            return "a vendored build of a library"
         if ".git" in names:
             try:
                 if "/worktrees/" in read_source(self.root, folder + ".git").text.replace("\\", "/"):

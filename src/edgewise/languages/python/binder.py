@@ -16,8 +16,10 @@ from edgewise.languages.python.layout import Layout
 from edgewise.languages.python.members import Members, Surroundings
 from edgewise.languages.python.namespaces import OUTSIDE, Binding
 from edgewise.languages.python.shapes import Body, Interface, Use
+from edgewise.languages.python.untyped import Untyped, UntypedMembers
 
 _HOPS = 2
+_BY_RULE = frozenset({"class-hierarchy", "import", "outside-import", "foreign-name"})
 _FIELDS = frozenset({"field"})
 _NOT_FIELDS = frozenset({"method", "class", "static", "property", "nested"})
 _KINDS: dict[str, SiteKind] = {"call": "call", "type_ref": "type_ref", "import": "import", "inherits": "inherits"}
@@ -25,14 +27,15 @@ _KINDS: dict[str, SiteKind] = {"call": "call", "type_ref": "type_ref", "import":
 
 class PythonBinder:
     def __init__(self, project: Project[Layout, Interface]) -> None:
-        self._members = Members(Inference(project))
+        inference = Inference(project)
+        self._members, self._untyped = Members(inference), UntypedMembers(inference)
 
     def bind(self, path: str, body: Body) -> Bound:
-        return _FileBinder(self._members, path, body).bound()
+        return _FileBinder(self._members, self._untyped, path, body).bound()
 
 
 class _FileBinder:
-    def __init__(self, members: Members, path: str, body: Body) -> None:
+    def __init__(self, members: Members, untyped: UntypedMembers, path: str, body: Body) -> None:
         self.members = members
         self.inference = members.inference
         self.project = members.project
@@ -41,6 +44,7 @@ class _FileBinder:
         # Most receivers are known without following any parameter, which is the costly step.
         self.near = Frame(self.inference, path, body.terms, 0)
         self.far = Frame(self.inference, path, body.terms, _HOPS)
+        self.untyped = Untyped(untyped, self.near, body.terms, frozenset(body.tested))
         self.sites: list[Site] = []
         self.names: dict[tuple[int, bool], tuple[Verdict, str | None]] = {}
         self.roles: dict[str, frozenset[str]] = {}
@@ -209,6 +213,8 @@ class _FileBinder:
             first = len(self.sites)
             self._new_attribute(use, roles)
             self.attributes[key] = self.sites[first:]
+            for site in self.sites[first:]:
+                site.untyped = site.verdict.evidence not in _BY_RULE and self.untyped.holds(use.receiver)
 
     def _roles(self, name: str) -> frozenset[str]:
         if name not in self.roles:

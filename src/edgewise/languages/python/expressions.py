@@ -41,6 +41,8 @@ _BUILT_IN_PROTOCOLS = {name: f"__{name}__" for name in ("len", "iter", "next", "
 _ADDERS = {"append": 0, "add": 0, "appendleft": 0, "insert": 1, "setdefault": 1, "extend": 0}
 _NOTABLE_CALLS = frozenset({"super", *_BUILT_IN_PROTOCOLS, *_ADDERS})
 _SPECIAL_ARGUMENTS = frozenset({"keyword_argument", "list_splat", "dictionary_splat", "comment", "line_continuation"})
+_BEFORE_TESTS = (b"if ", b"not ", b"and ", b"or ", b"assert ", b"while ", b"if (", b"not (")
+_NO_GUARDS = frozenset({"hasattr", "getattr", "callable", "len", "any", "all"})
 _PLAIN = (t.OPAQUE, t.BUILT, t.NONE, t.CONTAINER, t.TUPLE)
 
 
@@ -57,6 +59,7 @@ class ExpressionReader:
         self.uses: list[Use] = []
         self.calls: list[tuple[str, int, list[int], dict[str, int]]] = []
         self.added: dict[int, list[int]] = {}
+        self.tested: list[int] = []
         self._quoted: tuple[int, int] | None = None
         self._data = source.data
         self._is_ascii = source.text.isascii()
@@ -190,11 +193,19 @@ class ExpressionReader:
             value(argument)
         if placed >= 0:
             del positional[placed:]
+        if use and positional and self._data.endswith(_BEFORE_TESTS, 0, node.start_byte):
+            self._note_test(use.name, positional[0])
         if use and use.name in _NOTABLE_CALLS and (term := self._notable_call(use, function, positional)):
             return term
         if use and (positional or by_keyword):
             self.calls.append((use.name, callee, positional, by_keyword))
         return self.terms.add(t.CALL, (callee, *positional[:2]))
+
+    def _note_test(self, function: str, subject: int) -> None:
+        """Any function may be a type guard. `isinstance` of a plain name is followed by `checks`."""
+        is_followed = function == "isinstance" and self.terms.table[subject][0] not in (t.ITEM, t.ATTRIBUTE)
+        if function not in _NO_GUARDS and not is_followed:
+            self.tested.append(subject)
 
     def _notable_call(self, use: Use, function: Node, positional: list[int]) -> int | None:
         name = use.name

@@ -41,7 +41,7 @@ def extract(source: Source) -> Facts[Interface, Body]:
     return Facts(
         definitions=reader.definitions.all,
         interface=interface,
-        body=Body(reader.terms.table, reader.uses, list(dict.fromkeys(reader.imports))),
+        body=Body(reader.terms.table, reader.uses, list(dict.fromkeys(reader.imports)), reader.tested),
         postings=_postings(reader, interface),
         surface=without_spans(source.data, reader.hidden),
         error_line=error_line,

@@ -65,9 +65,12 @@ class Use(Struct, array_like=True, gc=False):
 
 
 class Body(Struct, array_like=True, gc=False):
+    """`tested` are the terms that a condition passes to a function, which may narrow their type."""
+
     terms: Table
     uses: list[Use]
     imports: list[int]
+    tested: list[int]
 
 
 def member_key(name: str) -> str:
