@@ -4,6 +4,7 @@ import contextlib
 import json
 import shutil
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from timing import print_table
 
 import edgewise
 from edgewise.lsp.servers import known_servers
+from edgewise.lsp.session import Document, Session
 from edgewise.store.cache import Cache
 from edgewise.store.directory import IndexDirectory
 
@@ -19,7 +21,9 @@ _MULTILSPY = "multilspy==0.1.1"
 
 
 def compare_clients(root: Path) -> None:
-    """Ours counts from the start of `resolve` on a fresh layer 1 to the last answer, read, checked and stored."""
+    """The first row does what multilspy does: it asks, and parses the locations. The second is all of layer 2, which
+    also chooses the sites, checks each answer against the symbols, and stores it.
+    """
     moments = []
     shutil.rmtree(root / ".edgewise", ignore_errors=True)
     with edgewise.open(root, progress=lambda *_: moments.append(time.process_time())) as graph:
@@ -28,7 +32,8 @@ def compare_clients(root: Path) -> None:
         asked = graph.resolve().asked
     ours = (moments[-1] - started) / asked
     with contextlib.closing(Cache(IndexDirectory(root).cache)) as cache:
-        sites = {path: list(cache.answers(path)[0]) for path in cache.paths("python")}
+        sites = {path: _asked_in(cache, path) for path in cache.paths("python")}
+    alone = _asking_alone(root, sites)
     # It cannot share an environment with pygls 3.
     python = CACHE / "tools" / _MULTILSPY / "bin" / "python"
     if not python.exists():
@@ -38,5 +43,24 @@ def compare_clients(root: Path) -> None:
     listed.write_text(json.dumps(sites))
     driver = Path(__file__).with_name("multilspy_driver.py")
     theirs = float(command(python, "-P", driver, known_servers()["ty"].find(None), root, listed).split()[-1])
-    rows = [["edgewise", f"{ours * 1e6:.0f}", f"{ours / theirs:.2f}"], ["multilspy", f"{theirs * 1e6:.0f}", "1.00"]]
-    print_table([f"client CPU, {asked:,} sites", "µs a site", "ratio"], rows)
+    costs = {"edgewise's client": alone, "edgewise's whole layer 2": ours, "multilspy": theirs}
+    rows = [[name, f"{cost * 1e6:.0f}", f"{cost / theirs:.2f}"] for name, cost in costs.items()]
+    print_table([f"client CPU, {sum(map(len, sites.values())):,} sites", "µs a site", "ratio"], rows)
+
+
+def _asked_in(cache: Cache, path: str) -> list[tuple[int, int]]:
+    spared = {(site.line, site.column) for site in cache.bound(path).sites if site.untyped}
+    return [place for place in cache.answers(path)[0] if place not in spared]
+
+
+def _asking_alone(root: Path, sites: dict[str, list[tuple[int, int]]]) -> float:
+    spec = known_servers()["ty"]
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        contextlib.closing(Session(spec, spec.find(None), root, Path(scratch), {})) as session,
+    ):
+        session.start(spec.start_seconds)
+        started = time.process_time()
+        documents = (Document(root / p, "python", (root / p).read_text(), at) for p, at in sites.items() if at)
+        count = sum(1 for _ in session.definitions(documents, 30))
+        return (time.process_time() - started) / count

@@ -9,12 +9,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from edgewise.model import LIKELY, Edge
+from edgewise.model import LIKELY, Edge, counted
 from edgewise.query.arguments import passed
 from edgewise.query.breaks import break_at
 from edgewise.query.changes import Diff
 from edgewise.query.hierarchy import Hierarchy
-from edgewise.query.reader import Reader, counted
+from edgewise.query.reader import Reader
 from edgewise.query.records import Break
 from edgewise.query.relations import incoming, position
 from edgewise.query.sources import Sources, contents, read_indexed

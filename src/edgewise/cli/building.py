@@ -10,7 +10,7 @@ import click
 from edgewise.cli import options
 from edgewise.cli.output import complain, grade, print_json, print_table, say, target_of, warn
 from edgewise.indexing.updater import NoIndexError
-from edgewise.model import Explanation, FileNote, Summary
+from edgewise.model import Explanation, FileNote, Summary, counted
 
 _rebuild = click.option("--rebuild", is_flag=True, help="Start from nothing.")
 _jobs = click.option("--jobs", type=click.IntRange(1), metavar="N", help="Worker processes; by default one a core.")
@@ -111,14 +111,15 @@ def _print_summary(summary: Summary, as_json: bool) -> None:
         print_json(summary, results=[], total=0)
         return
     skipped = f" ({summary.skipped:,} skipped; `edgewise status` says why)" if summary.skipped else ""
-    say(f"{summary.files:,} files, {summary.symbols:,} symbols, {summary.edges:,} edges{skipped}")
+    counts = {"file": summary.files, "symbol": summary.symbols, "edge": summary.edges}
+    say(", ".join(counted(number, noun) for noun, number in counts.items()) + skipped)
     rows = [
         ("resolution", _tally(summary.resolutions)),
         ("outcome", _tally(summary.outcomes) + (f"; {summary.pending:,} pending" if summary.pending else "")),
-        ("layer 1", f"{summary.layer1_seconds:.1f} s, {summary.parsed:,} files parsed"),
+        ("layer 1", f"{summary.layer1_seconds:.1f} s, {counted(summary.parsed, 'file')} parsed"),
     ]
     if summary.layer2_seconds:
-        rows.append(("layer 2", f"{summary.layer2_seconds:.1f} s, {summary.asked:,} sites asked"))
+        rows.append(("layer 2", f"{summary.layer2_seconds:.1f} s, {counted(summary.asked, 'site')} asked"))
     print_table(rows, "  ")
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import BinaryIO
 
 from edgewise.export.links import Link, links, open_calls, short_name
-from edgewise.model import SURE, Symbol
+from edgewise.model import SURE, Symbol, counted
 from edgewise.query.overview import overview
-from edgewise.query.reader import Reader, among, counted
+from edgewise.query.reader import Reader, among
 from edgewise.syntax.facts import path_of
 
 # Mermaid refuses a chart of more than 500 edges or 50,000 characters, and is unreadable well before that.

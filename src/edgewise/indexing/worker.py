@@ -112,7 +112,7 @@ class Worker:
             data = msgspec.msgpack.encode(reply)
             results.write(len(data).to_bytes(4) + data)
             results.flush()
-            # Extraction leaves cycles, which are cheapest to collect at once. Binding leaves few, among much that is kept.
+            # Extraction leaves cycles, which are cheapest to collect at once. Binding leaves few.
             if method == "extract":
                 gc.collect(0)
             elif gc.get_count()[0] > _MOST_UNCOLLECTED:

@@ -18,6 +18,8 @@ from edgewise.lsp.servers import ServerSpec, filled, merged, search_path
 _TRY_AGAIN = frozenset({-32800, -32801, -32802, -32803})  # cancelled, content modified, server busy
 _MOST_TRIES = 3
 _LANES = 8
+# With many requests out, a pause lets the replies gather; waking for each would double the client's work.
+_MANY, _GATHER_SECONDS = 48, 0.003
 _CAPABILITIES = {
     "general": {"positionEncodings": ["utf-32", "utf-16", "utf-8"]},
     "textDocument": {"definition": {"linkSupport": True}},
@@ -201,6 +203,8 @@ class Session:
             self.waiting_on = next(iter(flying.values()))[0] if flying else None
             if not flying:
                 return
+            if len(flying) > _MANY:
+                time.sleep(_GATHER_SECONDS)
             for response in self._responses(until, f"answered nothing for {seconds:g} s (request_seconds)"):
                 number = response.get("id")
                 if not isinstance(number, int) or number not in flying:

@@ -6,9 +6,9 @@ from edgewise.indexing.snapshot import Snapshot
 from edgewise.indexing.updater import goal_of
 from edgewise.languages.catalog import implementation
 from edgewise.lsp.servers import second_opinions
-from edgewise.model import SURE, Edge, Explanation
+from edgewise.model import SURE, Edge, Explanation, counted
 from edgewise.query.naming import Place
-from edgewise.query.reader import Reader, counted
+from edgewise.query.reader import Reader
 from edgewise.store.directory import IndexDirectory
 
 

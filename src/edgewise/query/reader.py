@@ -186,7 +186,3 @@ def checked_limit(limit: int | None) -> int | None:
     if limit is not None and limit < 0:
         raise UsageError(f"the limit must be 0 (none) or more, not {limit}")
     return limit or None
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from edgewise.errors import UsageError
-from edgewise.model import Edge, Symbol
+from edgewise.model import Edge, Symbol, counted
 from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, hiders
 from edgewise.query.naming import last_name
-from edgewise.query.reader import SITES, Reader, among, checked_confidence, checked_limit, counted, edge_order
+from edgewise.query.reader import SITES, Reader, among, checked_confidence, checked_limit, edge_order
 from edgewise.query.records import Detail, Relations
 from edgewise.query.sources import Sources
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -63,6 +64,7 @@ class Asker:
         self._project = project
         self._reader = AnswerReader(inquiry.root, inquiry.cache, files)
         self._open: dict[str, int] = {}
+        self._wanted: dict[str, list[Site]] = {}
         self._probes: dict[str, list[Site]] = {}
         self._stored: list[str] = []
         self._total = 0
@@ -101,7 +103,8 @@ class Asker:
     def consult(self, path: str, line: int, program: Path | None) -> Answers:
         """The answers for what is open on one line, without storing them."""
         self._line = line
-        deployment = self._deploy(program, None) if program and self._questions(path) else None
+        self._survey(path)
+        deployment = self._deploy(program, None) if program and path in self._open else None
         for number, workspace in enumerate(deployment.workspaces if deployment else ()):
             if deployment and program and path in workspace.paths:
                 try:
@@ -141,33 +144,35 @@ class Asker:
             return False
 
     def _survey(self, path: str) -> None:
-        sites = self._cache.bound(path).sites
-        if count := len(self._questions(path, sites)):
+        sites, table = self._cache.bound(path).sites, calibration(self._files[path].language)
+        self._wanted[path] = [site for site in sites if is_wanted(site, table, self._inquiry.everything)]
+        if count := len(self._questions(path)):
             self._open[path] = count
-            table = calibration(self._files[path].language)
-            self._probes[path] = [
+            certain = (
                 site
-                for site in sites
+                for site in (() if self._spec.second_opinion else sites)
                 if site.kind == "call"
-                and not self._spec.second_opinion
                 and site.ask
                 and not site.untyped
                 and site.verdict.outcome == "resolved"
                 and path_of(site.verdict.targets[0]) != path
                 and table.confidences(site.kind, site.verdict, "syntactic")[0] >= 0.95
-            ][:_PROBES_PER_FILE]
-        elif not self._spec.second_opinion:
+            )
+            self._probes[path] = list(islice(certain, _PROBES_PER_FILE))
+            return
+        del self._wanted[path]
+        if not self._spec.second_opinion:
             self._cache.mark([path], unasked=False)
 
-    def _questions(self, path: str, sites: list[Site] | None = None) -> dict[tuple[int, int], Site]:
-        table, everything = calibration(self._files[path].language), self._inquiry.everything
-        answered = self._cache.answers(path)[0]
-        sites = self._cache.bound(path).sites if sites is None else sites
+    def _questions(self, path: str) -> dict[tuple[int, int], Site]:
+        """The open sites of a file that has been surveyed."""
+        sites, table = self._wanted[path], calibration(self._files[path].language)
+        answered = self._cache.answers(path)[0] if sites else {}
         if self._spec.second_opinion:
             sites = [site for site in sites if self._line in (None, site.line)]
             sites = [site for site in sites if is_still_open(site, table, answered.get((site.line, site.column)))]
-        else:
-            sites = [s for s in sites if is_wanted(s, table, everything) and (s.line, s.column) not in answered]
+        elif answered:
+            sites = [site for site in sites if (site.line, site.column) not in answered]
         return {(site.line, site.column): site for site in sites}
 
     def _ask_with_retries(self, deployment: Deployment, number: int, program: Path) -> None:
@@ -299,7 +304,7 @@ class Asker:
         if left:
             self._open[path] = left
         else:
-            del self._open[path]
+            del self._open[path], self._wanted[path]
         self._inquiry.on_answer(f"Asking {self._spec.name}", self._total - sum(self._open.values()), self._total)
 
     def _warn(self, message: str) -> None:

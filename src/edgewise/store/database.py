@@ -92,6 +92,7 @@ class Draft:
         batch += rows
         if len(batch) >= _BATCH_ROWS:
             self._insert(table, self._batches.pop(table))
+            self._connection.execute("COMMIT; BEGIN")  # A transaction holds on to every batch that it has read.
 
     def finish(self) -> dict[str, Any]:
         """Write what is left and derive the dispatch. Returns the counts of symbols and edges."""

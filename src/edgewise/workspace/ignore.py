@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 _WILDCARD = re.compile(r"[*?[\\]")
+_UNLIKE_FNMATCH = re.compile(r"\[[\^:]|\[.*\\")
 
 
 class Patterns:
@@ -21,7 +22,7 @@ class Patterns:
         self._names = {part for part in last if not _WILDCARD.search(part)}
         self._endings = tuple(part[1:] for part in last if part[:1] == "*" and not _WILDCARD.search(part[1:]))
         rest = last - self._names - {f"*{ending}" for ending in self._endings}
-        loose = ("*" if "\\" in part or "[^" in part or "[:" in part else part for part in sorted(rest))
+        loose = ("*" if _UNLIKE_FNMATCH.search(part) else re.sub(r"\\.?", "*", part) for part in sorted(rest))
         self._rest = re.compile("|".join(map(fnmatch.translate, loose)) or "(?!)")
 
     def __bool__(self) -> bool:
