@@ -31,7 +31,7 @@ def built(name: str, root: Path, word: str) -> list[object]:
 
 def python() -> None:
     [django] = [corpus for corpus in corpora("django") if corpus.name == "django"]
-    large = Corpus("homeassistant", "python", "report", "pypi", "homeassistant", "2025.10.4", keep=["homeassistant"])
+    large = Corpus("homeassistant", "python", "report", "pypi", "homeassistant", "2026.12.2", keep=["homeassistant"])
     with tempfile.TemporaryDirectory() as scratch:
         roots = {corpus.name: working_copy(corpus.root(), Path(scratch, corpus.name)) for corpus in (django, large)}
         print_table(_HEAD, [built(name, root, "resolve") for name, root in roots.items()])
