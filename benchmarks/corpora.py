@@ -222,7 +222,8 @@ def _source_lists() -> list[str]:
     folder = CACHE / "apt"
     (folder / "partial").mkdir(parents=True, exist_ok=True)
     line = "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(REPO_URI) $(RELEASE) main"
-    mirrors = set(command("apt-get", "indextargets", "--format", line, "Origin: Debian").splitlines())
+    # The label leaves out the security archive, which drops a version once it is superseded.
+    mirrors = set(command("apt-get", "indextargets", "--format", line, "Label: Debian").splitlines())
     (CACHE / "debian-sources.list").write_text("\n".join(sorted(mirrors)) + "\n")
     places = {"Etc::SourceList": CACHE / "debian-sources.list", "Etc::SourceParts": "-", "State::Lists": folder}
     options = [f"-oDir::{key}={value}" for key, value in (places | {"Cache": folder}).items()]
