@@ -118,7 +118,7 @@ def test_relationships(tool):
     assert "shop/checkout.py: (module) 1 (import); checkout 6" in ask("price", "references")
     assert ask("start", "path", to="price")[-1] == "shop/checkout.py:6 checkout -> shop/cart.py::price"
     assert ask("Cart.add", "callers", depth=2, source=True)[1] == " shop/checkout.py:10 start | return checkout(Cart())"
-    assert tool("relationships", symbol="start", relation="callers") == "No callers."
+    assert tool("relationships", symbol="start", relation="callers").startswith("No callers of ")
 
 
 def test_unsure_edges_are_marked_as_the_command_line_grades_them(tool):

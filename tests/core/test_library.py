@@ -101,7 +101,7 @@ def test_explaining_a_super_call(graph):
     assert "builtins.super" not in text
     assert "Nothing at main.py:3:1 " in run(graph.root, "resolve", "main.py:3:1").stdout
     assert "has lines 1 to 5" in run(graph.root, "resolve", "main.py:99", code=2).stderr
-    assert "src/shop/cart.py" in run(graph.root, "resolve", "cart.py:1", code=2).stderr
+    assert "src/shop/cart.py" in run(graph.root, "resolve", "elsewhere/cart.py:1", code=2).stderr
 
 
 def test_the_summary_and_the_status_agree_with_the_views(graph):

@@ -133,3 +133,10 @@ def test_overview_keeps_to_its_budget(app):
     printed = run(app.root, "overview", "--budget", 450).stdout
     assert len(printed) <= 450
     assert "Packages (1 of 5)" in printed or "Packages (2 of 5)" in printed
+
+
+def test_sql_as_json_loses_no_column_and_stays_json(tmp_path):
+    run(write(tmp_path, {"a.py": "def f(): ...\n"}), "index")
+    assert "AS" in run(tmp_path, "sql", "SELECT a.id, b.id FROM symbols a, symbols b", "--json", code=2).stderr
+    assert '[{"share": "nan"}]' in run(tmp_path, "sql", "SELECT 0 / 0.0 AS share", "--json").stdout
+    assert "fresh" in run(tmp_path, "status", "--no-refresh").stdout

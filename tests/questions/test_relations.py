@@ -209,7 +209,7 @@ def test_an_argument_passed_by_position_counts(shop):
 
 
 def test_no_callers_is_said_only_when_true(shop):
-    assert run(shop.root, "callers", "lonely").stdout == "No callers.\n"
+    assert run(shop.root, "callers", "lonely").stdout == "No callers of shop/cart.py::lonely.\n"
     listed, capped = shop.callers("Bell0.ring"), shop.callers("Bell7.ring")
     assert (len(listed), listed.possible, listed.unresolved) == (0, 1, 0)
     assert (len(capped), capped.possible, capped.unresolved) == (0, 0, 1)

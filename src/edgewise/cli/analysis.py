@@ -25,7 +25,7 @@ from edgewise.cli.output import (
     warn,
 )
 from edgewise.cli.relations import print_edges
-from edgewise.model import SURE, Answer
+from edgewise.model import SURE, Answer, counted
 from edgewise.query.records import Break, Change, Impact, Overview, Unused
 
 _MOST_DEPENDENCIES = 4
@@ -241,7 +241,7 @@ def _overview(answer: Overview, most: int) -> Iterator[str]:
     for package in answer.packages[:most]:
         uses = [f"{name} {count:,}" for name, count in package.depends_on.items()]
         arrow = f" -> {some(uses[:_MOST_DEPENDENCIES], len(uses))}" if uses else ""
-        yield f"  {package.path} ({package.files:,} files, {package.symbols:,} symbols){arrow}"
+        yield f"  {package.path} ({counted(package.files, 'file')}, {counted(package.symbols, 'symbol')}){arrow}"
     if answer.cycles:
         yield f"Cycles ({_count(range(totals['cycles']), most)}), of packages that all depend on each other:"
         yield from (f"  {some(cycle[: max(2, most)], len(cycle))}" for cycle in answer.cycles[:most])

@@ -80,6 +80,7 @@ def resolve(
 
 
 @click.command()
+@options.never_refreshes
 @options.as_json
 @options.change_directory
 def status(as_json: bool) -> None:

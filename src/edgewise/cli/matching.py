@@ -20,6 +20,7 @@ _WIDEST = 200
 @click.option("--language", metavar="NAME", help="Only this language.")
 @click.option("--path", metavar="PATH", callback=from_here, help="Only this file, folder or glob.")
 @options.limit
+@options.never_refreshes
 @options.as_json
 @options.change_directory
 def match(pattern: str, as_json: bool, **keywords: Any) -> None:

@@ -23,6 +23,8 @@ change_directory = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 no_refresh = click.option("--no-refresh", is_flag=True, help="Answer from the index as it stands.")
+never_refreshes = click.option("--no-refresh", is_flag=True, hidden=True, expose_value=False)
+"""For a query that makes no update anyway, so that a script can pass the flag to all."""
 trust = click.option("--trust", is_flag=True, help="Let language servers run the project's own code.")
 limit = click.option(
     "--limit", type=click.IntRange(0), metavar="N", default=100, show_default=True, help="Most results; 0 for all."

@@ -83,15 +83,17 @@ def target_of(edge: Edge) -> str:
     return edge.target or f"{edge.name} (unknown)"
 
 
-def print_footer(answer: Answer[Any], noun: str) -> None:
+def print_footer(answer: Answer[Any], noun: str, subject: str = "") -> None:
     """Say what the answer leaves out. `noun` is a plural."""
     if len(answer) < answer.total:
         say(f"{len(answer):,} of {answer.total:,} {noun}; --limit 0 shows all.")
     elif not answer.total:
         doubtful = answer.possible or answer.unresolved or answer.warnings
-        say(f"Found no {noun}, but the answer is not certain." if doubtful else f"No {noun}.")
+        what = f"{noun} of {subject}" if subject else noun
+        say(f"Found no {what}, but the answer is not certain." if doubtful else f"No {what}.")
     if answer.possible:
         say(f"{answer.possible:,} more possible; --min-confidence 0 shows them.")
     if answer.unresolved:
-        say(f"Unresolved sites that may belong here: {answer.unresolved:,}.")
+        hint = "" if noun == "path" else "; --min-confidence 0 names them"
+        say(f"Unresolved sites that may belong here: {answer.unresolved:,}{hint}.")
     warn(answer.warnings)

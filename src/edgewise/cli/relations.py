@@ -52,7 +52,7 @@ def _relation(
             if answer:
                 say(f"{name.capitalize()} of {answer.subject}:")
             print_edges(answer, other_end)
-            print_footer(answer, name)
+            print_footer(answer, name, answer.subject)
 
         print_answer(answer, as_json, for_people)
 

@@ -58,7 +58,8 @@ def doubts(answer: Answer[Any], noun: str) -> list[str]:
     if answer.possible:
         lines.append(f"{answer.possible:,} more possible; min_confidence=0 lists them.")
     if answer.unresolved:
-        lines.append(f"Unresolved sites that may belong here: {answer.unresolved:,}.")
+        hint = "" if noun == "path" else "; min_confidence=0 names them"
+        lines.append(f"Unresolved sites that may belong here: {answer.unresolved:,}{hint}.")
     return lines + notes(answer.warnings)
 
 

@@ -53,7 +53,8 @@ def relationships(
 
     sites = list(zip(answer, answer.details, strict=True))
     title = [f"{relation.capitalize()} {'from' if to else 'of'} {answer.subject}:"] * bool(sites)
-    return title + page(sites, answer.total, offset, "sites", render) + doubts(answer, relation)
+    noun = relation if to else f"{relation} of {answer.subject}"
+    return title + page(sites, answer.total, offset, "sites", render) + doubts(answer, noun)
 
 
 def _target(edge: Edge) -> str:

@@ -9,6 +9,7 @@ from edgewise.model import counted
 from edgewise.query.hierarchy import Hierarchy
 from edgewise.query.reader import Entry, Reader, among
 from edgewise.query.relations import Found, Position, position
+from edgewise.query.unseen import first_few
 from edgewise.syntax.facts import Parameter
 
 Parameters = tuple[Parameter, ...]
@@ -58,5 +59,5 @@ def keep_passing(
         edges[:] = kept
         if doubtful:
             found.doubtful += 0 if keep_doubtful else len(doubtful)
-            places = ", ".join(f"{edge.path}:{edge.line}" for edge in doubtful[:5]) + ", ..." * (len(doubtful) > 5)
+            places = first_few([f"{edge.path}:{edge.line}" for edge in doubtful])
             found.warnings.append(f"cannot judge {counted(len(doubtful), 'call')} with spread arguments: {places}")

@@ -10,8 +10,9 @@ from edgewise.query.hierarchy import VALUES, Hierarchy, Tests, hiders
 from edgewise.query.naming import last_name
 from edgewise.query.reader import LINKS, Reader, checked_confidence, checked_limit
 from edgewise.query.records import Dependent
-from edgewise.query.relations import CALLS, USES, awaiting, open_sites
+from edgewise.query.relations import CALLS, USES, awaiting, named_places, open_sites
 from edgewise.query.sources import Owners, Sources
+from edgewise.query.unseen import Lookalikes, unseen_runners
 
 
 class Link(NamedTuple):
@@ -47,8 +48,20 @@ class _Incoming:
             for target in missing:
                 for method in self._reader.kept(hiders).get(target, ()):
                     surest.setdefault((target, method, "overrides"), SURE)
+            surest |= dict.fromkeys(self._by_shape(missing), LIKELY)
             for (target, source, kind), confidence in sorted(surest.items()):
                 self.links[target].append(Link(source, kind, confidence))
+
+    def _by_shape(self, targets: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+        """What fits a structural type depends on it, and the callers of its members on what fits them."""
+        alike = self._reader.kept(Lookalikes)
+        for target in targets:
+            yield from ((target, each, "name") for each in alike.fitting.get(target, ()))
+            for source, kind, confidence, *_ in (
+                self._reader.lookup(LINKS, "target", alike.fitted[target]) if alike.fitted.get(target) else ()
+            ):
+                if kind in ("call", "reference") and confidence >= LIKELY:
+                    yield target, source, "name"
 
 
 def dependents(
@@ -83,11 +96,14 @@ def dependents(
         place = each.id, each.kind, each.path, each.line
         results.append(Dependent(*place, distance, round(confidence, 4), via, relation, tests.holds(each.id)))
     unresolved, pending = open_sites(reader, {last_name(each) for each in changed if "::" in each}, USES, changed)
-    notes = [*warnings, *awaiting(pending), *sources.warnings]
+    notes = [*warnings, *named_places(unresolved, min_confidence), *awaiting(pending), *sources.warnings]
+    if len(changed) == 1:
+        for entry in reader.entries_by("id", changed):
+            notes += [f"{entry.symbol.id}: {note}" for note in unseen_runners(reader, entry, has_users=bool(steps))]
     if values:
         notes.append("the readers of a variable, constant or field are found by its name, in files that import it")
     files = {each.partition("::")[0] for each in (*order, *changed, *touched) if tests.holds(each)}
-    counts = {"total": len(order), "possible": faint, "unresolved": unresolved}
+    counts = {"total": len(order), "possible": faint, "unresolved": len(unresolved)}
     return reader.common(results, None, notes) | counts | {"tests": tuple(sorted(files))}
 
 

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from edgewise.errors import SymbolError, UsageError
 from edgewise.languages.catalog import language_of
-from edgewise.model import Symbol
+from edgewise.model import SURE, Symbol
 from edgewise.query.reader import Reader, among
 from edgewise.store.database import quoted
 
 PLACE = re.compile(r"(?P<file>.+?):(?P<line>\d{1,9})(?::(?P<column>\d{1,9}))?")
 _SEPARATORS = re.compile(r"::|[./\\]")
 _DISTINCTION = re.compile(r"(\([^()]*(?:\([^()]*\)[^()]*)*\)(?:const)?)?(#\d+)?$")
+_RECEIVER = re.compile(r"\(\*?([\w.]+)\)\.")  # Go writes a method as `(*Command).Find`
+_IS_OUTSIDE = "SELECT 1 FROM edge_rows WHERE outcome = 'external' AND target = ? LIMIT 1"
 
 
 class Place(NamedTuple):
@@ -23,7 +25,7 @@ class Place(NamedTuple):
 
 
 def find_file(reader: Reader, name: str, base: Path) -> str:
-    """The indexed path of a file that is named from `base` or from the root."""
+    """The indexed path of a file that is named from `base`, from the root, or by the end of its path."""
     if not name.isprintable():
         raise UsageError(f"{name!r} cannot be the name of an indexed file")
     for folder in (base, reader.root):
@@ -38,7 +40,13 @@ def find_file(reader: Reader, name: str, base: Path) -> str:
                 for (reason,) in reader.rows(skipped, path):
                     raise UsageError(f"{path} is not indexed: {reason}")
     near = reader.rows("SELECT path FROM file_rows WHERE ends_with('/' || path, ?) ORDER BY 1", "/" + Path(name).name)
-    raise SymbolError(f"{name} is not an indexed file", [path for (path,) in near])
+    paths: list[str] = [path for (path,) in near]
+    ending = [] if os.path.lexists(reader.root / name) else [path for path in paths if path.endswith(f"/{name}")]
+    if len(ending) == 1:
+        return ending[0]
+    if ending:
+        raise SymbolError(f"{name} matches {len(ending)} files; give one of them", ending)
+    raise SymbolError(f"{name} is not an indexed file", paths)
 
 
 def find_place(reader: Reader, text: str, base: Path) -> Place:
@@ -76,6 +84,13 @@ def find_target(reader: Reader, text: str, base: Path) -> Symbol | str:
     """A symbol, or else the qualified name of something outside the project that the project uses."""
     matches, text = _matches(reader, text, base), text.strip()
     names = _names(text)
+    # A global such as `fetch` has no longer name to tell it from the project's members.
+    bare = names[-1] if len(names) == 1 or names[:-1] == [""] else None
+    if bare and len(matches) != 1 and reader.rows(_IS_OUTSIDE, bare):
+        if len(names) > 1 or not matches:
+            return bare
+        choices = [*(match.id for match in matches), f"::{bare}"]
+        raise SymbolError(f"{text} matches {len(choices)} symbols; give one of them", choices)
     # `json.loads` is the library's, even if the project has a `serializers/json.py`; `Cart.add` is the project's.
     if any(
         text in (match.id, match.qualified_name) or len(_names(match.id.partition("::")[2])) >= len(names)
@@ -109,7 +124,24 @@ def _matches(reader: Reader, text: str, base: Path) -> list[Symbol]:
     if ("::" in text or is_file) and (exact := reader.symbols_by("id", [text])):
         return exact
     files = reader.symbols("id = path AND ends_with(path, ?)", f"/{text}") if is_file else []
-    return files or _by_suffix(reader.symbols_by("name", [last_name(text)]), text)
+    if files or text.startswith("::"):
+        return files
+    text, named = _RECEIVER.sub(r"\1.", text), reader.symbols_by("name", [last_name(text)])
+    return _by_suffix(named, text) or _reexported(reader, named, _names(text))
+
+
+def _reexported(reader: Reader, found: list[Symbol], names: list[str]) -> list[Symbol]:
+    """Those named through a module that imports them or their owner, as in `flask.Flask.run`."""
+    matches = []
+    for symbol in found:
+        inside = _names(symbol.id.partition("::")[2])
+        if symbol.parent and len(names) > len(inside) and names[-len(inside) :] == inside:
+            module = names[: -len(inside)]
+            query = """SELECT s.qualified_name FROM edge_rows e JOIN symbol_rows s ON s.id = e.source
+                WHERE e.kind = 'import' AND e.outcome = 'resolved' AND s.kind = 'module' AND e.target = ?"""
+            importers = reader.rows(query, f"{symbol.path}::{inside[0]}")
+            matches += [symbol] * any(_names(name)[-len(module) :] == module for (name,) in importers)
+    return matches
 
 
 def _only(reader: Reader, text: str, matches: list[Symbol]) -> Symbol:
@@ -167,4 +199,8 @@ def _near(reader: Reader, names: list[str]) -> list[str]:
         return difflib.SequenceMatcher(None, wanted, ".".join(_names(symbol.id)[-len(names) :]).lower()).ratio()
 
     symbols = reader.symbols(among("name", close))[:2000]
-    return [symbol.id for symbol in sorted(symbols, key=likeness, reverse=True)[:8]]
+    # The name may be an alias.
+    query = """SELECT DISTINCT target FROM edge_rows
+        WHERE name = ? AND confidence >= ? AND kind != 'dispatch' AND NOT ends_with(target, name) ORDER BY 1 LIMIT 3"""
+    aliased = [target for (target,) in reader.rows(query, names[-1], SURE)]
+    return list(dict.fromkeys(aliased + [each.id for each in sorted(symbols, key=likeness, reverse=True)]))[:8]

@@ -35,7 +35,8 @@ class Table(NamedTuple):
 _EDGES = Table(tuple(field.name for field in fields(Edge)), "edges")
 _ENTRIES = Table((*(field.name for field in fields(Symbol)), "start_line", "parameters", "traits"), "symbol_rows")
 SITES = Table(
-    ("path", "line", "column", "kind", "target", "pending", "capped", "outcome", "receiver", "name"), "all_edge_rows"
+    ("path", "line", "column", "kind", "target", "pending", "capped", "outcome", "receiver", "confidence", "name"),
+    "all_edge_rows",
 )
 LINKS = Table(("source", "kind", "confidence", "outcome", "target"), "all_edge_rows")
 

@@ -64,7 +64,7 @@ def show(reader: Reader, symbols: Sequence[Symbol], lines: int | None) -> Answer
         listings.append(Listing(symbol, start, source, **first, totals=totals, unsure=unsure))
     possible = sum(edge.confidence < LIKELY for edges in callers.edges.values() for edge in edges)
     warnings = [*awaiting(callers.pending + callees.pending), *sources.warnings]
-    return reader.answer(listings, None, warnings, possible=possible, unresolved=callers.unresolved)
+    return reader.answer(listings, None, warnings, possible=possible, unresolved=len(callers.unresolved))
 
 
 def _likely(edges: Iterable[Edge]) -> list[Edge]:

@@ -5,12 +5,13 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from edgewise.errors import UsageError
-from edgewise.model import Edge, Symbol, counted
+from edgewise.model import SURE, Edge, Symbol, counted
 from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, hiders
 from edgewise.query.naming import last_name
 from edgewise.query.reader import SITES, Reader, among, checked_confidence, checked_limit, edge_order
 from edgewise.query.records import Detail, Relations
 from edgewise.query.sources import Sources
+from edgewise.query.unseen import Lookalikes, first_few, through_contracts, unseen_callers
 
 CALLS = ("call", "dispatch")
 USES = (*CALLS, *DERIVES, "reference", "type_ref", "import")
@@ -19,6 +20,7 @@ Position = tuple[str, int, int]
 
 _MOST_OVERRIDES = 5
 _OVERRIDES_WHEN_FOLDED = 3
+_MOST_PLACES = 15
 
 
 @dataclass
@@ -27,7 +29,7 @@ class Found:
 
     edges: dict[str, list[Edge]] = field(default_factory=lambda: defaultdict(list))
     doubtful: int = 0
-    unresolved: int = 0
+    unresolved: set[Position] = field(default_factory=set)
     pending: int = 0
     warnings: list[str] = field(default_factory=list)
 
@@ -54,6 +56,9 @@ def callers(
     without_arg: Sequence[str] = (),
 ) -> Relations:
     first = _uses_of(reader, target, CALLS)
+    for entry in reader.entries_by("id", [target.id]) if isinstance(target, Symbol) else ():
+        has_callers = any(edge.confidence >= min_confidence for edge in first.edges[entry.symbol.id])
+        first.warnings += unseen_callers(reader, entry, has_callers=has_callers)
     if with_arg or without_arg:
         from edgewise.query.arguments import keep_passing
 
@@ -71,6 +76,8 @@ def references(reader: Reader, target: Symbol | str, min_confidence: float, limi
         found.warnings.append(
             f"not every read and write of a {target.kind} is recorded; `find --text` searches for {target.name}"
         )
+    for entry in reader.entries_by("id", [target.id]) if isinstance(target, Symbol) else ():
+        found.warnings += through_contracts(reader, entry)
     return _flat(reader, _id(target), found, min_confidence, limit)
 
 
@@ -81,7 +88,12 @@ def callees(reader: Reader, symbol: Symbol, min_confidence: float, limit: int | 
     def inside(edge: Edge) -> str | None:
         return edge.target if edge.target_path else None
 
-    return _tree(reader, symbol.id, calls_of([symbol.id]), calls_of, inside, min_confidence, limit, depth, fold=True)
+    first = calls_of([symbol.id])
+    if symbol.kind in (*TYPES, "module"):
+        members = reader.entries_by("parent", [symbol.id])
+        if any(each.symbol.kind not in VALUES and "constructor" not in each.traits for each in members):
+            first.warnings.append(f"the calls in the members of this {symbol.kind} are not listed; ask for each")
+    return _tree(reader, symbol.id, first, calls_of, inside, min_confidence, limit, depth, fold=True)
 
 
 def implementations(reader: Reader, target: Symbol | str, min_confidence: float, limit: int | None) -> Relations:
@@ -105,6 +117,9 @@ def implementations(reader: Reader, target: Symbol | str, min_confidence: float,
     found = Found({subject: sorted(reached.values(), key=edge_order)})
     if edgeless := sorted(mixed_in - {subject, *reached}):
         found.warnings.append(f"also overridden, in classes with several bases, by {', '.join(edgeless)}")
+    fitting = reader.kept(Lookalikes).fitting
+    if alike := sorted({each for base in (subject, *reached) for each in fitting.get(base, ())} - {subject, *reached}):
+        found.warnings.append(f"these fit it by their names, without declaring it: {first_few(alike, _MOST_PLACES)}")
     found.unresolved, found.pending = open_sites(reader, names, DERIVES, [subject, *reached])
     return _flat(reader, subject, found, min_confidence, limit)
 
@@ -147,7 +162,7 @@ def outgoing(reader: Reader, ids: Sequence[str], *, with_unresolved: bool, class
     called = {position(edge) for edge in edges if edge.kind == "call"}
     properties = reader.kept(_properties) if any(edge.kind == "reference" for edge in edges) else set()
     edges = [edge for edge in edges if edge.kind in CALLS or edge.target in properties or position(edge) in called]
-    found.unresolved = sum(edge.outcome == "unresolved" for edge in edges)
+    found.unresolved = {position(edge) for edge in edges if edge.outcome == "unresolved"}
     found.pending = len({position(edge) for edge in edges if edge.pending})
     for edge in _once(edge for edge in edges if with_unresolved or edge.outcome != "unresolved"):
         for each in runs_for[edge.source]:
@@ -157,20 +172,29 @@ def outgoing(reader: Reader, ids: Sequence[str], *, with_unresolved: bool, class
 
 def open_sites(
     reader: Reader, names: Iterable[str], kinds: Sequence[str], ids: Iterable[str], *, outside: bool = False
-) -> tuple[int, int]:
-    """How many sites of these names may mean the symbols without an edge to them, and how many await a server.
+) -> tuple[set[Position], int]:
+    """The sites of these names that may mean the symbols without an edge to them, and how many await a server.
 
     `outside` is for an external name, which any external site without a target may mean.
     """
     own, listed, unknown, waiting = set(ids), set(), set(), set()
-    for path, line, column, kind, target, pending, capped, outcome, *_ in reader.lookup(SITES, "name", names):
+    sites = reader.lookup(SITES, "name", names)
+    for path, line, column, kind, target, pending, capped, outcome, _, confidence, _ in sites:
         if target in own:
             listed.add((path, line, column))
-        if kind in kinds and (capped or outcome == "unresolved" or (outside and target is None)):
+        # A site that is only guessed to be external may mean the project's symbol after all.
+        is_open = target is None if outside else outcome == "external" and confidence < SURE
+        if kind in kinds and (capped or outcome == "unresolved" or is_open):
             unknown.add((path, line, column))
         if kind in kinds and pending:
             waiting.add((path, line, column))
-    return len(unknown - listed), len(waiting)
+    return unknown - listed, len(waiting)
+
+
+def named_places(sites: Collection[Position], least: float) -> list[str]:
+    """Unresolved sites have no edge to list, so the widest question is told where they are."""
+    places = list(dict.fromkeys(f"{path}:{line}" for path, line, _ in sorted(sites)))
+    return [f"the unresolved sites are at {first_few(places, _MOST_PLACES)}"] if places and not least else []
 
 
 def awaiting(sites: int) -> list[str]:
@@ -230,12 +254,13 @@ def _tree(
     least, most = checked_confidence(min_confidence), checked_limit(limit)
     top: list[_Node] = []
     frontier, seen = {subject: top}, {subject}
-    total = possible = unresolved = pending = 0
+    total = possible = pending = 0
+    unresolved: set[Position] = set()
     warnings = found.warnings
     for level in range(1, depth + 1):
         found = deeper(list(frontier)) if level > 1 else found
         possible += found.doubtful
-        unresolved += found.unresolved
+        unresolved |= found.unresolved
         pending += found.pending
         parents, frontier = frontier, {}
         for identifier, children in parents.items():
@@ -254,9 +279,9 @@ def _tree(
     details = tuple(
         Detail(node.depth, sources.line(*position(node.edge)), through.get(node.edge), node.folded) for node in nodes
     )
-    notes = [*warnings, *awaiting(pending), *sources.warnings]
+    notes = [*warnings, *([] if fold else named_places(unresolved, least)), *awaiting(pending), *sources.warnings]
     common = reader.common([node.edge for node in nodes], None, notes, total=total)
-    return Relations(**common, possible=possible, unresolved=unresolved, subject=subject, details=details)
+    return Relations(**common, possible=possible, unresolved=len(unresolved), subject=subject, details=details)
 
 
 def _is_override(edge: Edge) -> bool:

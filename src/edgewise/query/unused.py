@@ -11,6 +11,7 @@ from edgewise.query.reader import Entry, Reader, among
 from edgewise.query.records import Unused
 from edgewise.query.relations import awaiting
 from edgewise.query.sources import Owners, contents, read_indexed
+from edgewise.query.unseen import Lookalikes, library_base
 from edgewise.workspace.discovery import discover
 from edgewise.workspace.source import Source, UnreadableError
 
@@ -21,8 +22,6 @@ _TRAITS = {
     "constructor": "a constructor",
     "decorated": "decorated",
 }
-# Bases that call no method of a subclass by name.
-_INERT_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "Exception", "Error", "NamedTuple"})
 # Templates, manifests and scripts name code; prose and data only speak of it.
 _NAMING_FILES = re.compile(
     r"(?:Dockerfile|Makefile|Procfile|.*\.(?:html?|jinja2?|j2|tm?pl|.*-tpl|gohtml|ejs|hbs|mustache|erb|twig|vue|svelte"
@@ -106,6 +105,8 @@ def _by_role(reader: Reader, entry: Entry, entries: Mapping[str, Entry]) -> str 
             return f"overrides a library's method: {outside[0]}"
         if bases := hierarchy.bases.get(symbol.id):
             return f"overrides a method: {bases[0]}"
+        if wanted := reader.kept(Lookalikes).fitted.get(symbol.id):
+            return f"fits a structural type: {wanted[0]}"
     owner = entries.get(symbol.parent or "")
     inside = owner if owner and owner.symbol.kind in TYPES else None
     if symbol.kind == "method" and not inside:
@@ -119,12 +120,8 @@ def _by_role(reader: Reader, entry: Entry, entries: Mapping[str, Entry]) -> str 
         for each in family:
             if f"{each}.__init_subclass__" in entries or "metaclass=" in (entries[each].symbol.signature or ""):
                 return f"its base may register it: {each}"
-    elif inside:
-        heirs = [inside.symbol.id, *closure([inside.symbol.id], hierarchy.derived)]
-        family = [*heirs, *closure(heirs, hierarchy.bases)]
-        bases = [base for each in family for base in hierarchy.outside_bases.get(each, ())]
-        if base := next((base for base in bases if last_name(base) not in _INERT_BASES), None):
-            return f"may override a method of a library's class: {base}"
+    elif inside and (base := library_base(reader, inside.symbol.id)):
+        return f"may override a method of a library's class: {base}"
     return None
 
 

@@ -1,0 +1,143 @@
+"""What may be used without an edge is never answered with a plain "none"."""
+
+import pytest
+
+import edgewise
+from support import run, write
+
+PROJECT = {
+    "pay/__init__.py": "from .ways import Card as Plastic, Till\n",
+    "pay/ways.py": """
+        import threading
+        from typing import Protocol
+
+        import web
+
+
+        class Payer(Protocol):
+            def pay(self, sum): ...
+            def refund(self, sum): ...
+
+
+        class Card:
+            def pay(self, sum): ...
+            def refund(self, sum): ...
+            def __str__(self): return ""
+
+
+        class Voucher:
+            def pay(self, sum): ...
+
+
+        class Till(threading.Thread):
+            def run(self): ...
+            def open(self): return charge(Card()), Voucher()
+
+
+        def charge(payer: Payer):
+            payer.pay(1)
+            return sorted([], key=worth)
+
+
+        def worth(item): ...
+
+
+        @web.route
+        def page(): ...
+    """,
+    "web/shapes.ts": """
+        interface Shape { area(): number; grow?(): void }
+        class Square { area() { return 1 } fetch() {} }
+        class Wire { fetch() {} }
+        export function total(shape: Shape) { return shape.area() }
+        total(new Square());
+        fetch("/");
+    """,
+    "go/go.mod": "module example.com/go\n",
+    "go/job.go": """
+        package job
+
+        type Job struct{ Run func() }
+
+        func (j *Job) Start() { j.Run() }
+        func (j *Job) Error() string { return "" }
+    """,
+    "jvm/Bank.java": "class Bank { void audit() {} }\n",
+    "jvm/Use.kt": "fun check(bank: Bank) { bank.audit() }\n",
+}
+
+
+@pytest.fixture(scope="module")
+def graph(tmp_path_factory):
+    with edgewise.open(write(tmp_path_factory.mktemp("unseen"), PROJECT)) as graph:
+        graph.index()
+        yield graph
+
+
+@pytest.mark.parametrize(
+    ("symbol", "told"),
+    [
+        ("Card.pay", "Payer.pay may reach it: pay/ways.py:28"),
+        ("Square.area", "Shape.area may reach it: web/shapes.ts:4"),
+        ("worth", "used as a value, through which it may be called: pay/ways.py:29"),
+        ("Card.__str__", "the language calls __str__"),
+        ("Till.run", "derives from threading.Thread"),
+        ("Job.Error", "overrides error.Error"),
+        ("page", "decorated"),
+    ],
+)
+def test_callers_without_an_edge_are_told(graph, symbol, told):
+    answer = graph.callers(symbol)
+    assert not answer
+    assert told in " ".join(answer.warnings)
+
+
+def test_a_class_that_lacks_a_member_does_not_fit(graph):
+    assert run(graph.root, "callers", "Voucher.pay").stdout == "No callers of pay/ways.py::Voucher.pay.\n"
+    assert graph.implementations("Payer").warnings[0].endswith("declaring it: pay/ways.py::Card")
+
+
+def test_what_fits_a_structural_type_is_depended_on_and_is_not_unused(graph):
+    assert [(each.id, each.confidence) for each in graph.impact("Card.pay")] == [("pay/ways.py::charge", 0.5)]
+    assert "web/shapes.ts::Square.area" in [each.id for each in graph.impact("Shape.area")]
+    unused = graph.unused()
+    assert unused.set_aside["pay/ways.py::Card.pay"] == "fits a structural type: pay/ways.py::Payer.pay"
+    assert "pay/ways.py::Voucher.pay" in [each.id for each in unused]
+
+
+def test_unresolved_sites_are_named_on_request(graph):
+    assert graph.callers("Job.Run").unresolved == 1
+    assert graph.callers("Job.Run", min_confidence=0).warnings == ("the unresolved sites are at go/job.go:5",)
+
+
+def test_a_call_from_another_language_is_counted(graph):
+    assert graph.callers("Bank.audit").unresolved == 1
+
+
+def test_the_callees_of_a_class_say_that_its_members_are_left_out(graph):
+    assert "members of this class" in graph.callees("Till").warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "id"),
+    [
+        ("pay.Till", "pay/ways.py::Till"),
+        ("pay.Till.open", "pay/ways.py::Till.open"),
+        ("(*Job).Start", "go/job.go::Job.Start"),
+        ("ways.py:27", "pay/ways.py::charge"),
+    ],
+)
+def test_a_symbol_is_found_as_its_users_spell_it(graph, spelling, id):
+    assert graph.symbol(spelling).id == id
+
+
+def test_a_module_does_not_stand_for_what_it_does_not_import(graph):
+    with pytest.raises(edgewise.SymbolError):
+        graph.symbol("pay.Voucher")
+
+
+def test_a_global_is_offered_beside_the_members_of_its_name(graph):
+    with pytest.raises(edgewise.SymbolError) as raised:
+        graph.callers("fetch")
+    assert raised.value.choices[-1] == "::fetch"
+    assert [edge.line for edge in graph.callers("::fetch")] == [6]
