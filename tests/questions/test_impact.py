@@ -219,3 +219,57 @@ def test_git_runs_nothing_of_the_repository_and_takes_no_revision_for_an_option(
     assert not mark.exists()
     subprocess.run(["git", "diff"], cwd=post.root, capture_output=True)
     assert mark.exists()
+
+
+def edited(root, files, name, old, new):
+    """The impact of one replacement in a file."""
+    with edgewise.open(write(root, files)) as graph:
+        before = (root / name).read_text()
+        (root / name).write_text(before.replace(old, new))
+        graph.index()
+        return graph.impact(before={name: before})
+
+
+def test_a_dropped_reexport_breaks_its_importers(tmp_path):
+    files = {
+        "kit/__init__.py": "from .tools.saw import cut, sand\n",
+        "kit/tools/__init__.py": "",
+        "kit/tools/saw.py": "def cut(): ...\ndef sand(): ...\n",
+        "app/use.py": "from kit import cut, sand\ncut()\n",
+        "app/decoy.py": "from kit.tools.saw import cut\ndef work(cut): cut()\n",
+    }
+    answer = edited(tmp_path, files, "kit/__init__.py", "cut, ", "")
+    assert [(each.path, each.line, each.kind) for each in answer.breaks] == [
+        ("app/use.py", 1, "import"),
+        ("app/use.py", 2, "call"),
+    ]
+    assert answer.broken
+
+
+def test_a_dropped_export_breaks_its_importers(tmp_path):
+    files = {"a.ts": "export function cut() {}\nexport const n = 1;\n", "b.ts": 'import { cut as c } from "./a";\n'}
+    answer = edited(tmp_path, files, "a.ts", "export function", "function")
+    assert [(each.path, each.target) for each in answer.breaks] == [("b.ts", "a.ts::cut")]
+
+
+@pytest.mark.parametrize(("new", "changes"), [("import re, os, sys", []), ("import re", ["a.py"])])
+def test_only_a_dropped_import_changes_a_module(tmp_path, new, changes):
+    answer = edited(tmp_path, {"a.py": "import os, re\n"}, "a.py", "import os, re", new)
+    assert ([each.id for each in answer.changes], answer.breaks) == (changes, ())
+
+
+def test_a_new_abstract_member_breaks_the_classes_that_lack_it(tmp_path):
+    text = """
+        interface Tool { use(): void }
+        class Saw implements Tool { use() {} }
+        class Axe implements Tool { use() {} whet() {} }
+    """
+    answer = edited(tmp_path, {"a.ts": text}, "a.ts", "use(): void", "use(): void; whet(): void; oil?(): void")
+    assert [(each.source, each.reason) for each in answer.breaks] == [("a.ts::Saw", "lacks whet")]
+    assert "a.ts::Axe" in [each.id for each in answer]
+
+
+def test_the_readers_of_a_renamed_field_are_named(tmp_path):
+    files = {"a.go": "package a\n\ntype T struct {\n\tShort int\n}\n", "b.go": "package a\n\nvar n = T{}.Short\n"}
+    answer = edited(tmp_path, files, "a.go", "Short", "Brief")
+    assert [(each.path, each.line) for each in answer.unjudged] == [("b.go", 3)]

@@ -96,13 +96,13 @@ def impact(
         print("\n".join(_markdown(answer, diff, keywords["limit"] or None)))
         warn(answer.warnings)
     else:
-        print_answer(answer, as_json, lambda: _print_impact(answer, diff, keywords["limit"] or None))
+        print_answer(answer, as_json, lambda: _print_impact(answer, diff, keywords["limit"] or None, keywords["depth"]))
     if check and answer.broken:
         complain(f"sure breaks: {sum(each.confidence >= SURE for each in answer.breaks):,}")
     return int(check and answer.broken)
 
 
-def _print_impact(answer: Impact, diff: bool, most: int | None) -> None:
+def _print_impact(answer: Impact, diff: bool, most: int | None, depth: int | None) -> None:
     if diff and not answer.changes and not answer.breaks:
         say("No symbol changed.")
         warn(answer.warnings)
@@ -130,7 +130,7 @@ def _print_impact(answer: Impact, diff: bool, most: int | None) -> None:
         say(f"Test files ({_count(answer.tests, most)}):")
         print_table([(file,) for file in answer.tests[:most]], "  ")
     elif answer.total:
-        say("Found no test that reaches this.")
+        say(f"Found no test that reaches this{' within this depth' * bool(depth)}.")
     print_footer(answer, "dependents")
 
 

@@ -104,7 +104,7 @@ def impact(
     lines = page(
         [*entries, *answer], len(entries) + answer.total, offset, "entries" if diff else "dependents", _effects
     )
-    return lines + ([] if offset else _verdict(answer, bool(diff))) + doubts(answer, "dependents")
+    return lines + ([] if offset else _verdict(answer, bool(diff), depth)) + doubts(answer, "dependents")
 
 
 def _change(change: Change) -> str:
@@ -128,7 +128,7 @@ def _effects(entries: Sequence[tuple[str, str] | Dependent]) -> list[str]:
     return lines
 
 
-def _verdict(answer: Impact, diff: bool) -> list[str]:
+def _verdict(answer: Impact, diff: bool, depth: int | None) -> list[str]:
     lines = ["Found no break in the number of arguments, their keywords, or names."] * (diff and not answer.breaks)
     lines += [f"{answer.possible_breaks:,} possible breaks; min_confidence=0 lists them."] * bool(
         answer.possible_breaks
@@ -136,7 +136,7 @@ def _verdict(answer: Impact, diff: bool) -> list[str]:
     if answer.tests:
         rest = "; `edgewise impact --tests` lists all" * (len(answer.tests) > _MOST_TESTS)
         return [*lines, f"Test files: {first_of(answer.tests[:_MOST_TESTS], len(answer.tests))}{rest}"]
-    return lines + ["Found no test that reaches this."] * bool(answer.total)
+    return lines + [f"Found no test that reaches this{' within this depth' * bool(depth)}."] * bool(answer.total)
 
 
 def overview(graph: Graph, path: str | None = None, limit: int = 10) -> list[str]:

@@ -34,6 +34,7 @@ class Misfits:
         self._refielded = {(diff.new.get(c.id) or diff.old[c.id]).definition.parent or "" for c in fields}
         self._check_calls()
         self._check_overrides()
+        self._check_demands()
 
     def _load(self, ids: Iterable[str]) -> None:
         self._entries |= {entry.symbol.id: entry for entry in self._reader.entries_by("id", ids)}
@@ -197,6 +198,24 @@ class Misfits:
                 lenient = earlier is None or any(each.passing == "keyword_rest" for each in takes or ())
                 sure = fresh[0] == "shortest" or (fresh[0] == "longest" and not lenient)
                 self.breaks.append(break_at(edge, base, now[fresh[0]], min(edge.confidence, 1 if sure else LIKELY)))
+
+    def _check_demands(self) -> None:
+        """A class that nothing derives from is taken to be concrete, so it has to have each new abstract member."""
+        hierarchy = self._hierarchy
+        for member in self._diff.demanded:
+            heirs = closure([member.parent or ""], hierarchy.derived)
+            named = self._reader.entries_by("name", [member.name])
+            owners = {each.symbol.parent for each in named if "abstract" not in each.traits}
+            for heir in self._reader.symbols_by("id", heirs):
+                is_concrete = heir.kind == "class" and not hierarchy.derived.get(heir.id)
+                is_optional = f"{member.name}?" in (member.signature or "")
+                if (
+                    is_concrete
+                    and not is_optional
+                    and owners.isdisjoint([heir.id, *closure([heir.id], hierarchy.bases)])
+                ):
+                    place = heir.path, heir.line, heir.column
+                    self.breaks.append(Break("implements", *place, heir.id, member.id, f"lacks {member.name}", LIKELY))
 
 
 def _mismatches(base: Parameters | None, override: Parameters | None, may_drop: bool) -> dict[str, str] | None:

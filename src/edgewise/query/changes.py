@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
 
@@ -13,18 +13,24 @@ from edgewise.query.sources import Sources
 from edgewise.syntax.facts import Definition, path_of
 from edgewise.workspace.source import Source, UnreadableError
 
-# At a file's top level, imports and comments change nothing for those who import the file.
+# At a file's top level, comments and further imports change nothing for those who import the file.
 _INERT = re.compile(r"""\s*(?:$|#|//|/\*|\*|(?:import|from|use|using)\b|[\w"./ -]*,$|"[^"]*"$|[(){}];?$|} from )""")
+_COMMENT = re.compile(r"\s*(?:#(?!include)|//|/\*|\*)")
+_WORD = re.compile(r"[\w$]+")
 _LEAST_LIKENESS = 0.75
 _MOST_COMPARED = 2_500
 
 
 class Version(NamedTuple):
-    """A symbol in one version, with its lines; `own` leaves out those of the symbols inside it."""
+    """A symbol in one version, with its lines; `own` leaves out those of the symbols inside it.
+
+    A module's `own` also leaves out its imports, whose words are in `imported`.
+    """
 
     definition: Definition
     lines: list[str]
     own: list[str]
+    imported: list[str]
 
     @property
     def decorators(self) -> list[str]:
@@ -32,7 +38,11 @@ class Version(NamedTuple):
 
 
 class Diff:
-    """`old` and `new` hold the symbols of the changed files, and `successor` the new id for an old one."""
+    """`old` and `new` hold the symbols of the changed files, and `successor` the new id for an old one.
+
+    `withdrawn` are the names that a file's top level may have stopped importing or exporting, and `demanded` the
+    abstract members that a type has gained.
+    """
 
     def __init__(self, reader: Reader, before: Mapping[str, bytes | None], sources: Sources) -> None:
         self.before = dict(before)
@@ -52,7 +62,12 @@ class Diff:
         self._pair_alike()
         self.predecessor = {new: old for old, new in self.successor.items()}
         self.gone = [version.definition for id, version in self.old.items() if self._is_gone(id)]
+        self.withdrawn = {
+            name for id, old in self.old.items() if id in self.new for name in _withdrawn(old, self.new[id])
+        }
         self.changes = self._changes()
+        added = (self.new[change.id].definition for change in self.changes if change.change == "added")
+        self.demanded = [each for each in added if "abstract" in each.traits and each.parent in self.predecessor]
 
     def old_line(self, path: str, line: int) -> int | None:
         """Where a line was, or None if it is new or edited."""
@@ -88,11 +103,13 @@ class Diff:
             # A function's locals are part of its body.
             hidden = inner[definition.id] if definition.kind not in ("function", "method") else ()
             own = [line for number, line in zip(span, lines, strict=True) if line and number not in hidden]
+            imported = []
             if definition.kind == "module":
-                own = [
-                    line for line in own if not _INERT.match(line) and line.strip("\"' ") not in (definition.doc or "")
-                ]
-            versions[definition.id] = Version(definition, lines, own)
+                own = [line for line in own if line.strip("\"' ") not in (definition.doc or "")]
+                heads = (line for line in own if _INERT.match(line) and not _COMMENT.match(line))
+                imported = [word for line in heads for word in _WORD.findall(re.sub(r" (?:#|//).*", "", line))]
+                own = [line for line in own if not _INERT.match(line)]
+            versions[definition.id] = Version(definition, lines, own, imported)
         return versions
 
     def _unpaired(self) -> tuple[list[Version], list[Version]]:
@@ -148,7 +165,7 @@ class Diff:
                 change = "renamed"
             elif old.parameters != new.parameters or (has_head(new) and _head(old) != _head(new)):
                 change = "signature"
-            elif was.own != version.own:
+            elif was.own != version.own or Counter(was.imported) - Counter(version.imported):
                 change = "body"
             else:
                 continue
@@ -159,6 +176,16 @@ class Diff:
                 place = path_of(identifier), old.line
                 changes.append(Change(identifier, old.kind, "removed", *place, None, identifier, old.signature))
         return sorted(changes, key=lambda change: (change.path, change.line, change.id))
+
+
+def _withdrawn(old: Version, new: Version) -> set[str]:
+    was, now = old.definition, new.definition
+    if was.kind == "module":
+        earlier, later = (Counter([*each.imported, *_WORD.findall(" ".join(each.own))]) for each in (old, new))
+        return set(earlier - later)
+    # What stands before a name, such as `export` or `pub`.
+    before, after = ("".join(each.lines[len(each.decorators) :][:1])[: each.definition.column] for each in (old, new))
+    return {was.name} if was.parent == path_of(now.id) and before != after else set()
 
 
 def has_head(definition: Definition) -> bool:

@@ -12,6 +12,7 @@ from edgewise.query.reader import Reader, among, checked_confidence
 from edgewise.query.records import Break, Impact
 from edgewise.query.sources import Sources
 from edgewise.query.versions import Before
+from edgewise.query.withdrawals import cut_off
 
 
 def impact_of_diff(
@@ -20,6 +21,7 @@ def impact_of_diff(
     least, sources = checked_confidence(min_confidence), Sources(reader)
     diff = Diff(reader, before, sources)
     misfits, (lost_sites, named) = Misfits(reader, diff), orphans(reader, diff, sources)
+    lost_sites += cut_off(reader, diff)
     breaks = _surest([*misfits.breaks, *lost_sites])
     shown = [each for each in breaks if each.confidence >= least]
     broken = {(each.path, each.line, each.target) for each in shown}
@@ -28,6 +30,8 @@ def impact_of_diff(
     for each in lost_sites + named:
         lost[each.target].append(Link(each.source, each.kind, each.confidence))
     present = [change.id for change in diff.changes if change.change != "removed"]
+    # What a type demands of its implementations is part of the type.
+    present += [each.parent for each in diff.demanded if each.parent]
     # A declaration that stands for a body elsewhere is no symbol of the graph.
     changed = [id for (id,) in reader.rows(f"SELECT id FROM symbol_rows WHERE {among('id', present)} ORDER BY 1")]
 

@@ -71,7 +71,9 @@ def _mentions(reader: Reader, diff: Diff, sources: Sources) -> dict[tuple[str, i
     """The unedited lines that name a symbol which is gone, where no site or definition of that name explains it."""
     by_file: dict[str, dict[str, Definition]] = defaultdict(dict)
     for each in diff.gone:
-        if each.kind not in ("module", "field") and "local" not in each.traits:
+        # A field's name tells nothing while other symbols have it too.
+        is_telling = each.kind != "field" or not reader.symbols_by("name", [each.name])
+        if each.kind != "module" and "local" not in each.traits and is_telling:
             by_file[path_of(each.id)][each.name] = each
     found = {}
     for path, gone in by_file.items():

@@ -9,6 +9,7 @@ from edgewise.query.reader import Reader, checked_limit
 from edgewise.query.records import Listing
 from edgewise.query.relations import CALLS, awaiting, incoming, outgoing
 from edgewise.query.sources import Sources
+from edgewise.query.unseen import first_few, unseen_callers
 
 _MOST_NEIGHBOURS = 8
 
@@ -64,6 +65,9 @@ def show(reader: Reader, symbols: Sequence[Symbol], lines: int | None) -> Answer
         listings.append(Listing(symbol, start, source, **first, totals=totals, unsure=unsure))
     possible = sum(edge.confidence < LIKELY for edges in callers.edges.values() for edge in edges)
     warnings = [*awaiting(callers.pending + callees.pending), *sources.warnings]
+    uncalled = [entries[each.symbol.id] for each in listings if not each.callers and each.symbol.kind not in TYPES]
+    if unseen := [each.symbol.name for each in uncalled if unseen_callers(reader, each, has_callers=False)]:
+        warnings.append(f"{first_few(unseen)} may be called without an edge; asking for the callers tells how")
     return reader.answer(listings, None, warnings, possible=possible, unresolved=len(callers.unresolved))
 
 
