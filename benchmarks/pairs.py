@@ -31,8 +31,11 @@ class Pairs:
         self._sites = [site for site in sites if site.kind == "call"]
         self._in_caller: dict[Caller, list[TruthSite]] = defaultdict(list)
         self._name_lines: dict[tuple[str, str], set[int]] = defaultdict(set)
+        self._named: dict[tuple[Caller, str], list[TruthSite]] = defaultdict(list)
         for site in self._sites:
             self._in_caller[self._caller(site)].append(site)
+            for name in {_last_name(each.name) for each in (site, *site.targets)}:
+                self._named[self._caller(site), name].append(site)
             for target in site.targets:
                 self._name_lines[target.path, _last_name(target.name)].add(target.line)
         judged = set(map(place_of, self._sites))
@@ -52,7 +55,7 @@ class Pairs:
         for claim in claims:
             caller, name = self._caller(claim), _last_name(claim.name)
             around = self._in_caller.get(caller, [])
-            named = [s for s in around if name in (_last_name(s.name), *(_last_name(t.name) for t in s.targets))]
+            named = self._named.get((caller, name))
             if not named:
                 continue
             right = [site for site in around if hit(claim, site)]
