@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from edgewise.languages.java.layout import is_test
-from edgewise.languages.java.repair import with_braces_closed
+from edgewise.languages.java.repair import respelled, with_braces_closed
 from edgewise.languages.java.shapes import (
     ABSTRACT,
     CONSTRUCTOR,
@@ -68,11 +68,13 @@ class _Owner(NamedTuple):
 
 
 def extract(source: Source) -> Facts[Interface, Body]:
-    root = parse("java", source.data)
+    root = parse("java", data := source.data)
+    if root.has_error:
+        root = parse("java", data := respelled(data))
     error_line = first_error_line(root)
-    data = with_braces_closed(source.data) if error_line else source.data
-    reader = _Reader(source, data)
-    reader.file(root if data is source.data else parse("java", data))
+    closed = with_braces_closed(data) if error_line else data
+    reader = _Reader(source, closed)
+    reader.file(root if closed is data else parse("java", closed))
     surface = None if error_line else without_spans(data, reader.bodies)
     return Facts(reader.symbols.all, reader.interface, reader.body, reader.postings, surface, error_line)
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
+from edgewise.languages.java.repair import CHAINING
 from edgewise.languages.java.shapes import At, Body, Term, Unit
 from edgewise.syntax.parsing import text
 from edgewise.workspace.source import Source
@@ -278,12 +279,21 @@ class TermReader(ABC):
 
     def on_record_pattern(self, node: Node) -> None:
         inner = parts(node)
-        record = self.written(inner[0])
+        record = self._record_name(inner[0]) if "$" in text(inner[0]) else self.written(inner[0])
         for number, component in enumerate(parts(inner[-1])):
             if component.type == "record_pattern_component":
                 self._pattern_variable(*self.parameter(component), ["component", record, number])
             else:
                 self.step(component)
+
+    def _record_name(self, node: Node) -> str:
+        """The spelling of a qualified name whose dots were respelled."""
+        (line, column), names = self.source.position(node.start_point), text(node).split("$")
+        names[0] = self.spelled(names[0])
+        for count, name in enumerate(text(node).split("$"), 1):
+            self.unit.mentions.append(("type_ref", ".".join(names[:count]), line, column))
+            column += len(name) + 1
+        return ".".join(names)
 
     def on_identifier(self, node: Node) -> Term:
         name = text(node)
@@ -304,6 +314,9 @@ class TermReader(ABC):
         name = node.child_by_field_name("name")
         if name is None or name.is_missing:
             return self.inside(node)
+        if keyword := CHAINING.get(text(name)):
+            self.unit.calls_super = False
+            return ["chain", (keyword, *self.source.position(name.start_point)), self.arguments(node), keyword]
         explicit = [self.written(each) for each in parts(node.child_by_field_name("type_arguments"))]
         return ["call", self.at(name), self._receiver(node), self.arguments(node), explicit]
 

@@ -161,7 +161,8 @@ class Expressions(Checks):
         listed = node.child_by_field_name("arguments")
         if callee is None:
             return 0
-        arguments = parts(listed) if listed and listed.type == "arguments" else []
+        is_tagged = listed is not None and self.file.data.startswith(b"`", listed.start_byte)
+        arguments = parts(listed) if listed and not is_tagged else []
         if imported := self._imported(callee, arguments):
             return imported
         awaits = callee.type == "await_expression"
@@ -178,7 +179,7 @@ class Expressions(Checks):
             expected = self.add(t.Expected(ref, position)) if argument.type in _TAKES_CONTEXT else 0
             value = self.visit(argument, expected)
             call.arguments += [] if call.spread else [value]
-        if is_tagged := listed is not None and listed.type != "arguments":
+        if is_tagged:
             self.visit(listed)
             call.spread = True
         if named:

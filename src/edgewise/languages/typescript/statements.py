@@ -58,12 +58,22 @@ class Statements(Expressions):
 
     def _expression(self, node: Node, _: Ref) -> None:
         for part in node.named_children:
+            if self._using(part):
+                continue
             self.visit(part)
             # Whether a function asserts is known only when binding, so the name decides which calls are noted.
             callee = part.child_by_field_name("function") if part.type == "call_expression" else None
             if callee and _ASSERTS.search(text(last_name(callee))):
                 listed = part.child_by_field_name("arguments")
                 self.assume(self.checks(part, True) + self.checks(listed and first_part(listed), True))
+
+    def _using(self, node: Node) -> bool:
+        """Take in `using a = b` or `await using a = b`, which the grammar reads as an assignment."""
+        inner = first_part(node) if node.type == "await_expression" else node
+        if not inner or inner.type != "assignment_expression" or inner.children[0].type != "using":
+            return False
+        self._variable(self.scope, None, parts(inner)[0], self.visit(inner.child_by_field_name("right")), 0)
+        return True
 
     def _function(self, node: Node, _: Ref) -> None:
         if name := node.child_by_field_name("name"):
