@@ -91,7 +91,7 @@ function valueOf(declaration) {
 function spelling(declaration) {
   const name = ts.getNameOfDeclaration(declaration) ?? declaration;
   const line = position(lastName(name))[0];
-  const text = name === declaration ? "default" : lastName(name).getText();
+  const text = name === declaration ? "<anonymous>" : lastName(name).getText();
   const path = relative(declaration.getSourceFile().fileName);
   return { path, line, start: Math.min(line, position(declaration)[0]), name: text };
 }

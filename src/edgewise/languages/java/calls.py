@@ -93,6 +93,8 @@ class Calls(Expressions):
             self.site("call", at, verdict, ask=False).arguments = Arguments(len(values))
         elif keyword != "constant" or CONSTRUCTOR in shape.methods:
             members = self.types.constructors(made, self.scope.owner, as_subclass=True)
+            # No constructor may chain to itself.
+            members = [member for member in members if member.target != self.source]
             site, chosen = self._construct(at, made, members, values, "scope", self.inferences > before)
             site.arguments = Arguments(len(values))
             site.ask &= keyword != "constant"

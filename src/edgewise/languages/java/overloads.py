@@ -41,7 +41,11 @@ class Overloads(Subtyping):
                     fitting.append(Candidate(member, formals, fit, phase))
             certain = [each for each in fitting if each.fit == YES]
             for each in fitting:
-                beaten = any(other is not each and self._beats(other, each, arguments) for other in certain)
+                beaten = any(
+                    other is not each
+                    and (self._beats(other, each, arguments) or self._rules_out(other, each, arguments))
+                    for other in certain
+                )
                 if not beaten and all(each.member is not earlier.member for earlier in found):
                     found.append(each)
             if certain:
@@ -87,6 +91,18 @@ class Overloads(Subtyping):
 
     def _beats(self, one: Candidate, other: Candidate, arguments: Sequence[Value]) -> bool:
         return self._is_as_specific(one, other, arguments) and not self._is_as_specific(other, one, arguments)
+
+    def _rules_out(self, certain: Candidate, doubtful: Candidate, arguments: Sequence[Value]) -> bool:
+        """Code that compiles has a most specific overload, which cannot be one that is wider for some argument."""
+        if doubtful.fit != MAYBE:
+            return False
+        for mine, theirs, argument in zip(certain.formals, doubtful.formals, arguments, strict=True):
+            if isinstance(argument, Function) or not isinstance(mine, Class) or not isinstance(theirs, Class):
+                continue
+            is_exact = self.erased(type_of(argument)) == Class(mine.id)
+            if mine.id != theirs.id and (is_exact or self.is_subtype(Class(theirs.id), Class(mine.id)) == NO):
+                return True
+        return False
 
     def _is_as_specific(self, one: Candidate, other: Candidate, arguments: Sequence[Value]) -> bool:
         mine, theirs = one.formals, other.formals

@@ -149,8 +149,16 @@ class _FileBinder:
         else:
             is_local = isinstance(term, t.Parameter) or (isinstance(term, t.Variable) and term.local and not term.fixed)
             lost = evidence if evidence.startswith("missing") else "variable-value"
-            self._add(use, unresolved("local-value" if is_local else lost))
+            site = self._add(use, unresolved("local-value" if is_local else lost))
+            site.ask &= not self._is_choice(target)
             self._held(use, [target])
+
+    def _is_choice(self, target: Target) -> bool:
+        """Whether a variable is given one of several values. The server would name just one of them."""
+        if target.place is None:
+            return False
+        values = getattr(self.engine.at(target.place), "values", ())
+        return any(isinstance(self.engine.term(target.place.path, each), t.Combination) for each in values)
 
     def _held(self, use: Use, holders: list[Target]) -> None:
         """For the call of a variable or a field: a reference to that, and what may run."""

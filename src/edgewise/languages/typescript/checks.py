@@ -1,5 +1,6 @@
 """Reads what a condition shows of a value's type, for the code that runs only if it holds."""
 
+import itertools
 from collections.abc import Iterable
 
 from tree_sitter import Node
@@ -45,6 +46,8 @@ class Checks(Shapes):
             return []
         if operator == ("&&" if holds else "||"):
             return self.checks(left, holds, depth - 1) + self.checks(right, holds, depth - 1)
+        if operator in ("&&", "||"):
+            return self._either(self.checks(left, holds, depth - 1), self.checks(right, holds, depth - 1))
         if operator == "instanceof" and left.type in _NAMES:
             return [Guard(left.text or b"", "instanceof", self.again(right), "", holds)]
         if operator == "in" and left.type == "string":
@@ -52,6 +55,14 @@ class Checks(Shapes):
         if operator in _EQUALITY:
             return self.compared(left, right, holds == _EQUALITY[operator])
         return []
+
+    def _either(self, first: list[Guard], second: list[Guard]) -> list[Guard]:
+        """What is known where one of two conditions holds: the like checks that both make, for either's type."""
+        return [
+            one._replace(test=self.add(t.Combination("union", [one.test, other.test])))
+            for one, other in itertools.product(first, second)
+            if one.test and one.holds and one._replace(test=other.test) == other
+        ][:_MOST_GUARDS]
 
     def compared(self, left: Node, right: Node, holds: bool) -> list[Guard]:
         if left.type == "unary_expression" and right.type == "string" and text(left).startswith("typeof"):

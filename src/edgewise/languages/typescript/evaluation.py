@@ -263,7 +263,7 @@ class Evaluator(Calls):
         if term.check in ("instanceof", "predicate"):
             is_call = term.check == "predicate"
             wanted = (
-                self._guarded(path, term, setting)
+                self._guarded(path, term.test, term.key, setting)
                 if is_call
                 else self._instances(self.evaluate(path, term.test, setting))
             )
@@ -299,13 +299,17 @@ class Evaluator(Calls):
         is_literal = len(own.values) == 1 and getattr(own.values[0], "text", None) is not None
         return False if fits == {False} else True if is_literal and True in fits else None
 
-    def _guarded(self, path: str, term: t.Narrowed, setting: Setting) -> Flow:
-        """The type that a call of a type guard checks for."""
-        for value in self.evaluate(path, self.term(path, term.test).callee, setting).values:
+    def _guarded(self, path: str, test: Ref, position: str, setting: Setting) -> Flow:
+        """The type that a call of a type guard, or any of several, checks for."""
+        term = self.term(path, test)
+        if isinstance(term, t.Combination):
+            flow = v.joined(self._guarded(path, each, position, setting) for each in term.parts)
+            return UNKNOWN if flow.open else flow
+        for value in self.evaluate(path, term.callee, setting).values:
             for signature in self.signatures(value)[:1]:
                 function = self.at(signature)
-                if function.guard and str(function.guarded) == term.key:
-                    inner = self._applied(Place(path, term.test, setting), signature)
+                if function.guard and str(function.guarded) == position:
+                    inner = self._applied(Place(path, test, setting), signature)
                     return self.evaluate(inner.path, function.guard, inner.setting)
         return UNKNOWN
 

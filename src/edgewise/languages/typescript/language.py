@@ -48,6 +48,7 @@ _RULES = {
     "too-deep": Rule("the chain of definitions is too long to follow", "inference"),
 }
 _RUNNABLE = ("class", "function", "method")
+_SEVERAL = ("union", "partial-flow")
 
 
 class Implementation(Language[Layout, Interface, Body]):
@@ -79,6 +80,9 @@ class Implementation(Language[Layout, Interface, Body]):
         if site.kind == "call":
             runnable = [d for d in runnable if "property" not in d.traits]
         named = [d for d in runnable if d.name == site.name]
+        if site.verdict.evidence in _SEVERAL and named and all(d.id in site.verdict.targets for d in named):
+            # Of a union's methods it names only the one whose signature stands for them all.
+            return site.verdict.targets
         if not named and any(_declares_type(d) for d in found):
             return []
         made = [d.parent for d in found if "constructor" in d.traits and d.parent and site.kind == "call"]

@@ -89,9 +89,14 @@ class Names(ABC):
 
     @remembered(_LOST)
     def imported(self, folder: str, specifier: str, name: str, space: Space) -> Found:
+        # As for the compiler, a module that is declared by name goes before any file.
+        if not specifier.startswith(".") and (declared := self._declared_module(specifier, name, space)):
+            return declared
         path, evidence = self.locate(folder, specifier)
         if path is None:
-            return self._undiscovered(specifier, name, space, evidence)
+            if evidence == "missing-module":
+                return Found(evidence=evidence)
+            return v.outside(specifier if name in (t.WHOLE, t.REQUIRED, "default") else f"{specifier}.{name}", evidence)
         assigned = self.interface(path).assigned
         if name == t.WHOLE or (name == t.REQUIRED and not assigned):
             return Found((), v.only(v.Module(path)), evidence)
@@ -100,8 +105,7 @@ class Names(ABC):
             return _LOST
         return found._replace(evidence=evidence) if found.evidence in ("scope", "import") else found
 
-    def _undiscovered(self, specifier: str, name: str, space: Space, evidence: str) -> Found:
-        """An import of something that is no file of the project, though the project may declare it."""
+    def _declared_module(self, specifier: str, name: str, space: Space) -> Found | None:
         is_whole = name in (t.WHOLE, t.REQUIRED)
         for path, _ in self.project.postings(f"module:{specifier}"):
             module = Found(tuple(Place(path, ref, BARE[0]) for ref in self.interface(path).modules[specifier]))
@@ -109,9 +113,7 @@ class Names(ABC):
                 return found._replace(evidence="declared-module")
             if is_whole:
                 return Found((), self.force(module.places[0]), "declared-module")
-        if evidence == "missing-module":
-            return Found(evidence=evidence)
-        return v.outside(specifier if is_whole or name == "default" else f"{specifier}.{name}", evidence)
+        return None
 
     def _assigned(self, path: str, space: Space) -> Found | None:
         ref = self.interface(path).assigned

@@ -16,6 +16,7 @@ from edgewise.workspace.source import Source
 
 _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
 _ASSERTS = re.compile("^(?:assert|invariant|ensure|ok$)")
+_DOCUMENTED_IMPORT = re.compile(r"@import\s+([^@'\"]+?)\s*\bfrom\s*['\"]([^'\"]+)")
 
 
 class Statements(Expressions):
@@ -50,11 +51,30 @@ class Statements(Expressions):
         self.on(self._comment, "comment")
 
     def _comment(self, node: Node, _: Ref) -> None:
-        if not self.typed and b"@typedef" in (node.text or b""):
-            for tag, spelled, name in tags(text(node)):
-                if tag == "typedef" and name:
-                    self.declare(name, alias := self.add(t.Alias("", [], self.documented(spelled))))
-                    self.exported.setdefault(name, []).append(alias)
+        if self.typed or not (comment := text(node)).startswith("/**"):
+            return
+        for clause, specifier in _DOCUMENTED_IMPORT.findall(comment):
+            self._documented_import(clause, specifier)
+        members: Members = {}
+        for tag, spelled, name in tags(comment) if "@typedef" in comment else ():
+            if tag == "typedef" and name:
+                members = {}
+                is_listed = spelled in ("", "Object", "object") and "@prop" in comment
+                shape = t.Shape("literal", name=name, members=members)
+                type_ = self.add(shape) if is_listed else self.documented(spelled)
+                self.declare(name, alias := self.add(t.Alias("", [], type_)))
+                self.exported.setdefault(name, []).append(alias)
+            elif tag in ("property", "prop") and name:
+                members[name] = [self.add(t.Variable("", self.documented(spelled), [], "field", optional=True))]
+
+    def _documented_import(self, clause: str, specifier: str) -> None:
+        plain, _, listed = clause.replace("\n", " ").partition("{")
+        for part in plain.split(","):
+            if words := part.split():
+                self.declare(words[-1], self.shared(t.Import, specifier, t.WHOLE if "as" in words else "default"))
+        for part in listed.split(","):
+            if words := re.findall(r"[\w$]+", part):
+                self.declare(words[-1], self.shared(t.Import, specifier, words[0]))
 
     def _expression(self, node: Node, _: Ref) -> None:
         for part in node.named_children:

@@ -1,0 +1,6 @@
+export class Jug {
+  pour() {} // Jug
+}
+export class Kettle {
+  pour() {} // Kettle
+}

@@ -1,0 +1,5 @@
+declare module "kiln" {
+  export interface Oven {
+    heat(): void;
+  }
+}
