@@ -111,6 +111,7 @@ exports.Kite = Kite;
     [
         ("a.ts", "interface A<in out T> {}"),
         ("a.ts", "interface A {\n  <T>(a: T): T\n  // Or none.\n  <T>(): T\n}"),
+        ("a.ts", "interface A {\n  <T>(): T\n  <const T>(a: T): T\n}\nconst b = () =>\n  <T>(c: T) => c"),
         ("a.ts", "export type * from './b';"),
         ("a.ts", "let a: import('./b').B<string>;"),
         ("a.ts", "let a: keyof import('./b').B;"),

@@ -236,7 +236,8 @@ class _FileBinder:
             made = self.engine.term(self.path, made.values[0])
         is_exact = isinstance(made, t.Super) or (isinstance(made, t.Call) and made.constructs)
         values = [value for value in receiver.values if value != v.NULL]
-        is_exact |= len(values) == 1 and isinstance(values[0], v.Static) and not isinstance(made, t.This)
+        may_be_heir = isinstance(made, t.This) or (isinstance(made, t.Member) and made.name == "constructor")
+        is_exact |= len(values) == 1 and isinstance(values[0], v.Static) and not may_be_heir
         site.virtual = not is_exact or any(map(_is_declared_only, site.verdict.targets))
         if len(values) == 1 and isinstance(values[0], Instance) and values[0].path != LIBRARY and not receiver.open:
             shape = self.engine.at(values[0])

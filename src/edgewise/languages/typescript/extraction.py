@@ -203,7 +203,7 @@ class _File(Statements):
         for ref, shape in enumerate(self.terms):
             if type(shape) is t.Shape:
                 for name, declarations in (*shape.members.items(), *shape.statics.items()):
-                    for role in self._roles(declarations):
+                    for role in self._roles(declarations) if name != "constructor" else ["field"]:
                         roles.setdefault(name, set()).add(role)
                         if role != "field" and ref not in owners.setdefault(name, []):
                             owners[name].append(ref)

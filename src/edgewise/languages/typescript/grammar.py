@@ -22,9 +22,9 @@ _RESPELLINGS = (
     # A generic call signature, or a member named like an operator, after one that ends without a semicolon.
     (
         re.compile(
-            rb"[\w>\])}'\"][ \t]*(?://[^\n]*)?\n"
+            rb"[\w>\])}'\"](?<!=>)[ \t]*(?://[^\n]*)?\n"
             + _COMMENTS
-            + rb"\s*([ \t])(?=<\s*[A-Z]\w*\s*(?:[,=]|>\(|extends\b)|in(?:stanceof|[_\d]\w*)?\??:)"
+            + rb"\s*([ \t])(?=<\s*(?:const\s+)?[A-Z]\w*\s*(?:[,=]|>\(|extends\b)|in(?:stanceof|[_\d]\w*)?\??:)"
         ),
         b";",
     ),

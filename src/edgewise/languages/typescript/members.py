@@ -30,6 +30,9 @@ class Members(Names):
 
     @remembered()
     def _member(self, value: Value, name: str) -> Found | None:
+        if name == "constructor" and isinstance(value, Instance) and self.at(value).kind == "class":
+            # This is the class as a value, and not its method of that name.
+            return Found((), v.only(v.Static(value.path, value.ref, value.setting)), step=Step.ATTRIBUTE)
         found = self.lookup(value, name, value)
         if found and found.places:
             return found

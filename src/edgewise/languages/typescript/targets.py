@@ -41,6 +41,8 @@ class Targets(Evaluator):
         value = found.flow.values[0] if found.flow.values else None
         if isinstance(value, v.Module):
             return Target("module", value.path)
+        if isinstance(value, v.Static):
+            return Target("variable")
         return Target("outside", value.name) if isinstance(value, v.Outside) else _UNKNOWN
 
     @remembered(_UNKNOWN)
