@@ -231,3 +231,17 @@ def test_javac_agrees_with_layer_1(tmp_path):
     expected = {(s.kind, s.path, s.line, s.column, t.path, t.line) for s in truth.sites for t in s.targets}
     claimed = {(e.kind, e.path, e.line, e.column, e.target_path, e.target_line) for e in built(root, 1)[1]}
     assert {claim for claim in claimed if claim[:4] in judged and claim[4]} == expected
+
+
+def test_javac_does_not_judge_what_an_absent_type_misleads_it_about(tmp_path):
+    code = """import absent.Clock;
+import absent.Hour;
+class Bell {
+    void ring(Hour hour) {}
+    void ring(String tune) {}
+    void stop() {}
+    void test() { ring("chime"); Clock.wind(); stop(); }
+}"""
+    write(tmp_path, {"Bell.java": code, "Clock.java": "class Clock { static void wind() {} }"})
+    truth = judge(tmp_path, ["Bell.java", "Clock.java"], trust=False)
+    assert [site.name for site in truth.sites if site.line == 7 and site.kind != "overrides"] == ["stop"]

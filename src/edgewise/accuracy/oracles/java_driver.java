@@ -16,6 +16,8 @@ import javax.tools.*;
  */
 class Driver extends TreePathScanner<Void, Void> {
     static final Map<Element, String> places = new HashMap<>();
+    /** javac takes an overload on a type that it cannot find for a duplicate, and leaves it out of its class. */
+    static final List<Element> dropped = new ArrayList<>();
     static boolean compiles = true;
     static final PrintWriter out = new PrintWriter(new OutputStreamWriter(System.out, StandardCharsets.UTF_8));
     static Trees trees;
@@ -24,6 +26,8 @@ class Driver extends TreePathScanner<Void, Void> {
 
     final CompilationUnitTree unit;
     final String file, text;
+    /** Where an import fails, javac falls back on a class of the same name in the file's package. */
+    final Set<String> failedImports = new HashSet<>();
 
     Driver(CompilationUnitTree unit) throws IOException {
         this.unit = unit;
@@ -79,7 +83,11 @@ class Driver extends TreePathScanner<Void, Void> {
         }
 
         @Override public Void visitMethod(MethodTree tree, Void none) {
-            note(nameOf(tree, trees.getElement(getCurrentPath())));
+            Element method = trees.getElement(getCurrentPath());
+            note(nameOf(tree, method));
+            if (method != null && !method.getEnclosingElement().getEnclosedElements().contains(method)) {
+                dropped.add(method);
+            }
             return super.visitMethod(tree, none);
         }
 
@@ -165,11 +173,11 @@ class Driver extends TreePathScanner<Void, Void> {
     /** Beside a type that it cannot find, javac picks any overload. */
     void call(String kind, Tree named, Element target, List<? extends Tree> arguments) {
         if (end(named) < 0) return;
-        boolean bound = target instanceof ExecutableElement;
+        boolean bound = false;
         if (target instanceof ExecutableElement method && method.getEnclosingElement() instanceof TypeElement owner) {
             boolean blind = arguments.stream().map(each -> trees.getTypeMirror(below(each))).anyMatch(Driver::isBroken)
                     || method.getParameters().stream().anyMatch(each -> isBroken(each.asType()));
-            bound = !blind || !isOverloaded(owner, target);
+            bound = !(blind && isOverloaded(owner, target)) && !hasDroppedNamesake(method) && !isMistaken(owner);
         }
         if (bound) site(kind, named, target);
         else if (kind.equals("call")) out.println("unjudged");
@@ -180,12 +188,28 @@ class Driver extends TreePathScanner<Void, Void> {
                 .filter(each -> each.getSimpleName().equals(method.getSimpleName())).count() > 1);
     }
 
+    static boolean hasDroppedNamesake(Element method) {
+        return dropped.stream().filter(each -> each.getSimpleName().equals(method.getSimpleName())).anyMatch(
+                each -> method.getKind() == ElementKind.CONSTRUCTOR
+                        ? each.getEnclosingElement() == method.getEnclosingElement()
+                        : types.isSubtype(rawOwner(each), rawOwner(method))
+                                || types.isSubtype(rawOwner(method), rawOwner(each)));
+    }
+
+    boolean isMistaken(TypeElement type) {
+        return places.containsKey(type) && failedImports.contains(type.getSimpleName().toString());
+    }
+
     static boolean isBroken(TypeMirror type) {
         if (type instanceof ArrayType array) return isBroken(array.getComponentType());
         return type == null || type.getKind() == TypeKind.ERROR;
     }
 
     @Override public Void visitImport(ImportTree tree, Void none) {
+        Tree name = tree.getQualifiedIdentifier();
+        if (!tree.isStatic() && !lastName(name).equals("*") && isBroken(trees.getTypeMirror(below(name)))) {
+            failedImports.add(lastName(name));
+        }
         return null;
     }
 
@@ -240,6 +264,7 @@ class Driver extends TreePathScanner<Void, Void> {
 
     void typeName(Tree tree) {
         if (!(trees.getElement(getCurrentPath()) instanceof TypeElement type) || isBroken(type.asType())) return;
+        if (isMistaken(type)) return;
         TreePath whole = getCurrentPath();
         while (bare(whole.getParentPath().getLeaf()) == tree) whole = whole.getParentPath();
         Tree user = whole.getParentPath().getLeaf(), leaf = whole.getLeaf();
@@ -258,7 +283,8 @@ class Driver extends TreePathScanner<Void, Void> {
         Element element = trees.getElement(getCurrentPath());
         int offset = nameOf(tree, element);
         if (offset >= 0 && element.getKind() == ElementKind.METHOD && element instanceof ExecutableElement method
-                && method.getParameters().stream().noneMatch(each -> isBroken(each.asType()))) {
+                && method.getParameters().stream().noneMatch(each -> isBroken(each.asType()))
+                && !hasDroppedNamesake(method)) {
             var owner = (TypeElement) method.getEnclosingElement();
             Set<Element> all = new LinkedHashSet<>();
             collectOverridden(method, owner.asType(), all);

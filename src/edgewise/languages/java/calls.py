@@ -31,6 +31,8 @@ from edgewise.languages.java.type_values import (
 from edgewise.languages.java.values import Function, Pending, Static, Value, finished, type_of
 
 _MOST_PARAMETERS = 255
+_RECURSION = 0.1
+"""The weight of the overload that the call stands in: one hands on to another far more often than to itself."""
 
 
 class Calls(Expressions):
@@ -253,6 +255,8 @@ class Calls(Expressions):
             return external("outside-inferred" if evidence == "inferred-type" else "outside-type", first.target)
         if len(chosen) > 1:
             weights = {each.member.target: 1 / (1 + each.phase) ** 2 for each in chosen}
+            if self.source in weights:
+                weights[self.source] *= _RECURSION
             inside = {target: weight for target, weight in weights.items() if in_project(target)}
             return ranked("open-overload", inside, sum(weights.values()) - sum(inside.values()))
         if first.flags & GENERATED and first.target != first.owner and not self._is_record(first.owner):

@@ -100,6 +100,8 @@ class _Reader(TermReader):
             if node.type == "package_declaration":
                 self.interface.package = _dotted(parts(node)[-1])
                 module.doc = _doc(node)
+                for annotation in parts(node)[:-1]:
+                    self.step(annotation)
             elif node.type == "import_declaration":
                 self._import(node)
             elif node.type in CLASSES:

@@ -39,6 +39,8 @@ class Overloads(Subtyping):
                     continue
                 if fit := self._all_fit(arguments, formals, member.variables, phase != _STRICT):
                     fitting.append(Candidate(member, formals, fit, phase))
+            # A lambda is for a bare type variable only where no overload names a functional interface.
+            fitting = [each for each in fitting if not _takes_any_function(each, arguments)] or fitting
             certain = [each for each in fitting if each.fit == YES]
             for each in fitting:
                 beaten = any(
@@ -129,6 +131,11 @@ class Overloads(Subtyping):
         if is_primitive(mine.returns) != is_primitive(theirs.returns):
             return function.result is not None and is_primitive(mine.returns) == is_primitive(function.result)
         return self.is_subtype(mine.returns, theirs.returns, rival.variables) == YES
+
+
+def _takes_any_function(candidate: Candidate, arguments: Sequence[Value]) -> bool:
+    pairs = zip(arguments, candidate.formals, strict=True)
+    return any(isinstance(argument, Function) and formal in candidate.member.variables for argument, formal in pairs)
 
 
 def merged(candidates: Sequence[Candidate]) -> Candidate:

@@ -27,5 +27,10 @@ class Office {
     void work(Packet parcel, Van van) {
         send(parcel);
         load(van);
+        defer(() -> Stamped.code("late"));
     }
+
+    <T> void defer(T ready) {}
+
+    <T> void defer(java.util.function.Supplier<T> later) {}
 }

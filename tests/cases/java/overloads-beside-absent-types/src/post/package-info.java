@@ -1,0 +1,4 @@
+@Stamped(by = Office.class)
+package post;
+
+import absent.Stamped;
