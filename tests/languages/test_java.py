@@ -239,9 +239,9 @@ import absent.Hour;
 class Bell {
     void ring(Hour hour) {}
     void ring(String tune) {}
-    void stop() {}
-    void test() { ring("chime"); Clock.wind(); stop(); }
+    void set(Hour hour) {} void set(Clock clock) {} void stop() {}
+    void test(Clock clock) { set(clock); ring("chime"); Clock.wind(); stop(); }
 }"""
     write(tmp_path, {"Bell.java": code, "Clock.java": "class Clock { static void wind() {} }"})
     truth = judge(tmp_path, ["Bell.java", "Clock.java"], trust=False)
-    assert [site.name for site in truth.sites if site.line == 7 and site.kind != "overrides"] == ["stop"]
+    assert [site.name for site in truth.sites if site.line == 7] == ["stop"]

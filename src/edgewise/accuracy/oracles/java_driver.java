@@ -4,6 +4,7 @@ import java.io.*;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.*;
 import java.util.*;
+import java.util.stream.Stream;
 import javax.lang.model.element.*;
 import javax.lang.model.type.*;
 import javax.lang.model.util.*;
@@ -184,8 +185,10 @@ class Driver extends TreePathScanner<Void, Void> {
     }
 
     static boolean isOverloaded(TypeElement owner, Element method) {
-        return !compiles && (isBroken(owner.asType()) || elements.getAllMembers(owner).stream()
-                .filter(each -> each.getSimpleName().equals(method.getSimpleName())).count() > 1);
+        // The list of all members lacks those that name a type that javac cannot find.
+        return !compiles && (isBroken(owner.asType())
+                || Stream.concat(elements.getAllMembers(owner).stream(), owner.getEnclosedElements().stream())
+                        .anyMatch(each -> each != method && each.getSimpleName().equals(method.getSimpleName())));
     }
 
     static boolean hasDroppedNamesake(Element method) {
