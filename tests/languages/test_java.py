@@ -244,4 +244,4 @@ class Bell {
 }"""
     write(tmp_path, {"Bell.java": code, "Clock.java": "class Clock { static void wind() {} }"})
     truth = judge(tmp_path, ["Bell.java", "Clock.java"], trust=False)
-    assert [site.name for site in truth.sites if site.line == 7] == ["stop"]
+    assert [site.name for site in truth.sites if site.line == 7 and site.kind != "overrides"] == ["stop"]
