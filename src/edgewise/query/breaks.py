@@ -11,6 +11,7 @@ from edgewise.query.hierarchy import TYPES, Hierarchy, closure
 from edgewise.query.reader import Entry, Reader, among
 from edgewise.query.records import Break
 from edgewise.query.relations import position
+from edgewise.query.unseen import is_optional
 from edgewise.syntax.facts import Parameter
 
 
@@ -202,18 +203,13 @@ class Misfits:
     def _check_demands(self) -> None:
         """A class that nothing derives from is taken to be concrete, so it has to have each new abstract member."""
         hierarchy = self._hierarchy
-        for member in self._diff.demanded:
+        for member in (each for each in self._diff.demanded if not is_optional(each.name, each.signature)):
             heirs = closure([member.parent or ""], hierarchy.derived)
             named = self._reader.entries_by("name", [member.name])
             owners = {each.symbol.parent for each in named if "abstract" not in each.traits}
             for heir in self._reader.symbols_by("id", heirs):
                 is_concrete = heir.kind == "class" and not hierarchy.derived.get(heir.id)
-                is_optional = f"{member.name}?" in (member.signature or "")
-                if (
-                    is_concrete
-                    and not is_optional
-                    and owners.isdisjoint([heir.id, *closure([heir.id], hierarchy.bases)])
-                ):
+                if is_concrete and owners.isdisjoint([heir.id, *closure([heir.id], hierarchy.bases)]):
                     place = heir.path, heir.line, heir.column
                     self.breaks.append(Break("implements", *place, heir.id, member.id, f"lacks {member.name}", LIKELY))
 

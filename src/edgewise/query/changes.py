@@ -62,9 +62,8 @@ class Diff:
         self._pair_alike()
         self.predecessor = {new: old for old, new in self.successor.items()}
         self.gone = [version.definition for id, version in self.old.items() if self._is_gone(id)]
-        self.withdrawn = {
-            name for id, old in self.old.items() if id in self.new for name in _withdrawn(old, self.new[id])
-        }
+        kept = self.old.keys() & self.new.keys()
+        self.withdrawn = {name for id in kept for name in _withdrawn(self.old[id], self.new[id])}
         self.changes = self._changes()
         added = (self.new[change.id].definition for change in self.changes if change.change == "added")
         self.demanded = [each for each in added if "abstract" in each.traits and each.parent in self.predecessor]

@@ -28,7 +28,8 @@ class Lookalikes:
             return
         self._hierarchy = reader.kept(Hierarchy)
         self._own: dict[str, dict[str, str]] = defaultdict(dict)
-        optional, callable_, owners, classes = set(), set(), defaultdict(set), {}
+        optional, callable_, owners = set(), set(), defaultdict(set)
+        classes: dict[str, str] = {}
         for id, name, kind, signature, owner, owner_kind, language in reader.rows(
             f"""SELECT m.id, m.name, m.kind, coalesce(m.signature, ''), t.id, t.kind, t.language
             FROM symbol_rows m JOIN symbol_rows t ON t.id = m.parent
@@ -36,7 +37,7 @@ class Lookalikes:
         ):
             self._own[owner].setdefault(name, id)
             owners[name].add(owner)
-            optional |= {id} if f"{name}?" in signature else set()
+            optional |= {id} if is_optional(name, signature) else set()
             callable_ |= {id} if kind == "method" or "=>" in signature else set()
             classes |= {owner: family_of(language)} if owner_kind == "class" and owner not in contracts else {}
         for contract, family in contracts.items():
@@ -62,9 +63,13 @@ class Lookalikes:
             self.fitted[given].append(wanted)
 
 
+def is_optional(name: str, signature: str | None) -> bool:
+    return f"{name}?" in (signature or "")
+
+
 def _structural_types(reader: Reader) -> dict[str, str]:
     """Each type that a class can be without saying so, with its family of languages."""
-    found = {}
+    found: dict[str, str] = {}
     for language in reader.kept(_languages):
         family = family_of(language)
         kinds, bases = (specs()[family].options.get(key, ()) for key in ("structural_kinds", "structural_bases"))
