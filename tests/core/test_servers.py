@@ -112,5 +112,11 @@ def test_nothing_of_the_project_runs_or_is_written_to(tmp_path, server, monkeypa
 
 def test_a_broken_project_file_does_not_blind_the_server(tmp_path):
     summary, found = built(write(tmp_path, GENERIC | {"pyproject.toml": "[project\nname ="}))
-    assert summary.warnings == ()
+    assert summary.warnings == ("pyproject.toml cannot be parsed, so imports may be taken for a library's",)
     assert total_of(found) == [("shop.py::Cart.total", "type_resolved", "ty")]
+
+
+def test_another_checkout_on_the_python_path_does_not_take_the_imports(tmp_path, monkeypatch):
+    elsewhere = [str(write(tmp_path / "other", GENERIC)), *filter(None, [os.environ.get("PYTHONPATH")])]
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(elsewhere))
+    assert total_of(built(write(tmp_path / "own", GENERIC))[1]) == [("shop.py::Cart.total", "type_resolved", "ty")]

@@ -141,3 +141,22 @@ def test_a_global_is_offered_beside_the_members_of_its_name(graph):
         graph.callers("fetch")
     assert raised.value.choices[-1] == "::fetch"
     assert [edge.line for edge in graph.callers("::fetch")] == [6]
+
+
+def test_a_name_in_code_that_cannot_be_parsed_is_told(tmp_path):
+    with edgewise.open(write(tmp_path, {"a.go": "package a\n\nfunc lost() {}\n\n) lost ] (\n"})) as graph:
+        graph.index()
+        assert graph.callers("lost").warnings == ("its name stands in code that could not be parsed: a.go:5",)
+
+
+def test_a_project_file_that_cannot_be_parsed_is_told_until_it_is_mended(tmp_path):
+    files = {
+        "tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./src/*"]}',
+        "src/a.ts": "export function cut() {}\n",
+        "b.ts": 'import { cut } from "@/a";\ncut();\n',
+    }
+    with edgewise.open(write(tmp_path, files)) as graph:
+        graph.index()
+        assert graph.callers("cut").warnings[0].startswith("tsconfig.json cannot be parsed")
+        write(tmp_path, {"tsconfig.json": files["tsconfig.json"] + ",}} // mended"})
+        assert (len(graph.callers("cut")), graph.callers("cut").warnings) == (1, ())

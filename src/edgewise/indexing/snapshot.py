@@ -76,6 +76,10 @@ class Snapshot:
         files = ProjectFiles(self.root, (), ())
         return [(path, digest((files.text(path) or "").encode())) for path in self.project_files(family)]
 
+    def malformed_project_files(self) -> list[str]:
+        paths = sorted({path for family in self.families for path in self.project_files(family)})
+        return ProjectFiles(self.root, (), paths).malformed()
+
     def _set_up(self) -> str:
         """A digest of all but the source files."""
         return _digest(

@@ -126,7 +126,6 @@ class Reader:
 
     @property
     def gaps(self) -> list[str]:
-        """A warning about the source files that the index lacks, if there are any."""
         return self.pointer.gaps
 
     def answer(self, results: Sequence[T], limit: int | None, warnings: Sequence[str] = (), **counts: int) -> Answer[T]:

@@ -1,5 +1,6 @@
 """The ways in which a symbol may be used without an edge, so that an answer that lacks them does not look whole."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -8,10 +9,12 @@ from edgewise.model import LIKELY, Edge
 from edgewise.query.hierarchy import TYPES, Hierarchy, closure
 from edgewise.query.naming import last_name
 from edgewise.query.reader import Entry, Reader, among
+from edgewise.query.sources import Sources
 
 # Bases that call no method of a subclass by name.
 _INERT_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "Exception", "Error", "NamedTuple"})
 _MOST_NAMED = 5
+_MOST_BROKEN_FILES = 100
 
 
 class Lookalikes:
@@ -106,11 +109,28 @@ def unseen_runners(reader: Reader, entry: Entry, *, has_users: bool) -> list[str
                 return [f"it overrides {edge.target or edge.name}, so code outside the project may call it"]
     if has_users:
         return []
+    if places := _in_broken_files(reader, symbol.name):
+        return [f"its name stands in code that could not be parsed: {first_few(places)}"]
     if "decorated" in traits:
         return ["it is decorated, so a framework may call it"]
     if symbol.kind == "method" and (base := library_base(reader, symbol.parent or "")):
         return [f"its type derives from {base}, so code outside the project may call it"]
     return []
+
+
+def _in_broken_files(reader: Reader, name: str) -> list[str]:
+    """The lines of partly read files that hold a name, where no site or definition does."""
+    query = f"SELECT path FROM file_rows WHERE problem IS NOT NULL ORDER BY 1 LIMIT {_MOST_BROKEN_FILES}"
+    sources, word = Sources(reader), re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+    lines = [
+        (path, number)
+        for (path,) in reader.rows(query)
+        for number, line in enumerate(sources.lines(path) or (), 1)
+        if name in line and word.search(line)
+    ]
+    query = "SELECT path, line FROM edge_rows WHERE name = $1 UNION SELECT path, line FROM symbol_rows WHERE name = $1"
+    known = set(reader.rows(query, name)) if lines else set()
+    return [f"{path}:{number}" for path, number in lines if (path, number) not in known]
 
 
 def unseen_callers(reader: Reader, entry: Entry, *, has_callers: bool) -> list[str]:

@@ -61,10 +61,12 @@ class Pointer:
 
     @property
     def gaps(self) -> list[str]:
-        """A warning about the source files that the index lacks, if there are any."""
+        """Warnings about the source files that the index lacks, and the project files that it could not use."""
         count, first = self.tally.get("lost"), self.tally.get("first_lost")
         which = first if count == 1 else f"{count} files, among them {first},"
-        return [f"{which} could not be indexed; `edgewise status` says why"] if count else []
+        lost = [f"{which} could not be indexed; `edgewise status` says why"] if count else []
+        malformed = self.tally.get("malformed", [])[:3]
+        return lost + [f"{path} cannot be parsed, so imports may be taken for a library's" for path in malformed]
 
 
 class IndexDirectory:

@@ -1,11 +1,19 @@
 """What a language may know of the project's files when it works out its layout."""
 
+import json
 import posixpath
+import re
+import tomllib
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from edgewise.workspace.source import UnreadableError, read_source
+
+_NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*")|,(?=\s*[}\]])')
+_DEEPEST_CHECKED = 2  # Further down, a broken project file is mostly a template or a test's fixture.
+_LONGEST_CHECKED = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,24 @@ class ProjectFiles:
 
     def named(self, *names: str) -> list[str]:
         return [path for path in self.project_files if posixpath.basename(path) in names]
+
+    def malformed(self) -> list[str]:
+        """The JSON and TOML files that cannot be parsed, and that a layout therefore passes over."""
+        found = []
+        for path in self.project_files:
+            if path.endswith((".json", ".toml")) and path.count("/") <= _DEEPEST_CHECKED:
+                text = self.text(path) or ""
+                try:
+                    if len(text) <= _LONGEST_CHECKED:
+                        (lenient_json if path.endswith(".json") else tomllib.loads)(text)
+                except (ValueError, RecursionError):
+                    found.append(path)
+        return found
+
+
+def lenient_json(text: str) -> object:
+    """JSON that may have comments and trailing commas, or nothing else."""
+    return json.loads(_LAST_COMMA.sub(r"\1", _NOT_JSON.sub(r"\1", text)).strip() or "{}")
 
 
 def folders_above(path: str) -> Iterator[str]:

@@ -1,17 +1,14 @@
 """What the project files say: compiler settings by folder, and the packages that live in the repository."""
 
 import fnmatch
-import json
 import posixpath
 import re
 from typing import Any
 
 from msgspec import Struct
 
-from edgewise.workspace.files import ProjectFiles, folders_above, join
+from edgewise.workspace.files import ProjectFiles, folders_above, join, lenient_json
 
-_NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
-_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*")|,(?=\s*[}\]])')
 _LISTED_FOLDER = re.compile(r"^\s*-\s*['\"]?([^'\"#\s]+)", re.MULTILINE)
 _DEPENDENCY_KEYS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _OTHER_PLATFORMS = frozenset({"browser", "react-native", "deno", "bun", "worker"})
@@ -70,9 +67,8 @@ def find_layout(files: ProjectFiles) -> Layout:
 
 def read_json(files: ProjectFiles, path: str) -> dict[str, Any]:
     """An object from JSON with comments and trailing commas; empty if the file is broken."""
-    text = _LAST_COMMA.sub(r"\1", _NOT_JSON.sub(r"\1", files.text(path) or ""))
     try:
-        found: dict[str, Any] = _of_type(json.loads(text), dict)
+        found: dict[str, Any] = _of_type(lenient_json(files.text(path) or ""), dict)
     except (ValueError, RecursionError):
         return {}
     return found
