@@ -1,5 +1,6 @@
 """Calls: the overload that is chosen, the type arguments that are implied, and what comes back."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 
 from edgewise.binding.flow import MOST_CALLS, NOTHING, UNKNOWN, Flow, Step
@@ -10,6 +11,8 @@ from edgewise.languages.typescript.extraction import file_key
 from edgewise.languages.typescript.relations import Fit, Relations
 from edgewise.languages.typescript.terms import Ref
 from edgewise.languages.typescript.values import BARE, LIBRARY, Instance, Place, Setting, Value
+
+_SELECTING = frozenset({"filter", "find", "findLast"})
 
 
 class Calls(Relations):
@@ -39,7 +42,27 @@ class Calls(Relations):
         signature, sure = self._chosen(call, self.signatures(callee, term.constructs), True)
         if signature is None:
             return UNKNOWN
-        return self.result(self._applied(call, signature)).through(Step.RULE if sure else v.INFERRED)
+        result = self.result(self._applied(call, signature)).through(Step.RULE if sure else v.INFERRED)
+        name = self.at(signature).name if signature.path == LIBRARY and term.arguments else ""
+        if name in _SELECTING and (wanted := self._selected(call, term.arguments[0])):
+            if name != "filter":
+                return self.as_type(result, wanted, True)
+            return v.only(self.built_in("Array", self.as_type(self.element(result), wanted, True)))
+        return result
+
+    @abstractmethod
+    def as_type(self, subject: Flow, wanted: Flow, holds: bool) -> Flow:
+        """What is left of some values where they are known to be of a type, or not to be."""
+
+    def _selected(self, call: Place, test: Ref) -> Flow | None:
+        """The type that a type guard lets through. A generic one, such as a check for null, tells nothing."""
+        for value in self.evaluate(call.path, test, call.setting).values:
+            for signature in self.signatures(value)[:1]:
+                function = self.at(signature)
+                if function.guard and not function.type_parameters:
+                    wanted = self.evaluate(signature.path, function.guard, signature.setting)
+                    return wanted if wanted.values and v.ANY not in wanted.values else None
+        return None
 
     def _class_of(self, callee: Value, term: t.Call) -> Place | None:
         if isinstance(callee, v.Static):

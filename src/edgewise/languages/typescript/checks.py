@@ -8,10 +8,10 @@ from tree_sitter import Node
 from edgewise.languages.typescript import terms as t
 from edgewise.languages.typescript.shapes import Shapes
 from edgewise.languages.typescript.terms import Ref
-from edgewise.languages.typescript.walking import Guard, first_part, name_of, parts
+from edgewise.languages.typescript.walking import Guard, first_part, name_of, parts, subject_of
 from edgewise.syntax.parsing import text
 
-_NAMES = frozenset({"identifier", "member_expression", "this"})
+_NAMES = frozenset({"identifier", "member_expression", "subscript_expression", "non_null_expression", "this"})
 _EQUALITY = {"===": True, "==": True, "!==": False, "!=": False}
 _LONGEST_LITERAL = 60
 _MOST_GUARDS = 6
@@ -37,6 +37,8 @@ class Checks(Shapes):
             return self.checks(first_part(node), holds, depth)
         if node.type == "call_expression":
             return self._predicates(node, holds)
+        if node.type == "identifier":
+            return self.checks(self.scope.declaring(text(node)).conditions.get(text(node)), holds, depth - 1)
         sign = node.child_by_field_name("operator")
         operator = sign.type if sign else ""
         if operator == "!":
@@ -47,29 +49,35 @@ class Checks(Shapes):
         if operator == ("&&" if holds else "||"):
             return self.checks(left, holds, depth - 1) + self.checks(right, holds, depth - 1)
         if operator in ("&&", "||"):
-            return self._either(self.checks(left, holds, depth - 1), self.checks(right, holds, depth - 1))
+            return self.either(self.checks(left, holds, depth - 1), self.checks(right, holds, depth - 1))
         if operator == "instanceof" and left.type in _NAMES:
-            return [Guard(left.text or b"", "instanceof", self.again(right), "", holds)]
+            return [Guard(subject_of(left), "instanceof", self.again(right), "", holds)]
         if operator == "in" and left.type == "string":
-            return [Guard(right.text or b"", "in", 0, name_of(left), holds)]
+            return [Guard(subject_of(right), "in", 0, name_of(left), holds)]
         if operator in _EQUALITY:
-            return self.compared(left, right, holds == _EQUALITY[operator])
+            equal = holds == _EQUALITY[operator]
+            if right.type in ("true", "false") and left.type != "member_expression":
+                return self.checks(left, equal == (right.type == "true"), depth - 1)
+            return self.compared(left, right, equal) or self.compared(right, left, equal)
         return []
 
-    def _either(self, first: list[Guard], second: list[Guard]) -> list[Guard]:
+    def either(self, first: list[Guard], second: list[Guard]) -> list[Guard]:
         """What is known where one of two conditions holds: the like checks that both make, for either's type."""
         return [
-            one._replace(test=self.add(t.Combination("union", [one.test, other.test])))
+            one._replace(test=self.add(t.Combination("union", [*self._tests(one), *self._tests(other)])))
             for one, other in itertools.product(first, second)
             if one.test and one.holds and one._replace(test=other.test) == other
         ][:_MOST_GUARDS]
 
+    def _tests(self, guard: Guard) -> list[Ref]:
+        term = self.terms[guard.test]
+        return term.parts if isinstance(term, t.Combination) else [guard.test]
+
     def compared(self, left: Node, right: Node, holds: bool) -> list[Guard]:
         if left.type == "unary_expression" and right.type == "string" and text(left).startswith("typeof"):
-            return [Guard(text(left.child_by_field_name("argument")).encode(), "typeof", 0, name_of(right), holds)]
+            return [Guard(subject_of(parts(left)[-1]), "typeof", 0, name_of(right), holds)]
         if left.type == "member_expression" and (test := self.again(right)):
-            subject, key = text(left.child_by_field_name("object")), text(left.child_by_field_name("property"))
-            return [Guard(subject.encode(), "equals", test, key, holds)]
+            return [Guard(subject_of(left.children[0]), "equals", test, text(left.children[-1]), holds)]
         return []
 
     def _predicates(self, node: Node, holds: bool) -> list[Guard]:
@@ -79,7 +87,7 @@ class Checks(Shapes):
             return []
         subjects = [callee.child_by_field_name("object") if not listed.named_child_count else None, *parts(listed)[:2]]
         return [
-            Guard(subject.text or b"", "predicate", call, str(position), holds)
+            Guard(subject_of(subject), "predicate", call, str(position), holds)
             for position, subject in enumerate(subjects, -1)
             if subject and subject.type in _NAMES
         ]

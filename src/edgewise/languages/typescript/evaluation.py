@@ -268,7 +268,7 @@ class Evaluator(Calls):
                 else self._instances(self.evaluate(path, term.test, setting))
             )
             return (
-                self._as_type(subject, wanted, term.holds) if wanted.values and v.ANY not in wanted.values else subject
+                self.as_type(subject, wanted, term.holds) if wanted.values and v.ANY not in wanted.values else subject
             )
         if term.check == "typeof" and term.holds and term.key in ("string", "number", "boolean"):
             return Flow((v.Simple(term.key),), Step.DECLARED)
@@ -313,7 +313,7 @@ class Evaluator(Calls):
                     return self.evaluate(inner.path, function.guard, inner.setting)
         return UNKNOWN
 
-    def _as_type(self, subject: Flow, wanted: Flow, holds: bool) -> Flow:
+    def as_type(self, subject: Flow, wanted: Flow, holds: bool) -> Flow:
         fitting = tuple(value for value in subject.values if not isinstance(value, v.Free) and self.is_a(value, wanted))
         if not holds:
             return replace(

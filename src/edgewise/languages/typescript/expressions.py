@@ -6,7 +6,7 @@ from edgewise.languages.typescript import terms as t
 from edgewise.languages.typescript.annotations import last_name
 from edgewise.languages.typescript.checks import Checks
 from edgewise.languages.typescript.terms import Ref, UseKind
-from edgewise.languages.typescript.walking import FUNCTIONS, Naming, first_part, name_of, parts, unwrapped
+from edgewise.languages.typescript.walking import FUNCTIONS, Naming, first_part, name_of, parts, subject_of, unwrapped
 from edgewise.syntax.parsing import text
 from edgewise.workspace.source import Source
 
@@ -84,10 +84,7 @@ class Expressions(Checks):
 
     def _is_declared(self, name: str) -> bool:
         """Whether a variable has the name. A parameter named `exports` is that of a module wrapper."""
-        scope = self.scope
-        while name not in scope.declared and scope.outer:
-            scope = scope.outer
-        return any(type(self.terms[ref]) is t.Variable for ref in scope.declared.get(name, ()))
+        return any(type(self.terms[ref]) is t.Variable for ref in self.scope.declaring(name).declared.get(name, ()))
 
     def exports(self) -> Ref:
         """The variable `module.exports`."""
@@ -96,7 +93,7 @@ class Expressions(Checks):
         return self.commonjs
 
     def _narrowed(self, node: Node, term: Ref) -> Ref:
-        for guard in self.guards.get(node.text or b"", ()) if self.guards else ():
+        for guard in self.guards.get(subject_of(node), ()) if self.guards else ():
             term = self.shared(t.Narrowed, term, *guard[1:])
         return term
 
@@ -153,7 +150,7 @@ class Expressions(Checks):
         receiver = self.visit(node.child_by_field_name("object"))
         key = node.child_by_field_name("index")
         name = f"[{text(key)}]" if key and key.type in ("identifier", "member_expression") else ""
-        return self.shared(t.Index, receiver, self.visit(key), name)
+        return self._narrowed(node, self.shared(t.Index, receiver, self.visit(key), name))
 
     def _call(self, node: Node, context: Ref) -> Ref:
         constructs = node.type == "new_expression"
@@ -186,7 +183,16 @@ class Expressions(Checks):
             count = -1 if is_tagged else sum(argument.type != "spread_element" for argument in arguments)
             self.use("call", named, call.callee, count, call.spread)
             self._note_call(text(named), callee, ref, arguments)
+        if arguments and arguments[0].type == "array" and callee.text == b"Promise.all" and not call.type_arguments:
+            ref = self._all_awaited(self.terms[call.arguments[0]], arguments[0]) or ref
         return self.operation("await", ref) if awaits else ref
+
+    def _all_awaited(self, listed: t.Combination, node: Node) -> Ref:
+        """`Promise.all` keeps each element's own type in its place."""
+        if any(part.type == "spread_element" for part in node.named_children):
+            return 0
+        row = self.add(t.Combination("tuple", [self.operation("await", each) for each in listed.parts]))
+        return self.add(t.Reference(self.shared(t.Global, "Promise"), [row]))
 
     def _callee(self, callee: Node, call: t.Call) -> Node | None:
         """Fill in what is called, and return the name that is the site."""
@@ -201,7 +207,7 @@ class Expressions(Checks):
             return callee
         call.callee = self.visit(callee)
         key = callee.child_by_field_name("index") if callee.type == "subscript_expression" else None
-        if key and isinstance(term := self.terms[call.callee], t.Index):
+        if key and isinstance(term := self.table.at(call.callee), t.Index):
             if key.type == "string":
                 call.callee = self.member(term.receiver, name_of(key))
                 return key
@@ -322,9 +328,8 @@ class Expressions(Checks):
             value = self.visit(right, target if self.typed and right.type in _TAKES_CONTEXT else 0)
             self.assignments.append((target, value))
         elif left.type == "subscript_expression":
-            target = self.visit(left)
+            index = self.table.at(target := self.visit(left))
             value = self.visit(right, target if self.typed else 0)
-            index = self.terms[target]
             self.stores.append((index.receiver, value))
             if index.name and index.receiver == self.this:
                 self.attachments.append((self.this, index.name, self.add(t.Variable("", 0, [value], "field"))))

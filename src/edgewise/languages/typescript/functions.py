@@ -225,11 +225,21 @@ class Functions(Annotations):
         function.manner = "generator" if "*" in keywords else "async" if "async" in keywords else "plain"
         if body.type != "statement_block":
             self.returned(body)
+            self._infer_guard(body, function)
             return
         for statement in body.named_children:
             self.visit(statement)
         if function.returns and self.typed:
             self.opaque_bodies.append((body.start_byte, body.end_byte))
+
+    def _infer_guard(self, body: Node, function: t.Function) -> None:
+        """`x => x instanceof C` is a type guard without saying so."""
+        if body.type != "binary_expression" or body.child_count != 3 or function.returns:
+            return
+        subject, operator, test = body.children
+        is_first = function.parameters and self.scope.declared.get(text(subject)) == function.parameters[:1]
+        if is_first and operator.type == "instanceof" and test.type == "identifier":
+            function.guard = self.shared(t.Reference, self.table.mention(self.scope, text(test), "value"))
 
     def returned(self, node: Node | None) -> None:
         function = self.function

@@ -15,7 +15,8 @@ from edgewise.syntax.parsing import text
 from edgewise.workspace.source import Source
 
 _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
-_ASSERTS = re.compile("^(?:assert|invariant|ensure|ok$)")
+_CONDITIONS = frozenset({"binary_expression", "unary_expression", "call_expression"})
+_ASSERTS = re.compile("^(?:assert|invariant|ensure|check|verify|validate|ok$)")
 _DOCUMENTED_IMPORT = re.compile(r"@import\s+([^@'\"]+?)\s*\bfrom\s*['\"]([^'\"]+)")
 
 
@@ -123,19 +124,25 @@ class Statements(Expressions):
         value, body = node.child_by_field_name("value"), node.child_by_field_name("body")
         self.visit(value)
         state, before = self.enter(None), self.guards
-        labels: list[Guard] = []
+        # What holds for the cases that run into this one, and for any case so far.
+        entering: list[Guard] | None = None
+        earlier: list[Guard] | None = None
         for case in parts(body) if body else ():
             label, statements = case.child_by_field_name("value"), case.children_by_field_name("body")
             self.visit(label)
-            labels += self.compared(unwrapped(value), label, True) if value and label else []
-            if label and labels and (len(labels) == 1 or labels[0].check == "equals"):
-                tests = [guard.test for guard in labels]
-                self.assume([labels[0]._replace(test=self.add(t.Combination("union", tests)))])
+            if value and label:
+                is_chain = unwrapped(value).type == "true"
+                own = self.checks(label, True) if is_chain else self.compared(unwrapped(value), label, True)
+                earlier = own if earlier is None else self.either(earlier, own)
+            else:
+                own = [guard._replace(holds=False) for guard in earlier or () if guard.check == "equals"]
+            entering = own if entering is None else self.either(entering, own)
+            self.assume(entering)
             for statement in statements:
                 self.visit(statement)
             self.guards = before
             if statements and _exits(statements[-1]):
-                labels = []
+                entering = None
         self.restore(state)
 
     def _loop(self, node: Node, _: Ref) -> None:
@@ -206,7 +213,10 @@ class Statements(Expressions):
         variable = self._variable(scope, made, name, found, 0)
         variable.declared = declared
         if value is None:
-            variable.values.clear()
+            # In TypeScript, such a local variable takes the type of each value that it is given.
+            variable.values = [self.shared(t.Primitive, "null")] if self.typed and self.function else []
+        elif unwrapped(value).type in _CONDITIONS and node.parent and node.parent.children[0].type == "const":
+            scope.conditions[text(name)] = value
         return [text(name)]
 
     def _listed(self, node: Node, name: Node, value: Node | None, scope: Scope) -> Definition | None:
@@ -390,6 +400,11 @@ def _dotted(name: Node) -> list[Node]:
 def _exits(node: Node) -> bool:
     if node.type in ("statement_block", "else_clause"):
         return bool(parts(node)) and _exits(parts(node)[-1])
+    if node.type == "if_statement":
+        branches = node.child_by_field_name("consequence"), node.child_by_field_name("alternative")
+        return all(branch and _exits(branch) for branch in branches)
+    if node.type in ("try_statement", "catch_clause"):
+        return all(_exits(part) for part in parts(node) if part.type in ("statement_block", "catch_clause"))
     return node.type in _EXITS
 
 

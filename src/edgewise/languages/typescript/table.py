@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
+from tree_sitter import Node
+
 from edgewise.languages.typescript import terms as t
 from edgewise.languages.typescript.terms import AnyTerm, Members, Ref, Space
 
@@ -12,15 +14,26 @@ _MOST_ALIASES = 8
 
 
 class Scope:
-    """`hoists` marks one that takes the `var` declarations of the blocks inside it."""
+    """`hoists` marks one that takes the `var` declarations of the blocks inside it.
 
-    __slots__ = ("declared", "hoists", "mentioned", "outer")
+    `conditions` holds the syntax of the constants that may stand for a check.
+    """
+
+    __slots__ = ("conditions", "declared", "hoists", "mentioned", "outer")
 
     def __init__(self, outer: "Scope | None", *, hoists: bool = False) -> None:
         self.outer = outer
         self.hoists = hoists
         self.declared: Members = {}
         self.mentioned: dict[tuple[str, Space], Ref] = {}
+        self.conditions: dict[str, Node] = {}
+
+    def declaring(self, name: str) -> "Scope":
+        """The nearest scope that has declared a name so far, or else the outermost."""
+        scope = self
+        while name not in scope.declared and scope.outer:
+            scope = scope.outer
+        return scope
 
 
 class Table:

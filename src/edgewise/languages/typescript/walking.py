@@ -180,6 +180,11 @@ def name_of(node: Node) -> str:
     return text(node)[1:-1] if node.type == "string" else text(node)
 
 
+def subject_of(node: Node) -> bytes:
+    """The spelling by which checks on an expression are matched to its uses."""
+    return (node.text or b"").replace(b"?.", b".").replace(b"!", b"")
+
+
 def parts(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"]
 

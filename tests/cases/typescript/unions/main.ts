@@ -10,3 +10,10 @@ export function work(either: Saw | Drill, tested: Tool, guarded: Tool, loud: boo
   const Chosen = loud ? Drill : Saw;
   return new Chosen();
 }
+
+export function pick(loud: boolean) {
+  let tool;
+  if (loud) tool = new Drill();
+  else tool = new Saw();
+  tool.use();
+}
