@@ -33,13 +33,15 @@ def test_ignore_files_mean_what_they_mean_to_git(tmp_path):
 def test_what_is_not_the_projects_own_source_is_left_out(tmp_path):
     files = {f"{folder}/m.py": "" for folder in ("tools", "node_modules/x", "tree", "sub", "env", "target")}
     files |= {"tools/pyvenv.cfg": "", "tree/.git": "gitdir: ../.git/worktrees/tree", "target/CACHEDIR.TAG": ""}
+    files |= dict.fromkeys(("vendor/chart/chart.js", "vendor/chart/chart.min.js", "vendor/own/m.py"), "")
     assert indexed(write(tmp_path, files | {"sub/.git": "gitdir: ../.git/modules/sub"})) == (
-        ["env/m.py", "sub/m.py"],
+        ["env/m.py", "sub/m.py", "vendor/own/m.py"],
         {
             "node_modules/": "installed dependencies",
             "target/": "cache folder",
             "tools/": "virtual environment",
             "tree/": "nested git worktree",
+            "vendor/chart/": "a vendored build of a library",
         },
     )
 

@@ -26,9 +26,12 @@ def test_sizes_and_depths(tmp_path):
         "long_chain.py": "x = " + " + ".join(["len('')"] * 2000),
         "large.py": "# " + "x" * 2**20,
         "packed.py": "a=1;b=len(c);" * 3000,
+        "bundle.js": "function a(b){return/\"/.test(b)?'é':c(b)}" * 500,
+        "embedded.py": 'SCRIPT = "' + "function a(b){return c(b);}" * 500 + '"',
         "edgewise.toml": "max_file_megabytes = 1",
     }
     assert skipped_in(write(tmp_path, GOOD | files)) == {
+        "bundle.js": "minified",
         "large.py": "larger than 1 MB (max_file_megabytes)",
         "nested.py": "nested too deeply (max_nesting)",
         "packed.py": "minified",

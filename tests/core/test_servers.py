@@ -71,6 +71,27 @@ UNTYPED = {
 }
 
 
+def test_ty_is_spared_untyped_receivers_unless_a_test_may_narrow_them(tmp_path):
+    code = """from typing import TypeGuard
+class A:
+    def run(self): ...
+class B:
+    def run(self): ...
+def is_b(value) -> TypeGuard[B]: ...
+def plain(one, other):
+    one.run()
+    other.part().run()
+def guarded(one):
+    if is_b(one):
+        one.run()
+"""
+    with edgewise.open(write(tmp_path, {"a.py": code})) as graph:
+        summary = graph.resolve()
+        assert (summary.asked, summary.pending) == (1, 0)
+        assert [(edge.line, edge.evidence) for edge in graph.callers("B.run", min_confidence=0.9)] == [(12, "ty")]
+        assert graph.resolve(all=True).asked == graph.resolve(all=True, rebuild=True).asked > 3
+
+
 def test_jedi_gives_a_second_opinion_without_running_the_project(tmp_path):
     root = write(tmp_path, UNTYPED)
     expected = [("shop.py::Cart.total", "type_resolved", "jedi")]

@@ -21,9 +21,9 @@ from edgewise.workspace.source import Source, UnreadableError, digest, read_byte
 _FRAMES_PER_LEVEL = 3
 _STACK_BYTES = 256 * 2**20
 _MOST_UNCOLLECTED = 1_500_000
-_MINIFIED_BYTES = 20_000
+_MINIFIED_BYTES = 4000
 _MINIFIED_LINE = 1000
-_STRINGS = re.compile(r'"[^"]*"')
+_STRINGS = re.compile("|".join(rf"{quote}(?:[^{quote}\\]++|\\.)*+{quote}" for quote in "\"'"))
 
 
 class _Shelf:
@@ -125,9 +125,14 @@ def _is_minified(source: Source) -> bool:
         return False
     if ".min." in source.path.rpartition("/")[2]:
         return True
-    long_lines = (line for line in source.lines if len(line) > _MINIFIED_LINE)
-    dense = [line for line in long_lines if line.count(" ") * 12 < len(line) < 200 * _STRINGS.sub("", line).count(";")]
+    dense = (line for line in source.lines if len(line) > _MINIFIED_LINE and _is_dense(line))
     return sum(map(len, dense)) > 0.8 * len(source.text)
+
+
+def _is_dense(line: str) -> bool:
+    """Many statements and few spaces, apart from the longest string, which may hold anything."""
+    code = line.replace(max(_STRINGS.findall(line), key=len, default=" "), "")
+    return line.count(" ") * 12 < len(line) < 200 * (code.count(";") + code.count("){"))
 
 
 def main() -> None:

@@ -94,8 +94,8 @@ class Calibration:
         curve = self._curve((kind, verdict.evidence, stage, verdict.outcome))
         ceiling = self._ceiling(verdict.evidence, stage)
         figures = [min(_read(curve, share), ceiling) for share in verdict.shares]
-        total = max(1.0, sum(figures) + 1e-6)
-        return [int(figure / total * 10_000 + 1e-6) / 10_000 for figure in figures]
+        total = max(1.0, sum(max(figure, 2e-4) for figure in figures) + 1e-6)
+        return [max(1, int(figure / total * 10_000 + 1e-6)) / 10_000 for figure in figures]
 
     def is_by_rule(self, verdict: Verdict) -> bool:
         return self._rules[verdict.evidence].basis == "language"

@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 import stat
+from bisect import bisect_left
 from functools import cached_property
 from pathlib import Path
 
@@ -16,6 +17,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CODING_LINE = re.compile(rb"(?:[^\r\n]*(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
+_CONTINUATION = re.compile(rb"[\x80-\xbf]")
 _SNIFFED_BYTES = 8000
 
 
@@ -36,6 +38,7 @@ class Source:
         self.data = self.text.encode("utf-8", "replace")
         self.irregular = self.data != raw and self.data != raw.replace(b"\r\n", b"\n")
         self._ascii = self.text.isascii()
+        self._continuations: dict[int, list[int]] = {}
 
     @cached_property
     def lines(self) -> list[str]:
@@ -51,7 +54,10 @@ class Source:
         row, offset = point
         if self._ascii or self.lines[row].isascii():
             return row + 1, offset + 1
-        return row + 1, len(self.lines[row].encode("utf-8", "replace")[:offset].decode("utf-8", "ignore")) + 1
+        if row not in self._continuations:
+            found = _CONTINUATION.finditer(self.lines[row].encode("utf-8", "replace"))
+            self._continuations[row] = [match.start() for match in found]
+        return row + 1, offset - bisect_left(self._continuations[row], offset) + 1
 
 
 def read_bytes(path: Path) -> bytes:

@@ -1,7 +1,6 @@
 """Turns a Python file's uses into sites."""
 
 import contextlib
-import sys
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -19,6 +18,8 @@ from edgewise.languages.python.shapes import Body, Interface, Use
 from edgewise.languages.python.untyped import Untyped, UntypedMembers
 
 _HOPS = 2
+_LONGEST_CHAIN = 12
+_LINKS = (t.ATTRIBUTE, t.CALL, t.ITEM, t.ITERATED, t.LOCAL, t.AWAITED)
 _BY_RULE = frozenset({"class-hierarchy", "import", "outside-import", "foreign-name"})
 _FIELDS = frozenset({"field"})
 _NOT_FIELDS = frozenset({"method", "class", "static", "property", "nested"})
@@ -229,14 +230,17 @@ class _FileBinder:
             if value[0] == v.MODULE:
                 route = "import" if value[1].sure else "loose-import"
                 found = tuple(replace(b, route=b.route or route) for b in self.inference.in_module(value[1], name))
-                self._add_named(use, *self._of_bindings(found, use.kind == "call" or is_read))
-                return
+                # A module that lacks the name may have put an object in its own place.
+                if found or use.kind != "call" or "method" not in roles:
+                    self._add_named(use, *self._of_bindings(found, use.kind == "call" or is_read))
+                    return
             if value[0] == v.EXTERNAL and receiver.step == Step.RULE:
                 # Further down a chain, as in `request.user.save()`, an outside object may hold one of the project's.
                 is_deep = self.body.terms[use.receiver][0] == t.ATTRIBUTE and "method" in roles
-                is_standard = value[1].partition(".")[0] in sys.stdlib_module_names
-                evidence = "outside-chain" if is_deep and not is_standard else "outside-import"
-                self._add_named(use, external(evidence, f"{value[1]}.{name}" if value[1] else None), None)
+                is_doubtful = is_deep and (not value[1] or v.is_third_party(value[1]))
+                target = f"{value[1]}.{name}" if value[1] else None
+                outside = external("outside-chain" if is_doubtful else "outside-import", target)
+                self._add_named(use, replace(outside, capped=is_doubtful), None)
                 return
         # What is only read on the way to something else is guessed at only if it may be a property or a class.
         wanted = roles & ({"property", "nested"} if use.kind == "base" else _NOT_FIELDS)
@@ -255,10 +259,20 @@ class _FileBinder:
         ):
             verdict = members.through_subclasses(receiver.values[0], name) or verdict
         if verdict is None:
-            verdict = members.guessed(use, self.here) if wanted else _without_members(roles)
+            verdict = members.guessed(use, self.here, self._origin(use.receiver)) if wanted else _without_members(roles)
         elif is_read and not (verdict.targets and verdict.outcome != "external"):
             return
         self._add_member(use, verdict, receiver)
+
+    def _origin(self, index: int) -> Flow:
+        """What a chain with a call in it starts from: `Book` for `Book.objects.get(1)`, also through a variable."""
+        has_call = False
+        for _ in range(_LONGEST_CHAIN):
+            term = self.body.terms[index]
+            if term[0] not in _LINKS and not (term[0] == t.UNION and len(term[1]) == 1):
+                break
+            has_call, index = has_call or term[0] == t.CALL, term[1][0]
+        return self.near.flow(index) if has_call else UNKNOWN
 
     def _add_member(self, use: Use, verdict: Verdict, receiver: Flow) -> None:
         in_project = verdict.outcome in ("resolved", "ambiguous")

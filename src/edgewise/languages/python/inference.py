@@ -15,6 +15,8 @@ from edgewise.languages.python.shapes import Table, call_key, last_name, member_
 
 Value = tuple[Any, ...]
 
+_ENUMS = frozenset(f"{OUTSIDE}enum.{name}" for name in ("Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "ReprEnum"))
+
 
 class Inference(Namespaces):
     def summary(self, path: str, term: int, hops: int) -> Flow:
@@ -50,7 +52,7 @@ class Inference(Namespaces):
     def member_of(self, value: Value, name: str) -> Member | None:
         """Where an instance, a class or `super()` finds a name."""
         found = self.member(value[1], name, value[1]) if value[0] == v.SUPER else self.member(value[1], name)
-        if value[0] == v.CLASS and (found is None or found.owner.startswith(OUTSIDE)):
+        if value[0] == v.CLASS and name not in v.OBJECT_MEMBERS and (found is None or found.owner.startswith(OUTSIDE)):
             for owner in self.order(value[1]):
                 if not owner.startswith(OUTSIDE) and (term := self.class_shape(owner)[1].metaclass):
                     metaclasses = self.summary(owner.partition("::")[0], term, 0).values
@@ -74,16 +76,24 @@ class Inference(Namespaces):
         table = self.project.interface(path).terms
         if name in shape.members and table[shape.members[name]][0] == t.DEFINED:
             return self._bound(self.summary(path, shape.members[name], 0), receiver, hops)
+        if name in shape.members and name[0] != "_" and not _ENUMS.isdisjoint(self.order(member.owner)):
+            declared = self.summary(path, shape.members[name], 0)
+            is_annotated = declared.step == Step.DECLARED
+            return declared if is_annotated else Flow(((v.INSTANCE, member.owner, v.EXACT),), Step.ASSIGNED)
         flows = (
             [self._bound(self.summary(path, shape.members[name], hops), receiver, hops)]
             if name in shape.members
             else []
         )
-        if not flows or flows[0].step != Step.DECLARED:
-            for owner in self.order(receiver[1]) if receiver[0] != v.CLASS else (member.owner,):
-                if not owner.startswith(OUTSIDE) and (term := self.class_shape(owner)[1].fields.get(name)):
-                    flows.append(self.summary(owner.partition("::")[0], term, hops))
-                    break
+        order = self.order(receiver[1]) if receiver[0] != v.CLASS else (member.owner,)
+        for owner in order:
+            if not owner.startswith(OUTSIDE) and (term := self.class_shape(owner)[1].fields.get(name)):
+                assigned = self.summary(owner.partition("::")[0], term, hops)
+                if not flows or flows[0].step != Step.DECLARED:
+                    flows.append(assigned)
+                elif assigned.step == Step.DECLARED and member.owner in order[order.index(owner) + 1 :]:
+                    flows = [assigned]  # A subclass declares it anew.
+                break
         found = union(flows)
         if found.step == Step.DECLARED:
             return found
@@ -100,6 +110,8 @@ class Inference(Namespaces):
                 flows.append(Flow(((v.BOUND, value[1], receiver),)))
             elif value[0] == v.INSTANCE and (getter := self.member(value[1], "__get__")) and not getter.doubtful:
                 flows.append(UNKNOWN)
+            elif value[0] == v.FOREIGN and flow.step != Step.DECLARED and v.is_third_party(value[1]):
+                flows.append(UNKNOWN)  # It may be a descriptor, as the fields of object mappers are.
             else:
                 flows.append(Flow((value,)))
         return union([*flows, UNKNOWN] if flow.open else flows).through(flow.step)

@@ -3,6 +3,7 @@
 from functools import cached_property, lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from edgewise.binding.flow import STEP_EVIDENCE, UNKNOWN, Flow, Step
 from edgewise.binding.guessing import MOST_EXAMINED, Clues, guess, likeness
@@ -23,7 +24,7 @@ _MOST_NAMED = 400
 class Definer(Struct, frozen=True, gc=False):
     """A class with a member of some name. `target` is None for a field, and `root` is what it overrides.
 
-    `parameters` is None where a call cannot be checked against them.
+    `parameters` is None where a call cannot be checked against them. An `open` class has a base with unknown members.
     """
 
     owner: str
@@ -36,6 +37,7 @@ class Definer(Struct, frozen=True, gc=False):
     in_test: bool
     subtypes: int
     parameters: tuple[Parameter, ...] | None
+    open: bool
 
 
 class Surroundings:
@@ -98,6 +100,7 @@ class Members:
             is_test_file(path),
             self._subtype_count(last_name(owner)),
             function.parameters if function and not function.wrapped else None,
+            any(b.startswith(OUTSIDE) and v.members_of_built_in(b[1:]) is None for b in self.inference.order(owner)),
         )
 
     @remembered(0)
@@ -169,7 +172,7 @@ class Members:
                 lost = True
         evidence = STEP_EVIDENCE[receiver.step]
         if targets:
-            return self._of_targets(list(targets), receiver, name, lost or bool(outside), doubtful)
+            return self._of_targets(list(targets), receiver, name, lost, bool(outside), doubtful)
         if fields and not lost:
             return unresolved("field-value")
         if outside and not lost:
@@ -177,15 +180,23 @@ class Members:
             evidence = (
                 "outside-base" if of_base else "outside-type" if receiver.step <= Step.ASSIGNED else "outside-flow"
             )
-            return external(evidence, outside[0] if len(set(outside)) == 1 else None)
+            verdict = external(evidence, outside[0] if len(set(outside)) == 1 else None)
+            is_made = not of_base and receiver.step != Step.DECLARED and any(map(v.is_third_party, outside))
+            # A library's object may be a proxy for one of the project's.
+            is_doubtful = is_made and name not in v.COMMON_MEMBERS and "method" in self.roles(name)
+            return replace(verdict, evidence="outside-object", capped=True) if is_doubtful else verdict
         return None
 
-    def _of_targets(self, targets: list[str], receiver: Flow, name: str, partial: bool, doubtful: bool) -> Verdict:
+    def _of_targets(
+        self, targets: list[str], receiver: Flow, name: str, lost: bool, outside: bool, doubtful: bool
+    ) -> Verdict:
+        """The receiver may also be something that was `lost` on the way, or of an `outside` type."""
+        partial = lost or outside
         if len(targets) > 1 and receiver.step > Step.DECLARED:
             targets = self._common(targets, name)
         if partial and receiver.step > Step.DECLARED:
             roots = {self._root(target, name): 1.0 for target in targets}
-            return ranked("partial-flow", roots, float(name in v.COMMON_MEMBERS))
+            return ranked("partial-flow", roots, (name in v.COMMON_MEMBERS) + 2.0 * outside)
         if len(targets) > 1 and receiver.step > Step.ASSIGNED:
             return ranked("flow-union", dict.fromkeys(targets, 1.0))
         if receiver.step >= Step.RETURNED and (root := self._root(targets[0], name)) != targets[0]:
@@ -229,16 +240,18 @@ class Members:
                 weights[target] = weights.get(target, 0) + 1
         return ranked("subclass-member", weights, elsewhere) if weights else None
 
-    def guessed(self, use: Use, here: Surroundings) -> Verdict:
+    def guessed(self, use: Use, here: Surroundings, origin: Flow) -> Verdict:
+        """`origin` is what the receiver was got from. A class that hands something out mostly hands out its own."""
         name, is_call, arguments = use.name, use.kind == "call", use.arguments
+        made_by = [self.inference.member(value[1], name) for value in origin.values if value[0] == v.CLASS]
+        named = [last_name(member.owner) for member in made_by if member and not member.owner.startswith(OUTSIDE)]
+        hint = named[0] if named else use.receiver_name
         others = frozenset([other for other in here.members_used.get(use.receiver, ()) if other != name][:6])
         owners = self._owners(name, not is_call)
         capped = len(owners) > MOST_EXAMINED
         if capped:
             near = [owner for path, _, owner in owners if path == here.path or path in here.imports]
-            alike = [
-                owner for _, type_name, owner in owners[:_MOST_NAMED] if likeness(use.receiver_name, type_name) == 2
-            ]
+            alike = [owner for _, type_name, owner in owners[:_MOST_NAMED] if likeness(hint, type_name) == 2]
             chosen = list(dict.fromkeys(near + alike))[:MOST_EXAMINED]
             definers = tuple(self._definer(owner, name) for owner in chosen)
         else:
@@ -254,11 +267,12 @@ class Members:
             shared = len(others & self._all_members(each.owner)) if others else 0
             nearness = 3 if each.path == here.path else 2 if each.path in here.imports else each.folder == here.folder
             fits = arguments is None or each.parameters is None or _fits(arguments, each.parameters)
-            known = nearness, shared, len(others) - shared, bool(each.root), fits, each.in_test and not here.in_test
+            missing = 0 if each.open else len(others) - shared
+            known = nearness, shared, missing, bool(each.root), fits, each.in_test and not here.in_test
             clues.append(Clues(each.target, each.type_name, *known, each.root, each.subtypes, each.target == caller))
         common = [len(others & members) for members in v.COMMON_TYPES if name in members]
         built_in = (max(common), len(others) - max(common)) if common else None
-        return guess(use.receiver_name, clues, built_in, capped=capped)
+        return guess(hint, clues, built_in, capped=capped)
 
     @remembered(frozenset())
     def _all_members(self, class_id: str) -> frozenset[str]:

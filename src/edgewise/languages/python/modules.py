@@ -86,6 +86,10 @@ class Modules:
         in_package = any(self._file(f"{above}/__init__") for above in folders_above(own))
         near = roots if is_standard or in_package else [own, *roots]
         found = self._descend(Module(None, tuple(dict.fromkeys(near)), ""), dotted)
+        if near is not roots and (not found.path or (own != folder and own.rpartition("/")[2] == top)):
+            # The folder may be a namespace package itself, which holds a module of its own name.
+            rooted = self._descend(Module(None, tuple(roots), ""), dotted)
+            found = rooted if rooted.path or rooted.folders else found
         if found.path or is_standard:
             return found if found.path else Module(None, (), dotted)
         if found.folders or self.inside(Module(None, tuple(near), ""), top).path:

@@ -10,7 +10,7 @@ from edgewise.languages.python import terms as t
 from edgewise.languages.python import values as v
 from edgewise.languages.python.layout import Layout
 from edgewise.languages.python.modules import Module, Modules
-from edgewise.languages.python.shapes import Class, Function, Interface, Table, base_key, last_name
+from edgewise.languages.python.shapes import Class, Function, Interface, Table, base_key, last_name, member_key
 
 _MOST_SUBCLASSES = 24
 
@@ -39,7 +39,7 @@ class Member(Struct, frozen=True, gc=False):
 
 OUTSIDE = "!"
 UNKNOWN_BASE = "!?"
-_ROUTES = ("", "import", "star-import", "loose-import")
+_ROUTES = ("", "import", "star-import", "loose-import", "lazy-export")
 
 
 class Namespaces(ABC):
@@ -74,7 +74,9 @@ class Namespaces(ABC):
             offered = self._offered(self.modules.find(path, level, module), term[2])
             return offered or self.bindings(path, table, term[1][1], depth)
         if operation == t.UNION and depth < 4:
-            return tuple(dict.fromkeys(b for inner in term[1] for b in self.bindings(path, table, inner, depth + 1)))
+            # An assignment beside a definition or an import is most often its fallback.
+            usual = sorted(term[1], key=lambda inner: table[inner][0] == t.VARIABLE)
+            return tuple(dict.fromkeys(b for inner in usual for b in self.bindings(path, table, inner, depth + 1)))
         return (Binding("", index),)
 
     @remembered(())
@@ -96,7 +98,15 @@ class Namespaces(ABC):
         inner = self.modules.inside(module, name)
         if inner.path or inner.folders or not module.path:
             return (_of_module(inner),)
-        return self._from_outside_star(module.path, name)
+        return self._lazy(module, name) or self._from_outside_star(module.path, name)
+
+    def _lazy(self, package: Module, name: str) -> tuple[Binding, ...]:
+        """A package with a `__getattr__` most likely hands out the one definition of the name that is in it."""
+        if not package.path or not package.folders or "__getattr__" not in self.project.interface(package.path).names:
+            return ()
+        posted, inside = self.project.postings(member_key(name)), f"{package.folders[0]}/".lstrip("/")
+        paths = [path for path, entries in posted if path.startswith(inside) and ["", "global"] in entries]
+        return _routed(self._own(paths[0], name), "lazy-export") if len(paths) == 1 else ()
 
     def _own(self, path: str, name: str) -> tuple[Binding, ...]:
         interface = self.project.interface(path)

@@ -1,5 +1,7 @@
 """Reads the statements that bind names or branch."""
 
+import re
+
 from tree_sitter import Node
 
 from edgewise.languages.python import terms as t
@@ -10,6 +12,8 @@ from edgewise.syntax.parsing import one_line, text
 from edgewise.workspace.source import Source
 
 _SEQUENCE_TARGETS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
+_VERSION_TEST = re.compile(r"sys\.version_info(?:\[:2\])? *(<|>=|>) *\((\d+),? *(\d*),?\)")
+_OLDEST_PYTHON = (3, 10)
 _COMPREHENSIONS = {"list_comprehension": "list", "set_comprehension": "set", "dictionary_comprehension": "dict"}
 
 
@@ -244,18 +248,24 @@ class StatementReader(ExpressionReader):
     def read_if_statement(self, node: Node) -> int:
         scope = self.scope
         ends: list[State] = []
+        outdated: list[State] = []
+        reaching = ends
         for clause in (node, *node.children_by_field_name("alternative")):
             condition = clause.child_by_field_name("condition")
             if condition is None:
-                self.branch(scope.state, clause, ends)
+                self.branch(scope.state, clause, reaching)
                 break
             self.value(condition)
             otherwise = scope.state | self.checks(condition, False)
-            self.branch(scope.state | self.checks(condition, True), clause.child_by_field_name("consequence"), ends)
-            scope.state = otherwise
+            holds = _holds_for_today(condition) if self._data.startswith(b"sys.v", condition.start_byte) else None
+            taken = scope.state | self.checks(condition, True)
+            self.branch(taken, clause.child_by_field_name("consequence"), outdated if holds is False else reaching)
+            scope.state, reaching = otherwise, outdated if holds else reaching
         else:
-            ends.append(scope.state)
-        scope.join(ends)
+            reaching.append(scope.state)
+        scope.join(ends or outdated)
+        for state in outdated:
+            scope.state = state | scope.state
         return t.ANYTHING
 
     def read_for_statement(self, node: Node) -> int:
@@ -386,3 +396,11 @@ class StatementReader(ExpressionReader):
         return self.container(_COMPREHENSIONS.get(node.type, "generator"), [element], keys)
 
     read_set_comprehension = read_dictionary_comprehension = read_generator_expression = read_list_comprehension
+
+
+def _holds_for_today(condition: Node) -> bool | None:
+    """The outcome of a test of Python's version, if it is the same for every version that is still supported."""
+    test = _VERSION_TEST.fullmatch(text(condition))
+    if not test or (version := (int(test[2]), int(test[3] or 0))) > _OLDEST_PYTHON:
+        return None
+    return None if test[1] == ">" and version == _OLDEST_PYTHON else test[1] != "<"

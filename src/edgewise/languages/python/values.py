@@ -4,6 +4,7 @@ import builtins
 import collections
 import io
 import re
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -45,6 +46,10 @@ COMMON_MEMBERS = frozenset().union(*COMMON_TYPES) - OBJECT_MEMBERS
 
 def foreign(type_name: str = "", step: int = Step.ASSIGNED) -> Flow:
     return Flow(((FOREIGN, type_name),), step)
+
+
+def is_third_party(qualified_name: str) -> bool:
+    return bool(qualified_name) and qualified_name.partition(".")[0] not in sys.stdlib_module_names
 
 
 def container(kind: str, elements: Flow, keys: Flow = UNKNOWN) -> Flow:

@@ -1,0 +1,4 @@
+def __getattr__(name):
+    from . import loading
+
+    return getattr(loading, name)

@@ -1,0 +1,7 @@
+from verse import config
+from verse.config.loading import load
+from verse.verse import Verse
+
+load()  # direct
+config.load()
+Verse()
