@@ -253,3 +253,20 @@ def test_source_of_a_changed_file_is_left_out(tmp_path):
         assert "changed since indexing" in answer.warnings[0]
         assert graph.show("f")[0].source is None
         assert "not searched" in graph.find("f", text=True).warnings[0]
+
+
+def test_a_dispatch_at_a_guessed_site_names_the_base_that_it_goes_through(tmp_path):
+    text = """
+        class Alarm:
+            def chime(self): ...
+        class Bell:
+            def chime(self): ...
+        class HandBell(Bell):
+            def chime(self): ...
+        def sound(bell):
+            bell.chime()
+    """
+    with edgewise.open(write(tmp_path, {"a.py": text})) as graph:
+        graph.index()
+        answer = graph.callees("sound", min_confidence=0)
+        assert {detail.through for detail in answer.details} == {None, "a.py::Bell.chime"}

@@ -6,7 +6,8 @@ import edgewise
 from support import run, write
 
 PROJECT = {
-    "pay/__init__.py": "from .ways import Card as Plastic, Till\n",
+    "pay/__init__.py": "from .ways import Card as Plastic, Till\nfrom .coins import *\n",
+    "pay/coins.py": "class Penny: ...\n",
     "pay/ways.py": """
         import threading
         from typing import Protocol
@@ -123,6 +124,7 @@ def test_the_callees_of_a_class_say_that_its_members_are_left_out(graph):
     [
         ("pay.Till", "pay/ways.py::Till"),
         ("pay.Till.open", "pay/ways.py::Till.open"),
+        ("pay.Penny", "pay/coins.py::Penny"),
         ("(*Job).Start", "go/job.go::Job.Start"),
         ("ways.py:27", "pay/ways.py::charge"),
     ],

@@ -137,9 +137,11 @@ def _reexported(reader: Reader, found: list[Symbol], names: list[str]) -> list[S
         inside = _names(symbol.id.partition("::")[2])
         if symbol.parent and len(names) > len(inside) and names[-len(inside) :] == inside:
             module = names[: -len(inside)]
+            # A star import has an edge to the module only, so a package is taken to offer a module of its own.
             query = """SELECT s.qualified_name FROM edge_rows e JOIN symbol_rows s ON s.id = e.source
-                WHERE e.kind = 'import' AND e.outcome = 'resolved' AND s.kind = 'module' AND e.target = ?"""
-            importers = reader.rows(query, f"{symbol.path}::{inside[0]}")
+                WHERE e.kind = 'import' AND e.outcome = 'resolved' AND s.kind = 'module'
+                AND (e.target = $1 OR (e.target = $2 AND starts_with($3, s.qualified_name || '.')))"""
+            importers = reader.rows(query, f"{symbol.path}::{inside[0]}", symbol.path, symbol.qualified_name)
             matches += [symbol] * any(_names(name)[-len(module) :] == module for (name,) in importers)
     return matches
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from edgewise.errors import UsageError
 from edgewise.model import SURE, Edge, Symbol, counted
-from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, hiders
+from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, closure, hiders
 from edgewise.query.naming import last_name
 from edgewise.query.reader import SITES, Reader, among, checked_confidence, checked_limit, edge_order
 from edgewise.query.records import Detail, Relations
@@ -321,8 +321,17 @@ def _static_targets(reader: Reader, edges: Sequence[Edge]) -> dict[Edge, str]:
     if not overrides:
         return {}
     rows = reader.lookup(SITES, "name", (edge.name for edge in overrides))
-    targets = {row[:3]: row[4] for row in sorted((row for row in rows if row[8] is not None), reverse=True)}
-    return {edge: targets[position(edge)] for edge in overrides if position(edge) in targets}
+    candidates = defaultdict(list)
+    for row in sorted((row for row in rows if row[8] is not None), key=lambda row: (-row[9], row[4])):
+        candidates[row[:3]].append(row[4])
+    found = {}
+    for edge in overrides:
+        targets = candidates[position(edge)]
+        if len(targets) > 1:
+            bases = closure([edge.target or ""], reader.kept(Hierarchy).bases)
+            targets = [each for each in targets if each in bases]
+        found |= {edge: targets[0]} if targets else {}
+    return found
 
 
 def chain(reader: Reader, subject: str, edges: Sequence[Edge], warnings: Sequence[str], **counts: int) -> Relations:
