@@ -15,6 +15,7 @@ from edgewise.workspace.source import Source
 
 _TAG = re.compile(r"@(\w+)\s*(\{)?")
 _TAG_NAME = re.compile(r"\s*\[?([\w$.]+)")
+_TEMPLATE_NAMES = re.compile(r"\s*\[?([\w$]+(?:[ \t]*,[ \t]*[\w$]+)*)")
 _CLOSURE_MARKS = re.compile(r"^\s*(?:\.\.\.|[?!])|[=?!]\s*$|\.(?=<)|\n\s*\*")
 _SAME_AS = {"unknown": "any", "object": "any", "void": "null", "undefined": "null", "unique symbol": "symbol"}
 
@@ -164,6 +165,7 @@ class Annotations(Walk):
     def documented(self, spelled: str) -> Ref:
         """The type that a JSDoc tag spells. It gives no sites and no symbols."""
         spelled = _CLOSURE_MARKS.sub("", spelled).strip()
+        spelled = re.sub(r"\bObject<", "Record<", spelled)
         if spelled in ("", "*", "Object", "object", "Function", "any", "Array"):
             return 0
         data = f"type T = {spelled}".encode()
@@ -192,5 +194,6 @@ def tags(comment: str) -> Iterator[tuple[str, str, str]]:
         while depth and end < len(comment):
             depth += (comment[end] == "{") - (comment[end] == "}")
             end += 1
-        name = _TAG_NAME.match(comment, end)
-        yield match[1], comment[match.end() : end - 1] if match[2] else "", name[1] if name else ""
+        name = (_TEMPLATE_NAMES if match[1] == "template" else _TAG_NAME).match(comment, end)
+        for each in name[1].split(",") if name else [""]:
+            yield match[1], comment[match.end() : end - 1] if match[2] else "", each.strip()

@@ -94,12 +94,27 @@ class Evaluator(Calls):
         found = self.named(path, term.name, "type", setting) or self.named(path, term.name, "value", setting)
         if found is None:
             return UNKNOWN
+        if not found.places and (meant := self._unimported(path, term.name)):
+            return meant
         if not found.places:
             # What a generic type from outside hands out may be the project's own.
             return found.flow.through(Step.RETURNED if term.arguments else Step.DECLARED)
         arguments = [self.deferred(path, each, setting) for each in term.arguments]
         flows = [flow for place in found.places if (flow := self._type_of(place, arguments)) is not None]
         return flows[0] if len(flows) == 1 else v.intersected(flows) if flows else UNKNOWN
+
+    def _unimported(self, path: str, ref: Ref) -> Flow | None:
+        """JSDoc often names a class of the project that the file does not import."""
+        term = self.term(path, ref)
+        if not isinstance(term, t.Global) or self.interface(path).typed:
+            return None
+        key = t.class_key(term.name)
+        classes = [
+            Instance(holder, each, v.BARE[0])
+            for holder, _ in self.project.postings(key)
+            for each in self.interface(holder).owners[key]
+        ]
+        return Flow((classes[0],), v.INFERRED) if len(classes) == 1 else UNKNOWN if classes else None
 
     def _type_of(self, place: Place, arguments: list[object]) -> Flow | None:
         term = self.at(place)

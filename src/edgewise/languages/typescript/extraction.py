@@ -214,6 +214,10 @@ class _File(Statements):
                 "field" if r == "field" else "export" for r in self._roles(declarations)
             )
         postings: dict[str, object] = {f"member:{name}": sorted(each) for name, each in roles.items() if each}
+        for ref, shape in enumerate(self.terms if not self.typed else ()):
+            if type(shape) is t.Shape and shape.kind == "class" and shape.members and not shape.local:
+                owners.setdefault(t.class_key(shape.name), []).append(ref)
+                postings[t.class_key(shape.name)] = True
         postings |= dict.fromkeys((f"global:{name}" for name in self.globals), True)
         postings |= dict.fromkeys((f"module:{name}" for name in self.modules), True)
         if (

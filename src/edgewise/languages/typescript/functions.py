@@ -106,7 +106,7 @@ class Functions(Annotations):
             return found
         for tag, spelled, name in tags(doc_comment(outermost(whole))):
             if tag in ("param", "arg", "argument"):
-                found[name] = self.documented(spelled)
+                self._document_parameter(found, name, self.documented(spelled))
             elif tag in ("return", "returns"):
                 function.returns = self.documented(spelled)
             elif tag == "type":
@@ -116,6 +116,17 @@ class Functions(Annotations):
             elif tag == "template":
                 function.type_parameters.append(self.template(name, spelled))
         return found
+
+    def _document_parameter(self, found: dict[str, Ref], name: str, declared: Ref) -> None:
+        """A dotted name is that of a member of an earlier parameter."""
+        owner, _, key = name.partition(".")
+        if not key:
+            found[name] = declared
+        elif owner in found and "." not in key:
+            found[owner] = found[owner] or self.add(t.Shape("literal"))
+            shape = self.terms[found[owner]]
+            if isinstance(shape, t.Shape):
+                shape.members[key] = [self.add(t.Variable("", declared, [], "field", optional=True))]
 
     def _signature(self, node: Node, ref: Ref, documented: dict[str, Ref]) -> tuple[Parameter, ...]:
         function = self.terms[ref]
@@ -156,8 +167,9 @@ class Functions(Annotations):
         if rest := pattern.type == "rest_pattern":
             pattern = first_part(pattern) or pattern
         name, owner = text(pattern), self.terms[function]
-        if documented.get(name):
-            declared = self.operation("array", documented[name]) if rest else documented[name]
+        by_position = list(documented.values())[len(owner.parameters) :] if pattern.type != "identifier" else []
+        if given := documented.get(name) or next(iter(by_position), 0):
+            declared = self.operation("array", given) if rest else given
         optional = default is not None or node.type == "optional_parameter"
         values = [self.visit(default, declared)] if default else []
         ref = self.add(t.Parameter(function, len(owner.parameters), declared, values, optional, rest))

@@ -250,7 +250,7 @@ class Interface(Struct, array_like=True):
     """`assigned` is the value of `module.exports` or `export =`, and `stars` are the `export *` specifiers.
 
     `modules` are those declared by name. `owners` lists the shapes that have a callable member of a name, and
-    `calls` the calls of a name whose arguments may flow into untyped parameters.
+    under `class_key` a JavaScript file's classes. `calls` are those whose arguments may flow into untyped parameters.
     """
 
     terms: list[AnyTerm]
@@ -286,6 +286,10 @@ class Body(Struct, array_like=True):
     terms: list[AnyTerm]
     uses: list[Use]
     callables: list[tuple[str, str, int, int]]
+
+
+def class_key(name: str) -> str:
+    return f"class {name}"
 
 
 def is_in_space(term: Term, space: Space) -> bool:
