@@ -215,6 +215,20 @@ def test_an_update_equals_a_clean_build(tmp_path):
         before = updated
 
 
+def test_a_body_without_a_doc_takes_its_prototypes(tmp_path):
+    header = "// Opens.\nint open_it();\n// Declared.\nint shut();\nstruct A {\n// Counts.\nint f(int);\nint f();\n};\n"
+    source = '#include "a.h"\nint open_it() {}\n// Defined.\nint shut() {}\nint A::f(int) {}\nint A::f() {}\n'
+    with edgewise.open(write(tmp_path, {"a.h": header, "a.cc": source, "b.cc": "static int open_it() {}"})) as graph:
+        for word in ("Opens", "Unlocks"):
+            write(tmp_path, {"a.h": header.replace("Opens", word)})
+            graph.index()
+            assert {row[0]: row[1] for row in graph.sql("SELECT id, doc FROM symbols WHERE doc IS NOT NULL")} == {
+                "a.cc::open_it": f"{word}.",
+                "a.cc::shut": "Defined.",
+                "a.cc::A.f(int)": "Counts.",
+            }
+
+
 def test_the_oracle(tmp_path):
     files = {
         "a.h": "struct A { A(int); virtual int f(); };\nstruct B : A { int f(); };\n#define ID(x) x\n",

@@ -99,7 +99,7 @@ class Bound(Struct, array_like=True):
     symbol that only declares another, as a C prototype does, to that other. `parents` moves a symbol under one
     that is not around it in the text. `shadows` pairs a method with one that it hides in a class of this file
     without an `overrides` edge to say so, as a mixin's does. `entries` are the symbols that a project file names
-    as entry points.
+    as entry points. `docs` gives a symbol without a doc that of its declaration elsewhere.
     """
 
     sites: list[Site]
@@ -109,6 +109,7 @@ class Bound(Struct, array_like=True):
     parents: dict[str, str] = {}
     shadows: list[tuple[str, str]] = []
     entries: list[str] = []
+    docs: dict[str, str] = {}
 
 
 def resolved(evidence: str, *targets: str) -> Verdict:

@@ -88,7 +88,7 @@ def _symbol_rows(file: FileState, definitions: list[Definition], bound: Bound) -
             d.end_line,
             bound.parents.get(d.id) or bound.merged.get(d.parent or "", d.parent),
             d.signature,
-            d.doc,
+            d.doc or bound.docs.get(d.id),
             d.start_line,
             None if d.parameters is None else msgspec.json.encode(d.parameters).decode(),
             ",".join((*d.traits, "entry") if d.id in bound.entries else d.traits),

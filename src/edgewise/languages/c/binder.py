@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import msgspec
+
 from edgewise.binding.project import Project
 from edgewise.binding.sites import Bound, Site, Verdict, external, ranked, resolved
 from edgewise.languages.c import shapes
@@ -21,7 +23,7 @@ class CBinder:
 
     def bind(self, path: str, body: Body) -> Bound:
         view = View(self._index, path, body)
-        bound = Bound([], [], merged={}, parents={})
+        bound = Bound([], [], merged={}, parents={}, docs=dict(_docs(view)))
         self._includes(view, bound)
         for entry, _, _ in body.functions:
             if (target := next(iter(view.bodies(entry)))) != entry.id:
@@ -55,6 +57,14 @@ class CBinder:
             bound.imports += paths
             # Without stated flags, the server's include folders are only our own guess again.
             bound.sites.append(Site("import", line, column, spelling[1:], view.path, verdict, ask=len(paths) > 1))
+
+
+def _docs(view: View) -> Iterator[tuple[str, str]]:
+    """The doc of a prototype in sight, for each body that has none of its own."""
+    for name, identifier in view.body.undocumented:
+        for path, value in view.index.project.postings(shapes.doc_key(name)):
+            prototypes = msgspec.convert(value, list[tuple[Entry, str]]) if path in view.paths else []
+            yield from ((identifier, doc) for entry, doc in prototypes if identifier in view.bodies(entry))
 
 
 def _methods(view: View, scopes: Scopes, bound: Bound) -> None:

@@ -71,6 +71,8 @@ class Collection:
         self.public: dict[str, list[Entry]] = {}
         self.usings: list[tuple[Scope, Type]] = []
         self.functions: list[tuple[Entry, int, int]] = []
+        self.undocumented: list[Entry] = []
+        self.docs: dict[str, list[tuple[Entry, str]]] = {}
         self.spans: list[tuple[int, int, str]] = []
         self.named: set[int] = set()
         self.has_methods = False
@@ -82,6 +84,12 @@ class Collection:
         is_opaque = entry.kind == "class" and not entry.flags & shapes.INTERNAL
         table = self.public if not local and (self.is_header or linked or is_opaque) else self.private
         table.setdefault(entry.name, []).append(entry)
+
+    def note_doc(self, function: Entry, doc: str | None) -> None:
+        if doc and not function.flags & shapes.HAS_BODY:
+            self.docs.setdefault(shapes.doc_key(function.name), []).append((function, doc))
+        elif not doc and function.flags & shapes.HAS_BODY:
+            self.undocumented.append(function)
 
 
 class Declarations:
@@ -391,6 +399,7 @@ class Declarations:
         self._all.enter(entry, around.local)
         if self._all.cpp or not entry.flags & shapes.HAS_BODY:
             self._all.functions.append((entry, symbol.line, symbol.column))
+        self._all.note_doc(entry, symbol.doc)
         return symbol
 
     def _is_first_declaration(self, entry: Entry) -> bool:

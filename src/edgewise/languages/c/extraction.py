@@ -69,6 +69,11 @@ def _extract(source: Source, text: Text, cpp: bool) -> tuple[Facts[Interface, Bo
     _mark(found)
     includes = [(name, *text.position(offset)) for name, offset in text.includes]
     guards = [(text.line(offset), guard) for offset, guard in text.guards]
+    undocumented = [
+        (entry.name, entry.id)
+        for entry in found.undocumented
+        if not entry.flags & shapes.INTERNAL or shapes.doc_key(entry.name) in found.docs
+    ]
     facts = Facts(
         definitions.all,
         Interface(
@@ -76,8 +81,8 @@ def _extract(source: Source, text: Text, cpp: bool) -> tuple[Facts[Interface, Bo
             found.usings,
             found.private,
         ),
-        Body(cpp, includes, guards, macros, found.functions, passages, bodies.contexts, bodies.steps),
-        {shapes.file_key(path): 0, **found.public},
+        Body(cpp, includes, guards, macros, found.functions, undocumented, passages, bodies.contexts, bodies.steps),
+        {shapes.file_key(path): 0, **found.public, **found.docs},
         _surface(source, found),
         skeleton.error_offset and text.line(skeleton.error_offset),
         "cpp" if cpp else "c",

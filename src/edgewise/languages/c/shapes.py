@@ -28,6 +28,11 @@ def file_key(path: str) -> str:
     return "/" + path.rpartition("/")[2]
 
 
+def doc_key(name: str) -> str:
+    """The key of the postings that hold a name's prototypes with their docs. Only the body's file looks there."""
+    return "?" + name
+
+
 class Layout(Struct):
     """The include folders and macros that the project's own flags state, by folder."""
 
@@ -191,6 +196,7 @@ class Body(Struct, array_like=True):
     """`guards` holds each line from which another guard holds, and `macros` each `#define` and `#undef` (None).
 
     `functions` are those that may be merged, moved under a class or override, with their line and column.
+    `undocumented` are the names and ids of the functions whose body has no doc.
     """
 
     cpp: bool
@@ -198,6 +204,7 @@ class Body(Struct, array_like=True):
     guards: list[tuple[int, Guard]]
     macros: dict[str, list[tuple[int, str | None]]]
     functions: list[tuple[Entry, int, int]]
+    undocumented: list[tuple[str, str]]
     passages: list[Passage]
     contexts: list[Context]
     steps: list[Step]
