@@ -156,6 +156,11 @@ def test_conditions():
     ]
 
 
+def test_conditions_assume_a_recent_library_and_the_languages_features():
+    clauses = ["SSL_VERSION < 3", "SSL_VERSION >= 3", "__has_feature(cxx_rtti)", "__has_feature(thread_sanitizer)"]
+    assert [evaluate(each, lambda *_: None) for each in clauses] == [0, 0, 1, 0]
+
+
 def test_stated_flags_choose_the_header_and_the_branch(tmp_path):
     header = "#ifdef WIDE\n#define width() 2\n#else\n#define width() 1\n#endif\n"
     command = {"directory": str(tmp_path / "build"), "file": "../main.c", "command": "cc -I ../two -DWIDE -c ../main.c"}

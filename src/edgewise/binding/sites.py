@@ -75,6 +75,7 @@ class Site(Struct, array_like=True, gc=False):
     or a plain read. `ask` is False where a server's go-to-definition cannot help. At a call, `virtual` says that an
     override of the target may run instead, and `receiver` is the id of the receiver's type, if it is known.
     `untyped` says that the receiver comes only from parameters and results without an annotation.
+    `ask_at` is the line and column to ask a server about, where that is not the name's.
     """
 
     kind: SiteKind
@@ -89,6 +90,7 @@ class Site(Struct, array_like=True, gc=False):
     virtual: bool = False
     receiver: str | None = None
     untyped: bool = False
+    ask_at: tuple[int, int] | None = None
 
 
 class Bound(Struct, array_like=True):

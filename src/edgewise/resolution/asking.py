@@ -257,7 +257,7 @@ class Asker:
                 sites = {(site.line, site.column): site for site in (self._probes[path] if with_probes else ())}
                 sites |= self._questions(path)
                 empty = {place: ServerAnswer() for place, site in sites.items() if spares_untyped and site.untyped}
-                sites = {place: site for place, site in sites.items() if place not in empty}
+                sites = {site.ask_at or place: site for place, site in sites.items() if place not in empty}
                 if not sites:
                     unasked.append((path, empty))
                 elif document := self._document(path, list(sites)):
@@ -271,7 +271,8 @@ class Asker:
             if reply.locations is None:
                 refusals.append(f"{path}:{site.line}: {reply.error}")
             else:
-                found[reply.position] = self._reader.read(session, reply.document.language, site, reply.locations)
+                answer = self._reader.read(session, reply.document.language, site, reply.locations)
+                found[site.line, site.column] = answer
             if not sites:
                 del waiting[reply.document.path]
                 yield path, found

@@ -29,7 +29,7 @@ _UNEXPOSED, _NAME, _MEMBER, _CALL, _BRACKETS, _UNARY, _CAST, _NEW, _EXPANSION = 
     134,
     502,
 )
-_MACRO = 501
+_OVERRIDE, _MACRO = 405, 501
 _FUNCTIONS = (_FUNCTION, _METHOD, _CONSTRUCTOR, _DESTRUCTOR, _CONVERSION, _FUNCTION_TEMPLATE)
 _RECORDS = (_STRUCT, _UNION, _CLASS, _ENUM, _CLASS_TEMPLATE)
 _TEMPLATE_PARAMETERS = (27, 28, 29)
@@ -158,7 +158,8 @@ class Reading:
             for other in others:
                 other._tu = cursor._tu
             meanings = [meaning for other in others if (meaning := self._meaning(other)).in_project]
-            self._add("overrides", cursor, cursor.spelling, *meanings or [_Meaning()])
+            if others or _has_known_bases(cursor):
+                self._add("overrides", cursor, cursor.spelling, *meanings or [_Meaning()])
 
     def _use(self, cursor: Cursor, is_called: bool) -> None:
         named = cursor.referenced
@@ -265,6 +266,12 @@ class Reading:
 
 def _is_construction(cursor: Cursor) -> bool:
     return cursor._kind_id == _CALL and cursor.referenced is not None and cursor.referenced._kind_id == _CONSTRUCTOR
+
+
+def _has_known_bases(method: Cursor) -> bool:
+    """Asked where clang finds nothing overridden, as it does with a template's bases and after an error."""
+    is_marked = any(child._kind_id == _OVERRIDE for child in method.get_children())
+    return not is_marked and method.lexical_parent._kind_id != _CLASS_TEMPLATE
 
 
 def _pattern(cursor: Cursor) -> Cursor:

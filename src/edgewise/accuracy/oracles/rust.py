@@ -171,8 +171,9 @@ class _Reader:
         if len(fitting) > 1 and fitting[0][0] == fitting[1][0]:
             return None
         chosen = self._targets(fitting[0][1])
-        # For a type parameter, its bound and an impl for any type are equally good.
-        also = self._targets(callee) if _PARAMETER.fullmatch(call.subject) or call.subject.startswith("dyn") else []
+        # For a type that only its bounds describe, the bound and an impl for any type are equally good.
+        is_opaque = _PARAMETER.fullmatch(call.subject) or call.subject.startswith(("dyn", "Alias("))
+        also = self._targets(callee) if is_opaque else []
         return chosen and chosen + (also or [])
 
     def _fitting(self, call: Call, callee: Name) -> Iterator[tuple[int, Name]]:

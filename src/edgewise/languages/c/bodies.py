@@ -24,6 +24,8 @@ _LITERALS = {
     "false": _BOOL,
     "null": Type("nullptr"),
 }
+# A macro in place of a statement, with no semicolon, would be read as the type of a declaration.
+_BARE_MACRO = re.compile(r"(?<=[;{}])\s++[A-Z][A-Z0-9]*+_[A-Z0-9_]++(?=[ \t]*+\r?\n\s*+[A-Za-z_])")
 _FRACTION = re.compile(r"(?!0x)[\d']*[.e]")
 
 
@@ -52,6 +54,8 @@ class Bodies:
             self._reader.specified(node, self._note)
             for each in node.children_by_field_name("declarator"):
                 self._note_parameters(each)
+        elif node.parent and node.parent.type in SPECIFIERS:
+            self._reader.name(node, self._note)
         elif not node.type.endswith("declaration"):
             self._reader.type(node, self._note)
         else:
@@ -72,10 +76,24 @@ class Bodies:
         self.steps.append(step)
         return len(self.steps) - 1
 
+    def _called(
+        self, operation: Operation, of: Type, arguments: tuple[int, ...], word: Node, listed: Node | None
+    ) -> int:
+        step = self._add(operation, of, arguments, word)
+        if listed is not None:
+            self.steps[step].bracket = self._all.text.position(listed.start_byte + self._reader.base)
+        return step
+
     def _note(self, named: Type, word: Node) -> None:
-        if word.type != "primitive_type" and named.name:
+        # A macro's call in place of a type is left to the scanner.
+        is_macro = named.name.isupper() and len(named.name) > 2 and self._follows(word) == "("
+        if word.type != "primitive_type" and named.name and not is_macro:
             self.steps[self._add("type_ref", named, (), word)].arrow = word.type == "namespace_identifier"
             self._all.named.add(word.start_byte + self._reader.base)
+
+    def _follows(self, node: Node) -> str:
+        end = node.end_byte + self._reader.base
+        return self._all.text.code[end : end + 8].lstrip()[:1]
 
     def _declare(self, name: Node | None, step: int) -> None:
         if name is not None:
@@ -83,11 +101,7 @@ class Bodies:
             self._all.named.add(name.start_byte + self._reader.base)
 
     def _note_parameters(self, declarator: Node | None) -> None:
-        """The types within the type of a pointer to a function."""
-        while declarator is not None:
-            if declarator.type == "function_declarator":
-                list(self._reader.parameters(declarator, self._note))
-            declarator = declarator.child_by_field_name("declarator")
+        self._reader.note_parameters(declarator, self._note)
 
     def _parameters(self, function: Node) -> None:
         for node, declared in self._reader.parameters(function, self._note):
@@ -147,7 +161,8 @@ class Bodies:
         end = self._all.skeleton.blocks.get(start)
         if end is None or self._reader.base:
             return node
-        root = parse("cpp", f"{prefix}{self._all.text.code[start:end]};".encode())
+        code = _BARE_MACRO.sub(lambda match: " " * len(match[0]), self._all.text.code[start:end])
+        root = parse("cpp", f"{prefix}{code};".encode())
         self._reader = Reader(self._all.text.original, start - len(prefix))
         return root.descendant_for_byte_range(len(prefix), len(prefix) + end - start) or root
 
@@ -188,6 +203,7 @@ class Bodies:
             value = value or node.child_by_field_name("value")
             arguments: tuple[int, ...] | None = None
             if function and not in_body:
+                self._note_parameters(function if node.parent and node.parent.type == "friend_declaration" else None)
                 continue
             if function:
                 arguments = self._misread_arguments(function)
@@ -202,7 +218,8 @@ class Bodies:
             if of.name == "auto":
                 step = self._add("deduced", of, (given,))
             elif is_made and arguments is not None and not of.pointers and not of.reference and of is not CALLABLE:
-                step = self._add("construct", of, arguments, word)
+                listed = function.child_by_field_name("parameters") if function else value
+                step = self._called("construct", of, arguments, word, listed)
             else:
                 step = self._add("typed", of)
             if in_body:
@@ -295,7 +312,7 @@ class Bodies:
             return self._add("typed", named.arguments[0])
         if not named.owner and named.name in self._locals:
             return self._add("invoke", named, (self._locals[named.name], *arguments), word)
-        step = self._add("call", named, arguments, word)
+        step = self._called("call", named, arguments, word, listed)
         self.steps[step].arrow = is_bracketed
         return step
 
@@ -304,18 +321,20 @@ class Bodies:
         specifier, is_new = node.child_by_field_name("type"), node.type == "new_expression"
         self._field(node, "placement")
         self._field(node, "declarator")
-        arguments = self._arguments(node.child_by_field_name("arguments" if is_new else "value"))
+        listed = node.child_by_field_name("arguments" if is_new else "value")
+        arguments = self._arguments(listed)
         if specifier is None:
             return -1
         named, word = self._reader.name(specifier, self._note)
-        if named is UNKNOWN or word.type == "primitive_type":
+        if named is UNKNOWN or word.type == "primitive_type" or self._follows(specifier) == "*":
             of = self._reader.type(specifier, self._note)
             return self._add("literal", replace(of, pointers=of.pointers + is_new))
-        return self._add("new" if is_new else "call", named, arguments, word)
+        return self._called("new" if is_new else "call", named, arguments, word, listed)
 
     def _initialiser(self, node: Node) -> int:
         named, word = self._reader.name(node.named_children[0], self._note)
-        return self._add("initialise", named, self._arguments(node.named_children[-1]), word)
+        listed = node.named_children[-1]
+        return self._called("initialise", named, self._arguments(listed), word, listed)
 
     def _cast(self, node: Node) -> int:
         self._field(node, "value")

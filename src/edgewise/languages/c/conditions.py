@@ -1,6 +1,7 @@
-"""Evaluates the clause of an `#if`, as a compiler for Linux on x86-64 would.
+"""Evaluates the clause of an `#if`, as clang for Linux on x86-64 would.
 
-The platform is fixed so that an index is the same on every machine. It only ranks the definitions of a name.
+The platform is fixed so that an index is the same on every machine, and the compiler is the one behind layer 2.
+It only ranks the definitions of a name.
 """
 
 import operator
@@ -8,11 +9,23 @@ import re
 from collections.abc import Callable
 from functools import lru_cache, partial
 
+from edgewise.languages.c.shapes import words
+
+# Portable code tests for these, and defines them itself where they are lacking.
+_OF_THE_SYSTEM = words(
+    """va_copy offsetof alloca EDOM EINTR EAGAIN EWOULDBLOCK ENOTSUP EOVERFLOW O_CLOEXEC O_NONBLOCK O_NOFOLLOW
+    FD_CLOEXEC SOCK_CLOEXEC SOCK_NONBLOCK AF_INET6 AF_UNIX MAP_ANONYMOUS MAP_ANON CLOCK_MONOTONIC CLOCK_REALTIME
+    SIGPIPE SIGALRM SA_RESTART S_ISDIR S_ISREG S_ISLNK S_ISCHR S_ISBLK S_ISFIFO S_ISSOCK WIFEXITED WEXITSTATUS
+    INT64_C UINT64_C PRId64 PRIu64 PTHREAD_BARRIER_SERIAL_THREAD _POSIX_THREADS _POSIX_TIMERS
+    _POSIX_READER_WRITER_LOCKS timeradd timersub timercmp timerclear timerisset"""
+)
 PREDEFINED = {
     "__STDC__": "1",
     "__STDC_VERSION__": "201710",
     "__STDC_HOSTED__": "1",
-    "__GNUC__": "12",
+    "__clang__": "1",
+    "__clang_major__": "18",
+    "__GNUC__": "4",
     "__GNUC_MINOR__": "2",
     "__linux__": "1",
     "__linux": "1",
@@ -20,6 +33,15 @@ PREDEFINED = {
     "__ELF__": "1",
     "__x86_64__": "1",
     "__LP64__": "1",
+    "__SSE2__": "1",
+    "__SIZEOF_POINTER__": "8",
+    "__SIZEOF_LONG__": "8",
+    "__SIZEOF_INT128__": "16",
+    "__BYTE_ORDER__": "1234",
+    "__ORDER_LITTLE_ENDIAN__": "1234",
+    "__ORDER_BIG_ENDIAN__": "4321",
+    "__has_feature": "0",
+    "__has_extension": "0",
     "__has_include": "1",
     "__has_attribute": "1",
     "__has_builtin": "1",
@@ -33,8 +55,15 @@ PREDEFINED = {
     "ULONG_MAX": "18446744073709551615",
     "SIZE_MAX": "18446744073709551615",
     "__GLIBC__": "2",
+    "__GLIBC_MINOR__": "36",
+    "_POSIX_VERSION": "200809",
+    **dict.fromkeys(_OF_THE_SYSTEM, "1"),
 }
-CPLUSPLUS = {"__cplusplus": "201703"}
+PLAIN_C = dict.fromkeys(("isnan", "isinf", "isfinite", "signbit"), "1")
+CPLUSPLUS = {
+    "__cplusplus": "201703",
+    **dict.fromkeys(words("__has_cpp_attribute __cpp_exceptions __EXCEPTIONS __cpp_rtti __GXX_RTTI _GNU_SOURCE"), "1"),
+}
 
 Macros = Callable[[str, bool], str | None]
 """A macro's text, or None if it is not defined. The flag says to pass over definitions that are only fallbacks."""
@@ -58,6 +87,7 @@ _OTHER_PLATFORM = re.compile(
 )
 _MOST_EXPANSIONS = 3
 _MOST_TOKENS = 400
+_NEWEST = 1 << 62
 
 
 @lru_cache(4096)
@@ -99,9 +129,12 @@ def evaluate(clause: str, macros: Macros, depth: int = 0) -> int:
             return macros(name, token == "predefined") is not None
         if number := _NUMBER.match(token):
             return int(number[0], 16 if "x" in token.lower() else 10)
-        if tokens[-1:] == ["("]:
-            bracketed()
+        # Of the features that `__has_feature` tests, the language's are there and the sanitizers are not.
+        if tokens[-1:] == ["("] and "".join(bracketed()).startswith(("cxx_", "c_")) and token.startswith("__has_"):
+            return 1
         text = macros(token, False) if depth < _MOST_EXPANSIONS else None
+        if text is None and "VERSION" in token and tokens[-1:] == ["<"]:
+            return _NEWEST  # Of a library, whose headers are not read.
         return evaluate(text, macros, depth + 1) if text else 0
 
     def expression(least: int) -> int:

@@ -191,7 +191,11 @@ class Declarations:
         heads = (self._reader.text(each).partition("=")[0] for each in (listed.named_children if listed else ()))
         names = tuple((_WORD.findall(head) or [""])[-1] for head in heads)
         start = self._start(node) if around.start is None else around.start
-        self._children(node, around._replace(template=around.template + names, own_template=names, start=start))
+        around = around._replace(template=around.template + names, own_template=names, start=start)
+        for each in listed.named_children if listed else ():
+            if written := each.child_by_field_name("default_type") or each.child_by_field_name("type"):
+                self._piece(written, around, None)
+        self._children(node, around)
 
     def _friend(self, node: Node, around: Around) -> None:
         """A friend function belongs to the namespace, though its body sees the class."""
@@ -201,6 +205,8 @@ class Declarations:
             elif child.type in ("type_identifier", "qualified_identifier", "template_type"):
                 self._piece(child, around, None)
             else:
+                if child.type == "declaration":
+                    self._piece(child, around, None)
                 self._all.named.update(
                     m.start() for m in _WORD.finditer(self._text.code, self._start(child), self._end(child))
                 )
@@ -253,6 +259,8 @@ class Declarations:
             self._all.named.add(self._start(typedef))
         outer = around._replace(scope=around.scope + qualifier if self._all.cpp else ())
         key = spelled(named) if word.parent and word.parent.type == "template_type" else named.name
+        if qualifier or key != named.name:
+            self._piece(name, around, symbol)
         if key != named.name:
             self._enter("specialised", named.name, symbol.id, node, outer, None)
         entry = self._entry("enum" if is_enum else "class", key, symbol.id, node, outer)
@@ -320,7 +328,9 @@ class Declarations:
         if not self._text.clean.startswith("extern", self._start(node)):
             kind: SymbolKind = "field" if is_field else "constant" if of.const and not of.pointers else "variable"
             identifier = self._symbol(named.name, kind, self._start(word), node, around).id
-        if self._all.cpp or not is_field:
+        # A header that reads as C may still hold objects of C++'s classes, whose names mix cases.
+        may_be_object = self._all.is_header and of.name.lower() != of.name != of.name.upper()
+        if self._all.cpp or not is_field or may_be_object:
             entry = self._enter("variable", named.name, identifier, node, around, of)
             entry.flags |= shapes.MUTABLE * self._text.clean.startswith(("mutable", "static"), self._start(node))
 

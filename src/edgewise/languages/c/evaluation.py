@@ -191,6 +191,8 @@ class Evaluation:
         given = self._given(step)
         if named.name in ("make_unique", "make_shared") and given and given[0] and given[0].record:
             self._dispatch(step, self._constructor(step, given[0], arguments))
+        if found.outside and found.outside.library_name == "numeric_limits":
+            return values.library_member(found.outside, named.name)
         is_plain = not named.owner or named.owner.name == "std"
         return values.library_call(named.name, given, arguments) if is_plain else None
 
@@ -207,8 +209,9 @@ class Evaluation:
         """Argument-dependent lookup."""
         if any(entry.kind != "function" for entry in found.entries):
             return found
-        heads = [each.head for each in arguments if each and isinstance(each.head, Entry)]
-        scopes = dict.fromkeys(head.scope for head in heads if not head.flags & shapes.MEMBER)
+        types = [each for argument in arguments if argument for each in (argument, *argument.arguments) if each]
+        types += [base for each in types for base in self._scopes.ancestors(each)]
+        scopes = dict.fromkeys(self._scopes.namespace_of(each.head) for each in types if isinstance(each.head, Entry))
         more = [e for scope in scopes for e in self._view.seen(name, scope) if e.kind == "function"]
         return Found(list(dict.fromkeys(([] if found.unseen else found.entries) + more))) if more else found
 
@@ -225,12 +228,12 @@ class Evaluation:
         return self._calls.call(list(constructors), arguments, evidence, self._view.guard(step.line))[0]
 
     def _made(self, step: Step, found: Found, arguments: list[Value | None]) -> Value | None:
-        """`T(...)`, `T{...}` and `new T(...)`. At a class's name a server gives the class, so it is not asked."""
+        """`T(...)`, `T{...}` and `new T(...)`."""
         made = self._scopes.value_of(found, self._place, step.type)
         entries = [entry for entry in found.entries if entry.kind in TYPE_KINDS and entry.id]
         if made and (record := made.record):
             verdict = self._constructor(step, made, arguments) or resolved("implicit-constructor", record.id)
-            self._site("call", step, verdict, len(arguments), ask=False)
+            self._construction(step, verdict, arguments)
         elif entries:
             self._site("type_ref", step, self._named_verdict(entries, found, step), ask=False)
         else:
@@ -243,8 +246,14 @@ class Evaluation:
     def _construct(self, step: Step) -> Value | None:
         made, arguments = self._scopes.type(self._place, step.type), self._operands(step)
         if made and made.record and (verdict := self._constructor(step, made, arguments)):
-            self._site("call", step, verdict, len(arguments), ask=False)
+            self._construction(step, verdict, arguments)
         return made
+
+    def _construction(self, step: Step, verdict: Verdict, arguments: list[Value | None]) -> None:
+        """At a class's name a server gives the class, and at the opening bracket the constructor."""
+        is_open = verdict.evidence not in ("constructor", "implicit-constructor")
+        ask = is_open and bool(step.bracket) and not _is_dependent(arguments, verdict)
+        self._site("call", step, verdict, len(arguments), ask).ask_at = step.bracket
 
     def _initialise(self, step: Step) -> None:
         """A base's or a delegated constructor is called by name, and a field's without."""
@@ -303,8 +312,8 @@ class Evaluation:
     def _arithmetic(self, step: Step) -> Value | None:
         operands, sign = self._operands(step), step.type.name
         left, right = operands[0], operands[-1]
-        if left and left.record:
-            return self._operator(left, f"operator{sign}", operands[1:])
+        if any(each and each.record for each in operands):
+            return self._overloaded(f"operator{sign}", operands)
         if sign == "+" and any(each and each.library_name == "string" for each in operands):
             return values.STRING._replace(temporary=True)
         if left and left.pointers:
@@ -316,6 +325,18 @@ class Evaluation:
         heads = ["int" if isinstance(each.head, Entry) or each.head == "0" else each.head for each in (left, right)]
         widest = next((name for name in _BY_WIDTH if name in heads), "int")
         return Value(widest) if all(head in values.NUMBERS.values() for head in heads) else None
+
+    def _overloaded(self, name: str, operands: list[Value | None]) -> Value | None:
+        """What an operator gives, as a member of its first operand or else as a free function."""
+        left = operands[0]
+        if left and left.record and (value := self._operator(left, name, operands[1:])):
+            return value
+        if left and not left.record and name in ("operator<<", "operator>>"):
+            return left
+        found = self._with_associated(self._scopes.lookup(self._place, Type(name), False), name, operands)
+        fitting = (entry for entry in found.entries if fits(entry, len(operands)))
+        free: list[Candidate] = [(entry, None) for entry in fitting if not entry.flags & shapes.MEMBER]
+        return self._calls.call(free, operands, None, ())[1] if free else None
 
     def _either(self, step: Step) -> Value | None:
         known = [each for each in self._operands(step) if each and each.head not in ("0", "nullptr")]

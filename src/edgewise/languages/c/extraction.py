@@ -23,8 +23,9 @@ _CPP_SIGNS = re.compile(
 )
 _IS_TEST = re.compile(r"(?:^|/)(?:tests?|unittests?)/|(?:^|/)test[-_][^/]*$|[-_](?:unit)?tests?\.\w+$|Tests?\.\w+$")
 _STANDS_FOR_CODE = re.compile(
-    r"^(?!\s*+__(?:attribute|declspec))(?s:.*?)\b[A-Za-z_]\w*+\s*+\(|^[\s(&]*+[A-Za-z_]\w*+[\s)]*+$"
+    r"^(?!\s*+__(?:attribute|declspec))(?s:.*?)\b[A-Za-z_]\w*+\s*+\(|^[\s(&]*+[A-Za-z_:][\w:]*+[\s)]*+$"
 )
+_NAMESPACE = re.compile(r"\bnamespace\s++(?!std\b)([\w:]++)[\s\\]*+\{")
 _WORD = re.compile(r"\w+")
 _LONGEST_SETTING = 80
 
@@ -128,6 +129,8 @@ def _add_macro(macro: Macro, found: Collection, passages: list[Passage]) -> str:
     entry.flags = shapes.FALLBACK * any(f"predefined({macro.name})" in clause for clause in guard)
     entry.value = replacement if len(replacement) <= _LONGEST_SETTING and not macro.parameters else ""
     found.enter(entry)
+    if "namespace" in replacement and "}" not in replacement:
+        _open_namespaces(_NAMESPACE.findall(replacement), found)
     if not is_code:
         return ""
     names = _WORD.findall(macro.parameters or "")
@@ -145,6 +148,16 @@ def _add_macro(macro: Macro, found: Collection, passages: list[Passage]) -> str:
     entry.passes, passage.in_macro = tuple(dict.fromkeys(uses)), True
     passages += [passage] if passage.mentions else []
     return symbol.id
+
+
+def _open_namespaces(spellings: list[str], found: Collection) -> None:
+    """What stands after a macro that opens namespaces is read as global. So they and the global one see each other."""
+    scope: shapes.Scope = ()
+    named = shapes.GLOBAL
+    for name in _WORD.findall(" ".join(spellings)):
+        found.public.setdefault(name, []).append(Entry("namespace", name, "", found.path, scope=scope))
+        scope, named = (*scope, name), shapes.Type(name, owner=named)
+        found.usings += [(scope, shapes.GLOBAL), ((), named)]
 
 
 def _mark(found: Collection) -> None:

@@ -89,7 +89,8 @@ class Implementation(Language[Layout, Interface, Body]):
         """clangd names all overloads where a template leaves the choice open."""
         if site.kind == "import":
             return [each.id for each in found]
-        named = [each for each in found if each.name == site.name]
+        # An alias may name the class of a constructor.
+        named = [each for each in found if each.name == site.name or (site.ask_at and "constructor" in each.traits)]
         types = [each.id for each in named if each.kind in _TYPES]
         if site.kind in ("type_ref", "inherits"):
             return types[:1]

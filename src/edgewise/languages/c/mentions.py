@@ -130,7 +130,9 @@ class Mentions:
             weights.pop("", None)  # An `extern` variable, which has no symbol.
         is_defined_here = best.id in view.bodies(best)
         is_conditional = is_defined_here and any(clause not in here for clause in best.guard)
-        if odds[best] < 1 and _is_for_other_systems(best, is_defined_here):
+        # Live code that calls what only an unused branch defines gets it from a library.
+        is_stand_in = best.kind in MACROS and not best.name.isupper()
+        if odds[best] < 1 and (_is_for_other_systems(best, is_defined_here) or (is_stand_in and view.odds(here) == 1)):
             return ranked("inactive-definition", weights, 3 * INACTIVE)
         if len(weights) > 1:
             is_in_sight = all(path_of(target) in view.paths for target in weights)

@@ -8,7 +8,8 @@ from edgewise.languages.c.shapes import Entry, Type
 from edgewise.languages.c.values import DEPENDENT, DOUBTFUL, NUMBERS, Value, is_standard
 from edgewise.languages.c.view import signature
 
-EXACT, QUALIFIED, PROMOTED, CONVERTED, TO_BOOL, CONSTRUCTED, ELLIPSIS, UNSURE, IMPOSSIBLE = range(9)
+EXACT, QUALIFIED, PROMOTED, CONVERTED, TO_BOOL, CONSTRUCTED, LENT, ELLIPSIS, UNSURE, IMPOSSIBLE = range(10)
+"""How an argument converts, best first. LENT is a constructed value for `const T&`, which `T&&` beats."""
 
 _SMALL = frozenset(("bool", "char", "signed char", "unsigned char", "short", "unsigned short"))
 _ARITHMETIC = frozenset(NUMBERS.values())
@@ -69,7 +70,8 @@ class Overloads:
                 fitting = not written.pointers or (argument and argument.pointers >= written.pointers)
                 ranks.append(UNSURE if not _is_known(argument) else EXACT if fitting else IMPOSSIBLE)
             else:
-                ranks.append(self._rank(argument, self._scopes.type(place, written), written))
+                rank = self._rank(argument, self._scopes.type(place, written), written)
+                ranks.append(LENT if rank == CONSTRUCTED and written.reference == 1 else rank)
         ranks += [ELLIPSIS if not function.template else EXACT] * (len(arguments) - len(ranks))
         is_const = bool(function.flags & shapes.CONST)
         takes_receiver = (

@@ -19,6 +19,7 @@ _DIRECTIVE = re.compile(r"#[ \t]*(\w*)[ \t]*((?:[^\n\\]++|\\.?)*+)", re.DOTALL)
 _MACRO_HEAD = re.compile(r"([A-Za-z_$][\w$]*)(\([^)]*\))?")
 _INCLUDED = re.compile(r'"[^"\n]+"|<[^>\n]+>')
 _DEFINED = re.compile(r"\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))")
+_NEVER_COMPILED = re.compile(r"0|(?:defined ?\(?)?\w*DOXYGEN\w*\)?")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+[!<]?|//+[!<]?|\*+(?!/))? ?|[ \t]*\*+/$", re.MULTILINE)
 _LONGEST_DOC = 2000
@@ -115,7 +116,7 @@ class Text:
                 rest = _with_codes(rest, self.original[match.start(2) : end])
             if word in ("if", "ifdef", "ifndef"):
                 stack.append(_Group([(start, _condition(word, rest))], len(self.macros)))
-                if not dead and stack[-1].branches[0][1] == "0":
+                if not dead and _NEVER_COMPILED.fullmatch(stack[-1].branches[0][1]):
                     dead = stack[-1], start
             elif stack and word in ("else", "elif", "elifdef", "elifndef", "endif"):
                 if dead and dead[0] is stack[-1]:
@@ -146,12 +147,16 @@ class Text:
     def _guards(self, groups: list[_Group]) -> list[tuple[int, Guard]]:
         """Each offset from which another guard holds."""
         events: list[tuple[int, int, Guard | None]] = []
+        defined_at: dict[str, int] = {}
+        for group in groups:
+            defined_at |= {name: group.end for name in group.defines if name not in defined_at}
         for group in groups:
             if self._is_include_guard(group):
                 continue
             earlier: Guard = ()
             for start, condition in group.branches:
-                clause = _before_own_definitions(condition, group.defines)
+                later = {a or b for a, b in _DEFINED.findall(condition) if start < defined_at.get(a or b, 0)}
+                clause = _before_own_definitions(condition, group.defines | later)
                 events.append((start, group.end, (*earlier, clause) if clause else earlier))
                 earlier += (f"!({clause})",)
             events.append((group.end, group.end, None))
@@ -183,7 +188,7 @@ def _with_codes(clean: str, written: str) -> str:
 
 
 def _before_own_definitions(condition: str, defines: set[str]) -> str:
-    """In `#ifndef X` around `#define X`, the test is not about that definition."""
+    """In `#ifndef X` around or before such a `#define X`, the test is not about that definition."""
     return _DEFINED.sub(lambda m: f"predefined({m[1] or m[2]})" if (m[1] or m[2]) in defines else m[0], condition)
 
 

@@ -60,6 +60,9 @@ class Scopes:
         self._found: dict[tuple[Place, Type, bool], Found] = {}
         self._types: dict[tuple[Place, Type], Value | None] = {}
         self._depth = 0
+        self._used: list[Scope] = []
+        self._used = self._nominations(())[1:]
+        self._classes.clear()
 
     def place(self, context: Context) -> tuple[Place, Value | None]:
         """The place of a context's steps, and the class of its `this`."""
@@ -130,10 +133,7 @@ class Scopes:
     def _in_namespace(self, scope: Scope, name: str, kinds: frozenset[str], unseen: bool) -> Found | None:
         view = self._view
         entries: list[Entry] = []
-        if scope not in self._nominated:
-            self._nominated[scope] = [scope]
-            self._nominated[scope] = self._nominated_by(scope)
-        for each in self._nominated[scope]:
+        for each in self._nominations(scope):
             if unseen:
                 others = view.unseen(name, each, kinds - {"forward"}).items()
                 weights = {e: weight for e, weight in others if e.kind != "class" or shapes.is_header(e.path)}
@@ -149,11 +149,27 @@ class Scopes:
         view = self._view
         return not view.complete or shapes.is_header(view.path) or entry.kind != "variable"
 
+    def _nominations(self, scope: Scope) -> list[Scope]:
+        if scope not in self._nominated:
+            self._nominated[scope] = [scope]
+            self._nominated[scope] = self._nominated_by(scope)
+        return self._nominated[scope]
+
+    def _in_full(self, scope: Scope) -> Scope:
+        """Under `using namespace n`, `class A::B {...}` is entered without the `n` that `A` stands in."""
+        seen = self._view.seen
+        if not scope or not self._used or seen(scope[0]):
+            return scope
+        return next((used + scope for used in self._used if seen(scope[0], used)), scope)
+
     def _nominated_by(self, scope: Scope) -> list[Scope]:
         """A namespace, and those that its using-directives bring in."""
-        scopes = [scope]
+        scopes = list(dict.fromkeys((scope, self._in_full(scope))))
         for current in scopes:
             for named in self._usings.get(current, ()):
+                if named == shapes.GLOBAL:
+                    scopes += [] if () in scopes else [()]
+                    continue
                 # Not through the kept results: they would miss the directives that are not yet followed.
                 found = self._lookup(Place(current), named, TYPE_KINDS)
                 value = self.value_of(found, Place(current), named) if found.entries else None
@@ -174,6 +190,9 @@ class Scopes:
                 owner = owner if entries else further.owner
                 entries += [each for each in further.entries if each not in entries]
                 outside = further.outside
+                if not further.entries and self._view.odds(entry.guard) == 1:
+                    # The library's is in use, and the project's own stands in for it elsewhere.
+                    entries = [each for each in entries if self._view.odds(each.guard) == 1]
             elif entry.kind == "forward" and not any(each.kind == "class" for each in entries):
                 record = self._class_at(inside(entry))
                 entries += [record] if record else []
@@ -189,9 +208,21 @@ class Scopes:
                     self._classes[scope] = None
                     return None
             weights = {e: view.odds(e.guard) for e in found}
-            weights = weights or (view.unseen(scope[-1], scope[:-1], ("class",)) if scope else {})
+            if not weights and (full := self._in_full(scope)) != scope:
+                weights = {e: 1.0 for e in view.seen(full[-1], full[:-1]) if e.kind == "class"}
+            for used in self._used if not weights else ():
+                if scope[: len(used)] == used and len(scope) > len(used) + 1:
+                    weights |= {e: 1.0 for e in view.seen(scope[-1], scope[len(used) : -1]) if e.kind == "class"}
+            if scope and not weights:
+                weights = {e: w * view.odds(e.guard) for e, w in view.unseen(scope[-1], scope[:-1], ("class",)).items()}
             self._classes[scope] = max(weights, key=lambda entry: weights[entry], default=None)
         return self._classes[scope]
+
+    def namespace_of(self, entry: Entry) -> Scope:
+        scope = entry.scope
+        while self._class_at(scope):
+            scope = scope[:-1]
+        return scope
 
     def member(self, owner: Value, name: str, kinds: frozenset[str] = _ANY_KINDS, depth: int = 0) -> Found:
         """A member of a class or of its bases. The class's own name is one too."""
@@ -208,6 +239,8 @@ class Scopes:
             if found.entries:
                 return found
             outside = outside or found.outside
+        if "function" in kinds and (entries := self._view.defined_outside(record, name)):
+            return Found(entries, owner)
         return Found([], outside=outside)
 
     def bases(self, owner: Value) -> list[Value | None]:
@@ -312,6 +345,8 @@ class Scopes:
         self, outside: Value | None, place: Place, named: Type, arguments: tuple[Value | None, ...]
     ) -> Value | None:
         name = named.name
+        if name in ("basic_string", "basic_string_view") and arguments and arguments[0] and arguments[0].head == "char":
+            return Value(f"std::{name.removeprefix('basic_')}")
         if not named.owner:
             for parameter, value in place.bindings:
                 if parameter == name:

@@ -181,6 +181,7 @@ class Step(Struct, array_like=True, gc=False, omit_defaults=True):
     """An operand of -1 is unknown. For a member, the first operand is the receiver and `arrow` says `->`.
 
     For a call, `arrow` says that the name is in brackets; for a type's name, that it stands before `::`.
+    `bracket` is the line and column at which the arguments of what may be a constructor open.
     """
 
     operation: Operation
@@ -190,6 +191,7 @@ class Step(Struct, array_like=True, gc=False, omit_defaults=True):
     line: int = 0
     column: int = 0
     arrow: bool = False
+    bracket: tuple[int, int] | None = None
 
 
 class Body(Struct, array_like=True):

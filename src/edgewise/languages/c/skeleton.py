@@ -52,6 +52,10 @@ _CLASS_HEAD = re.compile(
     rf"((?:class|struct|union)\s++)((?:{_MACRO}(?:{BRACKETS})?+\s++)+)(?=(?!final\b){_NAME}\s*+(?:final\s*+)?[:{{])"
 )
 _CLASS_NAME = re.compile(r"(?:class|struct)\s++(?:\w++\s++)??(?!final\b)(\w++)\s*+(?:final\s*+)?[:{]")
+_BEFORE_TYPELESS = re.compile(
+    rf"(?:^|[;{{}}>]|:(?<!::))\s*+(?:(?:inline|explicit|constexpr)\s++)*+((?:{_MACRO}\s++)++)(?:(?:inline|explicit|constexpr)\s++)*+"
+    rf"(?=(?:(\w++)(?:{_ANGLES})?+::)*+(?:~?(\w++)\s*+\(|operator\s++(?!new|delete)\w))"
+)
 _AFTER_PARAMETERS = re.compile(
     rf"(\)(?:\s*+(?:const|noexcept|override|final)\b)*+\s*+)((?:{_MACRO}\s*+(?:{BRACKETS}\s*+)?+)++)"
     r"(?=[;{=:,]|const\b|noexcept\b|override\b|final\b|->)"
@@ -101,6 +105,8 @@ class Skeleton:
         self._mend(_DOUBLE_BRACKETS, self._keep_group)
         self._mend(_BRACKETED_NAME, self._keep_group)
         self._mend(_CLASS_HEAD, lambda match: self._blank(*match.span(2)))
+        if cpp:
+            self._mend(_BEFORE_TYPELESS, self._mend_typeless)
         text = self._buffer.decode()
         for start in (0, *(match.end() for match in _START.finditer(text))):
             self._mend_start(text, start)
@@ -187,6 +193,12 @@ class Skeleton:
             else:
                 self._blank(start, end)
             position = end
+
+    def _mend_typeless(self, match: re.Match[str]) -> None:
+        """A constructor, a destructor and a conversion have no type, so a word before one is a macro."""
+        _, owner, name = match.groups()
+        if name is None or (name == owner if owner else name in self._classes):
+            self._blank(*match.span(1))
 
     def _mend_after_bracket(self, match: re.Match[str]) -> None:
         # After a brace, a word in capitals may be the name of a typedef.

@@ -56,6 +56,7 @@ class Reader:
         if kind == "primitive_type":
             return Type(self.text(node))
         if kind == "type_descriptor":
+            self.note_parameters(node.child_by_field_name("declarator"), note)
             return self.declarator(node.child_by_field_name("declarator"), self.specified(node, note)).type
         if kind == "sized_type_specifier":
             words = self.text(node).split()
@@ -123,6 +124,13 @@ class Reader:
         if pointers or reference:
             base = Type(base.name, base.pointers + pointers, base.const, reference, base.owner, base.arguments)
         return Declarator(node, base, function, value)
+
+    def note_parameters(self, declarator: Node | None, note: Noting) -> None:
+        """The types within the type of a function, or of a pointer to one."""
+        while note and declarator is not None:
+            if declarator.type.endswith("function_declarator"):
+                list(self.parameters(declarator, note))
+            declarator = declarator.child_by_field_name("declarator")
 
     def parameters(self, function: Node, note: Noting = None) -> Iterator[tuple[Node, Declarator]]:
         listed = function.child_by_field_name("parameters")

@@ -89,7 +89,7 @@ def element(value: Value) -> Value | None:
     """What a range-for gives."""
     name = value.library_name
     if name in _MAPS:
-        return Value("std::pair", value.arguments[:2], doubt=value.doubt)
+        return Value("std::pair", value.arguments[:2], const=value.const, doubt=value.doubt)
     if name in _TEXTS:
         return Value("char")
     inner = _argument(value, 0) if name in _SEQUENCES else pointee(value) if value.pointers else None
@@ -105,19 +105,25 @@ def library_member(value: Value, name: str) -> Value | None:
     kind = value.library_name
     if not is_standard(value):
         return None
+    if kind == "numeric_limits":
+        return _argument(value, 0)
     if name in ("size", "length", "count", "capacity", "size_type"):
         return _SIZE
     if name == "empty":
         return _BOOL
+    if name in ("str", "substr", "c_str") and kind.startswith(("wstring", "basic_")):
+        return value._replace(const=False, temporary=True) if name == "substr" else None
     if name in ("str", "substr"):
         return (value if kind in _TEXTS else STRING)._replace(const=False, temporary=True)
     if name in ("c_str", "what") or (name == "data" and kind in _TEXTS):
         return _CHARACTERS
     if kind == "pair":
-        return _argument(value, int(name == "second")) if name in ("first", "second") else None
+        part = _argument(value, int(name == "second")) if name in ("first", "second") else None
+        return part._replace(const=True) if part and value.const and not part.pointers else part
     if kind in _MAPS or kind in _SEQUENCES:
         is_reversed = "reverse" in name or name.removeprefix("c") in ("rbegin", "rend")
-        iterator = Value("std::reverse_iterator" if is_reversed else "std::iterator", (element(value),))
+        through = value._replace(const=True) if name.startswith(("const_", "cbegin", "cend", "cr")) else value
+        iterator = Value("std::reverse_iterator" if is_reversed else "std::iterator", (element(through),))
         if name in _ITERATING or name.endswith("iterator"):
             return iterator
         if name in ("insert", "emplace", "try_emplace") and ("map" in kind or "set" in kind):

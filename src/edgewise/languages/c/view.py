@@ -8,7 +8,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from edgewise.languages.c import shapes
-from edgewise.languages.c.conditions import CPLUSPLUS, PREDEFINED, evaluate
+from edgewise.languages.c.conditions import CPLUSPLUS, PLAIN_C, PREDEFINED, evaluate
 from edgewise.languages.c.index import Index, closeness, place_of
 from edgewise.languages.c.shapes import Body, Entry, Guard, Scope, Type
 from edgewise.workspace.files import nearest_folder
@@ -30,7 +30,7 @@ class View:
         self._private = [project.interface(each).private for each in self.paths if not shapes.is_header(each)]
         self._private += [project.interface(path).private] if shapes.is_header(path) else []
         stated = project.layout.macros.get(nearest_folder(path, project.layout.macros) or "", {})
-        self._predefined = PREDEFINED | (CPLUSPLUS if body.cpp else {}) | stated
+        self._predefined = PREDEFINED | (CPLUSPLUS if body.cpp else PLAIN_C) | stated
         self._guard_lines = [line for line, _ in body.guards]
         self._seen: dict[tuple[str, Scope], list[Entry]] = {}
         self._in_sight: dict[str, list[Entry]] = {}
@@ -68,6 +68,12 @@ class View:
         if path in self.paths:
             return [entry for entry in self.seen(name, scope) if entry.path == path]
         return self.index.public(name).get(scope, {}).get(path, [])
+
+    def defined_outside(self, record: Entry, name: str) -> list[Entry]:
+        """A class's out-of-line methods of a name, which show a member that a macro declares."""
+        place = "::", record.name
+        found = self.seen(name, place) or (shapes.is_header(record.path) and self.unseen(name, place, ("function",)))
+        return [e for e in found or () if e.kind == "function" and _is_in(e, (*record.scope, record.name))]
 
     def everywhere(self, name: str) -> list[list[Entry]]:
         """The entries in any scope, in groups."""
@@ -173,9 +179,10 @@ class View:
         return self._bodies[declared]
 
     def _weight(self, declared: Entry, body: Entry) -> float:
-        weight = closeness(self.path, body.path) * (self.odds(body.guard) or INACTIVE)
+        odds = self.odds(body.guard) or INACTIVE
+        weight = closeness(self.path, body.path) * odds
         weight *= 8 if _stem(body.path) == _stem(declared.path) else 1
-        weight *= 1000 if body.path in self.paths else 1
+        weight *= 1000 if body.path in self.paths and odds >= self.odds(declared.guard) else 1
         return weight * (INACTIVE if body.flags & shapes.FALLBACK else 1)
 
     def _definitions(self, declared: Entry) -> list[Entry]:
@@ -186,7 +193,9 @@ class View:
             if not declared.flags & shapes.INTERNAL:
                 others = self.unseen(name, place, (declared.kind,))
                 found += [entry for entry in others if not entry.flags & shapes.INTERNAL]
-        found = [e for e in found if e.kind == declared.kind and e.flags & shapes.HAS_BODY and _is_in(e, scope)]
+        found = [e for e in found if e.kind == declared.kind and e.flags & shapes.HAS_BODY]
+        # A class that seems global may stand in a namespace that a macro opens.
+        found = [e for e in found if _is_in(e, scope)] or [e for e in found if e.qualifier == scope]
         if declared.flags & shapes.MEMBER:
             # A class of the same name in another file has its own methods.
             found = [e for e in found if e.qualifier and (shapes.is_header(declared.path) or e.path in self.paths)]
@@ -194,7 +203,9 @@ class View:
             return found
         same = [entry for entry in found if signature(entry) == signature(declared)]
         if same or not found:
-            return same
+            # Beside `inner::File::read`, a plain `File::read` is another class's.
+            longest = max((len(entry.qualifier) for entry in same if not entry.scope), default=0)
+            return [entry for entry in same if entry.scope or len(entry.qualifier) == longest]
         if all(entry.flags & shapes.PLAIN_C for entry in found):
             return found
         # An alias may spell the same type, so take the closest of those that no other declaration claims.

@@ -168,7 +168,9 @@ class Expressions(Paths):
         output = last if last and keeps_type else Variable()
         if last and is_number(last.head) and name.startswith("checked_"):
             output = Type(self.types.standard("Option"), (last,))
-        return Use(output, site=self.record("call", node, verdict))
+        site = self.record("call", node, verdict)
+        site.virtual = verdict.outcome == "ambiguous"
+        return Use(output, site=site)
 
     def _evidence(self, receiver: Node) -> str:
         while receiver.type == "field_expression":

@@ -240,7 +240,7 @@ class _Extractor:
         if member:
             type_name = place.owner or around.name
             arity = len(item.inputs) - 1 if item.takes_self else -1
-            self._post(f"method {item.name}", [item.id, type_name, arity, "test" in inside.traits])
+            self._post(f"method {item.name}", [item.id, type_name, arity, "test" in inside.traits, bool(around.trait)])
         if body and not self._nested(body, inside):
             self._hidden.append((body.start_byte, body.end_byte))
 

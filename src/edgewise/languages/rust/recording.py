@@ -92,14 +92,19 @@ class Recorder:
         """For a receiver of unknown type. `count` is of a method call's arguments, and None for a path."""
         posted = self.types.posted(f"method {name}")
         folder, in_tests = self.path.rpartition("/")[0], "test" in self.source
+        # Where one trait declares the method, that declaration stands for all its impls.
+        declared = [each for each in self.types.posted(f"trait {name}") if in_project(each)]
+        root = self.types.name_of(declared[0]) if len(declared) == 1 else None
         candidates = [
             Clues(
                 target,
                 type_name,
                 nearness=3 if path == self.path else int(path.rpartition("/")[0] == folder),
                 test_only=is_test and not in_tests,
+                overrides=bool(root and in_impl),
+                root=root if in_impl else None,
             )
-            for path, (target, type_name, arity, is_test) in posted
+            for path, (target, type_name, arity, is_test, in_impl) in posted
             if path != LIBRARY and count in (None, arity) and self.types.is_reachable(folder, path.rpartition("/")[0])
         ]
         if not candidates:

@@ -1,0 +1,3 @@
+struct Survey {
+    Step first;
+};

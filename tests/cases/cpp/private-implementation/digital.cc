@@ -1,0 +1,4 @@
+#include "radio.h"
+using namespace radio;
+
+int digital::Tuner::band() { return 2; }
