@@ -63,6 +63,8 @@ class Mentions:
                 arguments = _arguments(count, passage.in_macro) if kind == "call" else None
                 # A server has nothing to say within a macro's definition, and takes `(name)` for the macro.
                 ask = not passage.in_macro and form != BRACKETED_CALL and is_worth_asking(verdict)
+                # Nor can it find a symbol for a struct that no file is seen to define.
+                ask = ask and (kind, verdict.evidence) != ("type_ref", "foreign-name")
                 yield Site(kind, line, column, name, source, verdict, arguments, ask=ask)
 
     def macro(self, name: str, line: int, kinds: tuple[str, ...] = MACROS) -> Verdict | None:
