@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from edgewise.agents import usage
-from edgewise.agents.wording import first_of, marks, name_of, one_line
+from edgewise.agents.wording import marks, one_line
 from edgewise.languages.catalog import language_of
 from edgewise.model import LIKELY
 from edgewise.store.directory import IndexDirectory, find_root
+from edgewise.wording import first_of, name_of
 
 if TYPE_CHECKING:
     from edgewise.query.reader import Reader

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from edgewise.model import LIKELY, SURE
 from edgewise.query.records import Break
+from edgewise.wording import name_of
 
 
 def one_line(text: str) -> str:
@@ -12,10 +13,6 @@ def one_line(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(each if each.isprintable() or each == "\t" else repr(each)[1:-1] for each in text)
-
-
-def name_of(symbol_id: str) -> str:
-    return symbol_id.partition("::")[2] or "(module)"
 
 
 def marks(confidence: float, *others: str) -> str:
@@ -31,11 +28,6 @@ def by_file(entries: Iterable[tuple[str, str]]) -> list[str]:
     for path, entry in entries:
         files[path].append(entry)
     return [f"{path}: {'; '.join(own)}" for path, own in files.items()]
-
-
-def first_of(entries: Iterable[str], total: int) -> str:
-    shown = list(entries)
-    return ", ".join(shown) + (f" and {total - len(shown):,} more" if total > len(shown) else "")
 
 
 def broken(each: Break) -> str:

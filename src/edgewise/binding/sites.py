@@ -36,7 +36,7 @@ class Arguments(Struct, array_like=True, frozen=True, gc=False):
         positional = [p for p in parameters if p.passing in ("position", "either")]
         ways = {p.passing for p in parameters}
         if self.count > len(positional) and "rest" not in ways:
-            return f"passes {self.count} positional arguments, and at most {len(positional)} are taken"
+            return f"passes too many positional arguments: {self.count}, of at most {len(positional)}"
         filled = {p.name for p in positional[: self.count]}
         by_keyword = {p.name for p in parameters if p.passing in ("either", "keyword")}
         for keyword in self.keywords:

@@ -18,8 +18,6 @@ from edgewise.cli.output import (
     print_json,
     print_table,
     say,
-    short,
-    some,
     sureness,
     target_of,
     warn,
@@ -27,6 +25,7 @@ from edgewise.cli.output import (
 from edgewise.cli.relations import print_edges
 from edgewise.model import SURE, Answer, counted
 from edgewise.query.records import Break, Change, Impact, Overview, Unused
+from edgewise.wording import first_of, name_of
 
 _MOST_DEPENDENCIES = 4
 
@@ -44,7 +43,7 @@ def path(source: str, target: str, min_confidence: float, no_refresh: bool, as_j
         edges = graph.path(options.from_here(source), options.from_here(target), min_confidence=min_confidence)
 
     def for_people() -> None:
-        print_edges(edges, lambda edge: f"{short(edge.source)} -> {target_of(edge)}", tree=False)
+        print_edges(edges, lambda edge: f"{name_of(edge.source)} -> {target_of(edge)}", tree=False)
         print_footer(edges, "path")
 
     print_answer(edges, as_json, for_people)
@@ -58,7 +57,7 @@ def path(source: str, target: str, min_confidence: float, no_refresh: bool, as_j
 @click.option("--check", is_flag=True, help="Exit 1 if a break is sure.")
 @click.option("--depth", type=click.IntRange(1), metavar="N", help="Follow dependents only this far.")
 @options.min_confidence
-@options.limit
+@options.limit()
 @options.no_refresh
 @options.as_json
 @options.change_directory
@@ -114,7 +113,7 @@ def _print_impact(answer: Impact, diff: bool, most: int | None, depth: int | Non
             if breaks:
                 say(f"{title} ({_count(breaks, most)}):")
             for each in breaks[:most]:
-                where = f"{each.path}:{each.line}:{each.column}  {short(each.source)}"
+                where = f"{each.path}:{each.line}:{each.column}  {name_of(each.source)}"
                 say(f"  {where} -> {_name(each.target)}: {each.reason}  [{sureness(each.confidence)}]")
                 if each.text:
                     say(f"    | {each.text}")
@@ -123,7 +122,7 @@ def _print_impact(answer: Impact, diff: bool, most: int | None, depth: int | Non
     for distance, group in groupby(answer, key=lambda each: each.distance):
         say(f"Distance {distance}:")
         rows = [
-            (f"{d.path}:{d.line}", short(d.id), sureness(d.confidence), f"{d.relation} {_name(d.via)}") for d in group
+            (f"{d.path}:{d.line}", name_of(d.id), sureness(d.confidence), f"{d.relation} {_name(d.via)}") for d in group
         ]
         print_table(rows, "  ")
     if answer.tests:
@@ -190,7 +189,7 @@ def _markdown(answer: Impact, diff: bool, most: int | None) -> Iterator[str]:
 
 
 def _break_row(each: Break) -> tuple[str, ...]:
-    texts = f"{each.path}:{each.line}", each.text or short(each.source), _name(each.target), each.reason
+    texts = f"{each.path}:{each.line}", each.text or name_of(each.source), _name(each.target), each.reason
     return *map(_code, texts), sureness(each.confidence)
 
 
@@ -212,7 +211,7 @@ def _code(text: str) -> str:
 @click.option(
     "--budget", type=click.IntRange(0), metavar="N", default=3900, show_default=True, help="Most characters; 0 for any."
 )
-@reading.limit(20, "entries of each list")
+@options.limit(20, "entries of each list")
 @options.no_refresh
 @options.as_json
 @options.change_directory
@@ -240,13 +239,13 @@ def _overview(answer: Overview, most: int) -> Iterator[str]:
     yield f"Packages ({_count(range(totals['packages']), most)}), with the sure edges into others:"
     for package in answer.packages[:most]:
         uses = [f"{name} {count:,}" for name, count in package.depends_on.items()]
-        arrow = f" -> {some(uses[:_MOST_DEPENDENCIES], len(uses))}" if uses else ""
+        arrow = f" -> {first_of(uses[:_MOST_DEPENDENCIES], len(uses))}" if uses else ""
         yield f"  {package.path} ({counted(package.files, 'file')}, {counted(package.symbols, 'symbol')}){arrow}"
     if answer.cycles:
         yield f"Cycles ({_count(range(totals['cycles']), most)}), of packages that all depend on each other:"
-        yield from (f"  {some(cycle[: max(2, most)], len(cycle))}" for cycle in answer.cycles[:most])
+        yield from (f"  {first_of(cycle[: max(2, most)], len(cycle))}" for cycle in answer.cycles[:most])
     if answer.entry_points:
-        yield f"Entry points: {some(answer.entry_points[:most], totals['entry_points'])}"
+        yield f"Entry points: {first_of(answer.entry_points[:most], totals['entry_points'])}"
     if answer:
         yield f"Hubs ({_count(range(answer.total), most)}), by the other files that surely use them:"
         yield from (f"  {hub.files:>4}  {hub.id} ({hub.kind})" for hub in answer[:most])
@@ -255,7 +254,7 @@ def _overview(answer: Overview, most: int) -> Iterator[str]:
 @click.command()
 @click.option("--set-aside", is_flag=True, help="Also list what has no edge but may be used, with the reason.")
 @reading.filters
-@options.limit
+@options.limit()
 @options.no_refresh
 @options.as_json
 @options.change_directory
@@ -267,7 +266,7 @@ def unused(set_aside: bool, no_refresh: bool, as_json: bool, **keywords: Any) ->
 
 
 def _print_unused(answer: Unused, set_aside: bool) -> None:
-    print_table([(f"{symbol.path}:{symbol.line}", symbol.kind, short(symbol.id)) for symbol in answer])
+    print_table([(f"{symbol.path}:{symbol.line}", symbol.kind, name_of(symbol.id)) for symbol in answer])
     print_footer(answer, "unused symbols")
     if answer.set_aside:
         hint = "" if set_aside else "; --set-aside lists them"

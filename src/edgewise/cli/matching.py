@@ -19,7 +19,7 @@ _WIDEST = 200
 @click.option("--inside", metavar="PATTERN", multiple=True, help="Keep the matches that lie within one of this.")
 @click.option("--language", metavar="NAME", help="Only this language.")
 @click.option("--path", metavar="PATH", callback=from_here, help="Only this file, folder or glob.")
-@options.limit
+@options.limit()
 @options.never_refreshes
 @options.as_json
 @options.change_directory

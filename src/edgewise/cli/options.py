@@ -2,8 +2,9 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
@@ -11,6 +12,8 @@ import edgewise
 from edgewise.cli.progress import progress_bars
 from edgewise.model import LIKELY
 from edgewise.store.directory import find_root
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 change_directory = click.option(
     "-C",
@@ -26,9 +29,6 @@ no_refresh = click.option("--no-refresh", is_flag=True, help="Answer from the in
 never_refreshes = click.option("--no-refresh", is_flag=True, hidden=True, expose_value=False)
 """For a query that makes no update anyway, so that a script can pass the flag to all."""
 trust = click.option("--trust", is_flag=True, help="Let language servers run the project's own code.")
-limit = click.option(
-    "--limit", type=click.IntRange(0), metavar="N", default=100, show_default=True, help="Most results; 0 for all."
-)
 min_confidence = click.option(
     "--min-confidence",
     type=click.FloatRange(0, 1),
@@ -37,6 +37,11 @@ min_confidence = click.option(
     show_default=True,
     help="Leave out the edges below this confidence.",
 )
+
+
+def limit(default: int = 100, what: str = "results") -> Callable[[F], F]:
+    about = f"Most {what}; 0 for all."
+    return click.option("--limit", type=click.IntRange(0), metavar="N", default=default, show_default=True, help=about)
 
 
 @contextlib.contextmanager

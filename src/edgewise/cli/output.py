@@ -68,15 +68,6 @@ def sureness(confidence: float) -> str:
     return f"{word} {int(confidence * 100 + 1e-6) / 100:.2f}"
 
 
-def short(symbol_id: str) -> str:
-    """A symbol's name within its file."""
-    return symbol_id.partition("::")[2] or "(module)"
-
-
-def some(names: Sequence[str], total: int) -> str:
-    return ", ".join(names) + (f" and {total - len(names):,} more" if total > len(names) else "")
-
-
 def target_of(edge: Edge) -> str:
     if edge.outcome == "external":
         return f"{edge.target or edge.name} (external)"

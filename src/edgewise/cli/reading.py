@@ -1,23 +1,21 @@
 """`find`, `outline` and `show`."""
 
 import os
-from collections.abc import Callable
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from edgewise.cli import options
-from edgewise.cli.output import print_answer, print_footer, print_table, say, short, some, warn
+from edgewise.cli.output import print_answer, print_footer, print_table, say, warn
 from edgewise.model import Answer, Symbol
 from edgewise.query.records import Listing, Occurrence
-
-F = TypeVar("F", bound=Callable[..., Any])
+from edgewise.wording import first_of, name_of
 
 _MOST_OF_A_SUMMARY = 100
 
 
-def filters(command: F) -> F:
+def filters(command: options.F) -> options.F:
     """The options that narrow a list of symbols."""
     for option in (
         click.option("--path", metavar="PATH", callback=from_here, help="Only this file, folder or glob."),
@@ -32,22 +30,11 @@ def from_here(_context: click.Context, _option: click.Parameter, path: str | Non
     return os.path.abspath(path) if path and os.path.exists(path) else path
 
 
-def limit(default: int, what: str = "results") -> Callable[[F], F]:
-    return click.option(
-        "--limit",
-        type=click.IntRange(0),
-        metavar="N",
-        default=default,
-        show_default=True,
-        help=f"Most {what}; 0 for all.",
-    )
-
-
 @click.command()
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
 @click.option("--text", is_flag=True, help="Search the source for a regular expression.")
 @filters
-@limit(30)
+@options.limit(30)
 @options.no_refresh
 @options.as_json
 @options.change_directory
@@ -77,7 +64,7 @@ def _print_occurrences(lines: Answer[Occurrence]) -> None:
 
 @click.command()
 @click.argument("file")
-@limit(500)
+@options.limit(500)
 @options.no_refresh
 @options.as_json
 @options.change_directory
@@ -101,7 +88,7 @@ def outline(file: str, limit: int, no_refresh: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("symbols", metavar="SYMBOL...", nargs=-1, required=True)
-@limit(300, "lines of each symbol")
+@options.limit(300, "lines of each symbol")
 @options.no_refresh
 @options.as_json
 @options.change_directory
@@ -146,15 +133,15 @@ def _print_listing(listing: Listing) -> None:
     }
     for field, title in titles.items():
         if ids := getattr(listing, field):
-            names = [short(each) if each.startswith(f"{symbol.path}::") else each for each in ids]
+            names = [name_of(each) if each.startswith(f"{symbol.path}::") else each for each in ids]
             names = [
                 name + " (likely)" * (each in listing.unsure[field]) for name, each in zip(names, ids, strict=True)
             ]
-            say(f"{title}: {some(names, listing.totals[field])}")
+            say(f"{title}: {first_of(names, listing.totals[field])}")
 
 
 def _name(symbol: Symbol) -> str:
-    return symbol.qualified_name if symbol.kind == "module" else short(symbol.id)
+    return symbol.qualified_name if symbol.kind == "module" else name_of(symbol.id)
 
 
 def _summary(symbol: Symbol) -> str:

@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from edgewise.cli import options
-from edgewise.cli.output import grade, print_answer, print_footer, say, short, target_of
+from edgewise.cli.output import grade, print_answer, print_footer, say, target_of
 from edgewise.model import Edge
 from edgewise.query.records import Relations
+from edgewise.wording import name_of
 
 _depth = click.option(
     "--depth", type=click.IntRange(1), metavar="N", default=1, help="Follow calls this far, as a tree."
@@ -22,7 +23,7 @@ def print_edges(answer: Relations, other_end: Callable[[Edge], str], *, tree: bo
     previous = None
     for edge, detail in zip(answer, answer.details, strict=True):
         indent = "    " * (detail.depth - 1) * tree
-        kind = f"through {short(detail.through)}, " if detail.through else f"{edge.kind}, " * (edge.kind != "call")
+        kind = f"through {name_of(detail.through)}, " if detail.through else f"{edge.kind}, " * (edge.kind != "call")
         joined = f"{other_end(edge)}  [{kind}{grade(edge)}]"
         if previous == (previous := (edge.path, edge.line, edge.column, detail.depth)):
             say(f"{indent}  or {joined}")
@@ -40,7 +41,7 @@ def _relation(
     @click.command(name, help=f"{summary}\n\nSYMBOL is an id, a dotted suffix such as Cart.add, or FILE:LINE.")
     @click.argument("symbol")
     @options.min_confidence
-    @options.limit
+    @options.limit()
     @options.no_refresh
     @options.as_json
     @options.change_directory
@@ -62,7 +63,7 @@ def _relation(
 
 
 def _source(edge: Edge) -> str:
-    return short(edge.source)
+    return name_of(edge.source)
 
 
 callers = _relation(

@@ -11,7 +11,7 @@ from edgewise.errors import UsageError
 
 @click.command()
 @click.argument("query")
-@options.limit
+@options.limit()
 @options.no_refresh
 @options.as_json
 @options.change_directory

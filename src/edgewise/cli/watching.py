@@ -7,6 +7,7 @@ import click
 
 from edgewise.cli import options
 from edgewise.cli.output import print_json, say, warn
+from edgewise.model import counted
 
 
 @click.command()
@@ -24,7 +25,7 @@ def watch(folder: str | None, trust: bool, as_json: bool) -> None:
             if as_json:
                 print_json(summary, results=[], total=0)
             else:
-                work = f"{summary.parsed:,} files parsed, {summary.asked:,} sites asked"
+                work = f"{counted(summary.parsed, 'file')} parsed, {counted(summary.asked, 'site')} asked"
                 seconds = summary.layer1_seconds + summary.layer2_seconds
                 say(f"{time.strftime('%H:%M:%S')}  {summary.edges:,} edges; {work} in {seconds:.2f} s")
             sys.stdout.flush()

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from edgewise.agents.wording import broken, by_file, first_of, marks, name_of
+from edgewise.agents.wording import broken, by_file, marks
 from edgewise.errors import UsageError
 from edgewise.graph import Graph
 from edgewise.mcp.pages import BUDGET, doubts, fitting, narrow, notes, page, size
 from edgewise.model import LIKELY, Edge
 from edgewise.query.records import Change, Dependent, Detail, Impact, Overview, Relations
+from edgewise.wording import first_of, name_of
 
 _MOST_RESULTS = 200
 _MOST_TESTS = 12

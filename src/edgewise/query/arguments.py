@@ -9,8 +9,8 @@ from edgewise.model import counted
 from edgewise.query.hierarchy import Hierarchy
 from edgewise.query.reader import Entry, Reader, among
 from edgewise.query.relations import Found, Position, position
-from edgewise.query.unseen import first_few
 from edgewise.syntax.facts import Parameter
+from edgewise.wording import first_few
 
 Parameters = tuple[Parameter, ...]
 

@@ -9,7 +9,8 @@ from edgewise.query.reader import Reader, checked_limit
 from edgewise.query.records import Listing
 from edgewise.query.relations import CALLS, awaiting, incoming, outgoing
 from edgewise.query.sources import Sources
-from edgewise.query.unseen import first_few, unseen_callers
+from edgewise.query.unseen import unseen_callers
+from edgewise.wording import first_few
 
 _MOST_NEIGHBOURS = 8
 

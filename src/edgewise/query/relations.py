@@ -11,7 +11,8 @@ from edgewise.query.naming import last_name
 from edgewise.query.reader import SITES, Reader, among, checked_confidence, checked_limit, edge_order
 from edgewise.query.records import Detail, Relations
 from edgewise.query.sources import Sources
-from edgewise.query.unseen import Lookalikes, first_few, through_contracts, unseen_callers
+from edgewise.query.unseen import Lookalikes, through_contracts, unseen_callers
+from edgewise.wording import first_few
 
 CALLS = ("call", "dispatch")
 USES = (*CALLS, *DERIVES, "reference", "type_ref", "import")
@@ -324,7 +325,7 @@ def _static_targets(reader: Reader, edges: Sequence[Edge]) -> dict[Edge, str]:
     candidates = defaultdict(list)
     for row in sorted((row for row in rows if row[8] is not None), key=lambda row: (-row[9], row[4])):
         candidates[row[:3]].append(row[4])
-    found = {}
+    found: dict[Edge, str] = {}
     for edge in overrides:
         targets = candidates[position(edge)]
         if len(targets) > 1:

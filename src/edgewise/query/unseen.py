@@ -10,10 +10,10 @@ from edgewise.query.hierarchy import TYPES, Hierarchy, closure
 from edgewise.query.naming import last_name
 from edgewise.query.reader import Entry, Reader, among
 from edgewise.query.sources import Sources
+from edgewise.wording import first_few
 
 # Bases that call no method of a subclass by name.
 _INERT_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "Exception", "Error", "NamedTuple"})
-_MOST_NAMED = 5
 _MOST_BROKEN_FILES = 100
 
 
@@ -159,7 +159,3 @@ def _likely(edges: Sequence[Edge]) -> list[Edge]:
 
 def _places(edges: Sequence[Edge]) -> str:
     return first_few(list(dict.fromkeys(f"{edge.path}:{edge.line}" for edge in edges)))
-
-
-def first_few(names: Sequence[str], most: int = _MOST_NAMED) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
