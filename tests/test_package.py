@@ -22,7 +22,7 @@ def test_the_wheel_holds_all_that_the_main_job_needs(tmp_path):
     sources = [path for path in CHECKOUT.glob("src/**/*") if path.is_file() and "__pycache__" not in path.parts]
     assert {path.relative_to(CHECKOUT / "src").as_posix() for path in sources} <= packed
     root = write(tmp_path / "project", {"a.py": "class A:\n    def f(self): ...\nimport copy\ncopy.copy(A()).f()\n"})
-    script = "import edgewise; g = edgewise.open(); g.resolve(); print(edgewise.__file__, g.callers('f')[0].evidence)"
+    script = "import edgewise as e; g = e.open(); g.resolve(all=True); print(e.__file__, g.callers('f')[0].evidence)"
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
     printed = subprocess.check_output([PYTHON, "-c", script], cwd=root, env=environment, text=True)
     assert printed == f"{tmp_path}/site/edgewise/__init__.py ty\n"
