@@ -182,7 +182,7 @@ def test_the_watch_command_prints_a_line_for_each_update(tmp_path):
         try:
             assert "5 files parsed" in process.stdout.readline()
             write(root, {"sub/more.py": "x = 1\n"})
-            assert "1 files parsed" in process.stdout.readline()
+            assert "1 file parsed" in process.stdout.readline()
         finally:
             process.terminate()
 
