@@ -64,10 +64,15 @@ class Overloads:
     ) -> list[int]:
         function, owner = candidate
         place = self._scopes.place_of(function, owner, given)
-        ranks = []
+        ranks, deduced = [], dict[str, object]()
         for written, argument in zip(function.parameters, arguments, strict=False):
             if written.name in function.template[len(given) :] and not written.owner:
                 fitting = not written.pointers or (argument and argument.pointers >= written.pointers)
+                if argument and _is_known(argument) and not _is_opaque(argument):
+                    # One parameter cannot be deduced as two of: a pointer, a type of the project, a number.
+                    sort = argument.pointers > written.pointers or (isinstance(argument.head, Entry) and argument.head)
+                    is_pack = function.flags & shapes.VARIADIC
+                    fitting = fitting and bool(deduced.setdefault(written.name, sort) == sort or is_pack)
                 ranks.append(UNSURE if not _is_known(argument) else EXACT if fitting else IMPOSSIBLE)
             else:
                 rank = self._rank(argument, self._scopes.type(place, written), written)

@@ -31,3 +31,8 @@ void run(Step a, Step b, std::map<int, Step> all, std::vector<Step> path, Survey
     survey(path);
     made.first.size();
 }
+
+void compare(const char*, const char*) {}
+template <class T> void compare(T, T) {}
+
+void check(const char* name) { compare(nullptr, name); }
