@@ -1,6 +1,6 @@
 """Times edgewise beside codegraph, in turn and in one run, and prints Markdown tables.
 
-    python benchmarks/speed.py [cold] [edits] [queries] [client] [--runs 3] [--chart docs/performance.svg]
+    python benchmarks/speed.py [cold] [edits] [queries] [client] [asking] [--runs 3] [--chart docs/performance.svg]
 
 With no part named, all run. Nothing else should be running on the machine.
 """
@@ -23,7 +23,8 @@ from timing import EDGEWISE, Cost, edit_body, folder_megabytes, print_table, spr
 
 import edgewise
 
-PARTS = ("cold", "edits", "queries", "client")
+PARTS = ("cold", "edits", "queries", "client", "asking")
+_PATIENCE = 5
 _EDITED, _ANCHOR = "django/utils/text.py", "value = str(value)"
 
 
@@ -130,6 +131,20 @@ def queries(pair: Pair, runs: int) -> dict[str, float]:
     return ratios
 
 
+def asking(pair: Pair) -> list[object]:
+    """`resolve` beside `resolve --all`, where the server is slow. The latter is stopped once it has lost by far."""
+    own = pair.edgewise("resolve", ".", "--strict").wall
+    shutil.rmtree(pair.ours / ".edgewise")
+    started = time.perf_counter()
+    try:
+        words = [EDGEWISE, "resolve", ".", "--all", "--strict"]
+        subprocess.run(words, cwd=pair.ours, check=True, capture_output=True, timeout=own * _PATIENCE)
+    except subprocess.TimeoutExpired:
+        return [pair.name, f"{own:.1f}", f"over {own * _PATIENCE:.0f}", f"under {1 / _PATIENCE:.2f}"]
+    whole = time.perf_counter() - started
+    return [pair.name, f"{own:.1f}", f"{whole:.1f}", f"{own / whole:.2f}"]
+
+
 def chart(ratios: dict[str, float]) -> str:
     bars = {name: ratio for name, ratio in ratios.items() if "codegraph" not in name}
     left, height = 230, 28 * len(bars) + 56
@@ -169,6 +184,9 @@ def main() -> None:
                 ratios |= part(django, options.runs + 2)
         if "client" in parts:
             compare_clients(django.ours)
+        if "asking" in parts:
+            rows = [asking(Pair(name, Path(scratch))) for name in ("commons-lang3", "leveldb")]
+            print_table(["cold, one run", "resolve s", "resolve --all s", "ratio"], rows)
     if options.chart:
         options.chart.write_text(chart(ratios))
 

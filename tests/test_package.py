@@ -51,7 +51,7 @@ def test_links_between_pages_lead_somewhere():
 
 def test_the_examples_of_the_readme_run(tmp_path, monkeypatch, capsys):
     query = "class QuerySet:\n    def filter(self): ...\n    def get(self):\n        self.filter()\n"
-    root = write(tmp_path, {"query.py": query})
+    root = write(tmp_path, {"query.py": query, "base_user.py": "print()\n" * 65})
     for words in (["init"], ["add", "."], ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-m", "a"]):
         subprocess.run(["git", *words], cwd=root, check=True, capture_output=True)
     examples = re.findall(r"(?m)^edgewise .*", README)

@@ -46,9 +46,11 @@ def test_all_asks_about_what_layer_1_has_settled_too(tmp_path):
     with edgewise.open(root) as graph:
         graph.resolve()
         usual = edges(graph)
-        assert graph.callers("plain.f")[0].resolution == "syntactic"
+        [before] = graph.callers("plain.f")
         graph.resolve(all=True)
-        assert graph.callers("plain.f")[0].resolution == "type_resolved"
+        [after] = graph.callers("plain.f")
+        assert (before.resolution, after.resolution) == ("syntactic", "type_resolved")
+        assert after.confidence >= before.confidence
         graph.resolve()
         assert edges(graph) == usual
 

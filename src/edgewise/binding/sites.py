@@ -24,7 +24,7 @@ class Rule:
     basis: Literal["language", "inference", "guess"]
 
 
-class Arguments(Struct, array_like=True, frozen=True, gc=False):
+class Arguments(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
     """What a call passes. `count` is of positional arguments, leaving out an explicit receiver and any spread."""
 
     count: int
@@ -49,7 +49,7 @@ class Arguments(Struct, array_like=True, frozen=True, gc=False):
         return f"does not pass {', '.join(lacking)}" if lacking and not self.spread else None
 
 
-class Verdict(Struct, array_like=True, frozen=True, gc=False):
+class Verdict(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
     """What one rule says of a site.
 
     | outcome    | targets                                                                  |
@@ -58,7 +58,8 @@ class Verdict(Struct, array_like=True, frozen=True, gc=False):
     | external   | the qualified name, if it is known                                       |
     | unresolved | none                                                                     |
 
-    `capped` says that there were more candidates than are listed.
+    `capped` says that there were more candidates than are listed. Where a server agrees with layer 1, `least` is the
+    confidence that the verdict had without it.
     """
 
     outcome: Outcome
@@ -66,9 +67,10 @@ class Verdict(Struct, array_like=True, frozen=True, gc=False):
     targets: tuple[str, ...] = ()
     shares: tuple[float, ...] = ()
     capped: bool = False
+    least: float = 0.0
 
 
-class Site(Struct, array_like=True, gc=False):
+class Site(Struct, array_like=True, gc=False, omit_defaults=True):
     """One place where the source names something.
 
     A `tentative` site gives edges only if a project target is found for it: `a.b` may be a reference to a method,

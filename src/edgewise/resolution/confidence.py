@@ -90,7 +90,8 @@ class Calibration:
         if verdict.outcome == "unresolved":
             return [0.0]
         if not verdict.shares:
-            return [self.precision(kind, verdict.evidence, stage, verdict.outcome)] * max(1, len(verdict.targets))
+            figure = max(self.precision(kind, verdict.evidence, stage, verdict.outcome), verdict.least)
+            return [figure] * max(1, len(verdict.targets))
         curve = self._curve((kind, verdict.evidence, stage, verdict.outcome))
         ceiling = self._ceiling(verdict.evidence, stage)
         figures = [min(_read(curve, share), ceiling) for share in verdict.shares]

@@ -54,7 +54,7 @@ class Rulings:
                 position = site.line, site.column
                 pending = position not in current
                 if answer := (outdated if pending else current).get(position):
-                    verdict, stage = _corrected(verdict, answer, answer.by or server, self._stand_in, table)
+                    verdict, stage = _corrected(site, answer, answer.by or server, self._stand_in, table)
             if not site.tentative or (verdict.targets and verdict.outcome != "external"):
                 yield site, verdict, stage, pending
 
@@ -71,13 +71,16 @@ _SYNTACTIC: Stage = "syntactic"
 
 
 def _corrected(
-    verdict: Verdict, answer: ServerAnswer, server: str, stand_in: Callable[[str], str | None], table: Calibration
+    site: Site, answer: ServerAnswer, server: str, stand_in: Callable[[str], str | None], table: Calibration
 ) -> tuple[Verdict, Stage]:
+    verdict = site.verdict
     if targets := tuple(dict.fromkeys(filter(None, map(stand_in, answer.targets)))):
         # Where a server also lists definitions that are shadowed, the language's rules say which one holds.
         if verdict.outcome == "resolved" and table.is_by_rule(verdict) and set(verdict.targets) < set(targets):
             targets = verdict.targets
-        return Verdict("resolved", server, targets), "server"
+        agrees = verdict.outcome == "resolved" and set(verdict.targets) == set(targets)
+        least = table.precision(site.kind, verdict.evidence, _SYNTACTIC) if agrees else 0.0
+        return Verdict("resolved", server, targets, least=least), "server"
     if answer.outside:
         return Verdict("external", server, verdict.targets if verdict.outcome == "external" else ()), "server"
     if answer.value and verdict.outcome == "ambiguous":

@@ -46,7 +46,7 @@ class Interface(Struct, array_like=True, gc=False):
     variables: list[str]
 
 
-class Use(Struct, array_like=True, gc=False):
+class Use(Struct, array_like=True, gc=False, omit_defaults=True):
     """A place that may be a site. `term` is what it names; for an attribute, `receiver` is what it is looked up on.
 
     `kind` is a site's kind; or `base` for a read that only starts a longer chain, `qualifier` for the same in an
