@@ -193,6 +193,13 @@ def test_the_server_runs_nothing_and_writes_nothing(tmp_path):
     assert {path.name for path in (*root.iterdir(), *tmp_path.iterdir())} == {*files, ".edgewise", "project"}
 
 
+def test_a_declarations_type_does_not_answer_for_its_constructor(tmp_path):
+    code = "struct A { A(int) {} A(char*) {} };\nvoid f() { A a(1); }\n"
+    with edgewise.open(write(tmp_path, {"a.cc": code})) as graph:
+        graph.resolve(all=True)
+        assert targets(edges(graph), "A") == {("a.cc::A.A(int)", "clangd")}
+
+
 def test_a_name_beyond_the_followed_includes_is_still_found(tmp_path):
     last = MOST_VISIBLE + 5
     files = {f"h{number}.h": f'#include "h{number + 1}.h"\n' for number in range(last)}

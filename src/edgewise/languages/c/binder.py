@@ -42,6 +42,10 @@ class CBinder:
         # One declaration may name several things, and is read for each.
         unique = {(site.line, site.column, site.kind): site for site in reversed(bound.sites)}
         bound.sites = [unique[key] for key in sorted(unique)]
+        for site in bound.sites if body.cpp else ():
+            # A place has one answer, and in `Lock held(mutex)` the constructor's is worth more than the type's.
+            if site.ask and site.ask_at and (named := unique.get((site.line, site.column, "type_ref"))):
+                named.ask = False
         for site in bound.sites if len(body.guards) > 1 else ():
             # In a branch that it does not compile, clangd guesses by name.
             site.ask = site.ask and view.odds(view.guard(site.line)) == 1
