@@ -143,3 +143,30 @@ def test_another_checkout_on_the_python_path_does_not_take_the_imports(tmp_path,
     elsewhere = [str(write(tmp_path / "other", GENERIC)), *filter(None, [os.environ.get("PYTHONPATH")])]
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join(elsewhere))
     assert total_of(built(write(tmp_path / "own", GENERIC))[1]) == [("shop.py::Cart.total", "type_resolved", "ty")]
+
+
+def test_a_list_that_other_code_fills_leaves_its_calls_open_to_other_targets(tmp_path):
+    files = {
+        "stack.py": """
+            class Strip:
+                def process(self): ...
+            class Stack:
+                def __init__(self):
+                    self.filters = []
+                    self.filters.append(Strip())
+                def run(self):
+                    for each in self.filters:
+                        each.process()
+        """,
+        "indent.py": """
+            class Indent:
+                def process(self): ...
+            def enable(stack):
+                stack.filters.append(Indent())
+        """,
+    }
+    with edgewise.open(write(tmp_path, files)) as graph:
+        for build in (graph.index, graph.resolve):
+            build()
+            assert len(graph.callers("Strip.process")) == 1
+            assert graph.callers("Indent.process").unresolved == 1

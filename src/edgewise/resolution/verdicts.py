@@ -80,7 +80,9 @@ def _corrected(
             targets = verdict.targets
         agrees = verdict.outcome == "resolved" and set(verdict.targets) == set(targets)
         least = table.precision(site.kind, verdict.evidence, _SYNTACTIC) if agrees else 0.0
-        return Verdict("resolved", server, targets, least=least), "server"
+        # Where part of the flow is unknown, a server names the known part and does not say that there is more.
+        is_partial = verdict.capped and verdict.evidence == "partial-flow" and set(targets) <= set(verdict.targets)
+        return Verdict("resolved", server, targets, capped=is_partial, least=least), "server"
     if answer.outside:
         return Verdict("external", server, verdict.targets if verdict.outcome == "external" else ()), "server"
     if answer.value and verdict.outcome == "ambiguous":

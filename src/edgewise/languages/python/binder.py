@@ -304,8 +304,14 @@ class _FileBinder:
 
     def _flowing_callables(self, use: Use) -> None:
         """What may run where a parameter, a variable or a field is called."""
-        flow, targets = self.far.flow(use.term), []
-        for value in flow.values:
+        values, term, targets = self.far.flow(use.term).values, self.body.terms[use.term], []
+        if term[0] == t.UNION and len(term[1]) == 1:
+            term = self.body.terms[term[1][0]]
+        if not values and term[0] == t.PARAMETER and term[2]:
+            # More callbacks may be passed than one flow holds, and each of them can run.
+            flows = self.inference.each_passed(f"{self.path}::{term[2]}", term[3], _HOPS)
+            values = tuple(value for flow in flows for value in flow.values)
+        for value in values:
             if value[0] in (v.FUNCTION, v.BOUND, v.CLASS):
                 targets.append(value[1])
             elif value[0] == v.INSTANCE:

@@ -11,7 +11,7 @@ from edgewise.languages.python import terms as t
 from edgewise.languages.python.declarations import DeclarationReader, docstring
 from edgewise.languages.python.expressions import local_id
 from edgewise.languages.python.repair import parse_repaired
-from edgewise.languages.python.shapes import Body, Class, Interface, base_key, call_key, member_key
+from edgewise.languages.python.shapes import Body, Class, Interface, base_key, call_key, filled_key, member_key
 from edgewise.languages.python.values import COMMON_MEMBERS
 from edgewise.syntax.facts import Facts, without_spans
 from edgewise.workspace.source import Source
@@ -128,6 +128,10 @@ def _postings(reader: DeclarationReader, interface: Interface) -> dict[str, obje
             postings.setdefault(member_key(name), []).append((identifier, role))
         for name in _base_names(reader, identifier):
             postings.setdefault(base_key(name), []).append(identifier)
+    table = reader.terms.table
+    for holder in (table[index] for index in reader.added):
+        if holder[0] == t.ATTRIBUTE and table[holder[1][0]][0] != t.SELF:
+            postings[filled_key(holder[2])] = 0
     return postings | _call_postings(reader)
 
 

@@ -11,7 +11,7 @@ from edgewise.languages.python import library
 from edgewise.languages.python import terms as t
 from edgewise.languages.python import values as v
 from edgewise.languages.python.namespaces import OUTSIDE, UNKNOWN_BASE, Member, Namespaces
-from edgewise.languages.python.shapes import Table, call_key, last_name, member_key
+from edgewise.languages.python.shapes import Table, call_key, filled_key, last_name, member_key
 
 Value = tuple[Any, ...]
 
@@ -97,6 +97,8 @@ class Inference(Namespaces):
         found = union(flows)
         if found.step == Step.DECLARED:
             return found
+        if any(value[0] == v.CONTAINER for value in found.values) and self.project.postings(filled_key(name)):
+            found = Flow(tuple(map(_with_unknown_elements, found.values)), found.step, found.open)
         # A placeholder, which a subclass or some other code fills in.
         return UNKNOWN if all(value == v.NONE for value in found.values) else found.through(Step.ATTRIBUTE)
 
@@ -177,6 +179,10 @@ class Inference(Namespaces):
     @remembered(UNKNOWN)
     def passed(self, function_id: str, name: str, hops: int) -> Flow:
         """What the calls of a function pass for one parameter."""
+        found = union(self.each_passed(function_id, name, hops))
+        return Flow(found.values, Step.ARGUMENT) if any(value != v.NONE for value in found.values) else UNKNOWN
+
+    def each_passed(self, function_id: str, name: str, hops: int) -> list[Flow]:
         parameters = self.function_shape(function_id).parameters
         position = next((n for n, p in enumerate(parameters) if p.name == name and p.passing != "keyword"), None)
         flows = []
@@ -185,8 +191,7 @@ class Inference(Namespaces):
             argument = positional[(position or 0) + skipped] if by_position else keywords.get(name)
             if argument is not None:
                 flows.append(Frame(self, path, table, hops - 1).flow(argument))
-        found = union(flows)
-        return Flow(found.values, Step.ARGUMENT) if any(value != v.NONE for value in found.values) else UNKNOWN
+        return flows
 
     @remembered(())
     def _calls_of(self, function_id: str) -> tuple[tuple[str, Table, Any, int], ...]:
@@ -401,6 +406,10 @@ class Frame:
 def _contained(elements: Flow, container: Flow) -> Flow:
     """The elements of a container whose type is declared are as sure as it is."""
     return elements.through(Step.DECLARED if container.step == Step.DECLARED else max(container.step, Step.ELEMENT))
+
+
+def _with_unknown_elements(value: Value) -> Value:
+    return (*value[:2], union([value[2], UNKNOWN]), value[3]) if value[0] == v.CONTAINER else value
 
 
 def _as_seen_by(value: Value, receiver: Value) -> Value:

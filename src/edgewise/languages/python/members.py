@@ -196,7 +196,8 @@ class Members:
             targets = self._common(targets, name)
         if partial and receiver.step > Step.DECLARED:
             roots = {self._root(target, name): 1.0 for target in targets}
-            return ranked("partial-flow", roots, (name in v.COMMON_MEMBERS) + 2.0 * outside)
+            verdict = ranked("partial-flow", roots, (name in v.COMMON_MEMBERS) + 2.0 * outside)
+            return replace(verdict, capped=verdict.capped or lost)
         if len(targets) > 1 and receiver.step > Step.ASSIGNED:
             return ranked("flow-union", dict.fromkeys(targets, 1.0))
         if receiver.step >= Step.RETURNED and (root := self._root(targets[0], name)) != targets[0]:

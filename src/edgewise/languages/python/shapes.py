@@ -91,5 +91,10 @@ def call_key(name: str) -> str:
     return f"call {name}"
 
 
+def filled_key(name: str) -> str:
+    """Posted by a file that adds to a container in an attribute of this name, other than through `self`."""
+    return f"filled {name}"
+
+
 def last_name(symbol_id: str) -> str:
     return symbol_id.rpartition("::")[2].rpartition(".")[2].partition("#")[0]
