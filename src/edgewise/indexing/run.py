@@ -148,7 +148,7 @@ class Run:
 def _without_collection() -> Iterator[None]:
     """Rows are millions of small tuples without cycles; collecting among them would take most of the time."""
     thresholds = gc.get_threshold()
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(1_000_000, 50, 100)
     try:
         yield
     finally:
