@@ -1,6 +1,7 @@
 """The entry point: finds the command, and turns errors into messages and exit codes."""
 
 import contextlib
+import gc
 import importlib
 import os
 import signal
@@ -51,6 +52,7 @@ def edgewise() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000, 20, 20)  # Imports make many objects that stay, and collecting among them slows the start.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -54,33 +54,29 @@ def find(reader: Reader, text: str, condition: str, limit: int | None) -> Answer
     stems = [_stem(word) for word in words if word not in _FILLERS] or list(words)
     joined = "".join(words)
     slips = 0 if len(joined) < 4 else 1 if len(joined) < 9 else 2
-    anywhere = " AND ".join(f"(contains(own, {s}) OR contains(about, {s}))" for s in map(quoted, stems))
+    # Values are written in, and slips are counted only for the rows found, which is faster.
+    plain, wanted = "replace(lower(name), '_', '')", quoted(joined)
+    near = f"jaro_similarity({plain}, {wanted}, 0.7) > 0 AND abs(length({plain}) - {len(joined)}) <= {slips}"
+    rarest_first = map(quoted, sorted(stems, key=len, reverse=True))
+    anywhere = (f"(contains(lower(qualified_name), {s}) OR contains(lower(doc), {s}))" for s in rarest_first)
     rows = reader.rows(
-        f"""SELECT id, name, qualified_name, kind, contains(traits, 'local'), slips, doc
-        FROM (
-            SELECT *, lower(qualified_name) AS own, lower(coalesce(doc, '')) AS about,
-                replace(lower(name), '_', '') AS plain,
-                CASE WHEN abs(length(plain) - $2) <= $3 AND jaro_similarity(plain, $1) > 0.7
-                    THEN CASE WHEN damerau_levenshtein(plain, $1) <= $3 THEN damerau_levenshtein(plain, $1) END
-                END AS slips
-            FROM symbol_rows WHERE {condition}
-        ) WHERE id = $4 OR slips IS NOT NULL OR contains(plain, $1) OR ({anywhere})""",
-        joined,
-        len(joined),
-        slips,
-        text,
+        f"""SELECT id, name, qualified_name, kind, contains(traits, 'local'), doc,
+            CASE WHEN {near} THEN damerau_levenshtein({plain}, {wanted}) END
+        FROM symbol_rows WHERE {condition}
+            AND (id = {quoted(text)} OR contains({plain}, {wanted}) OR ({near}) OR ({" AND ".join(anywhere)}))"""
     )
     uses, tests = reader.kept(_uses), reader.kept(Tests)
     ranked = []
-    for identifier, name, qualified_name, kind, local, slipped, doc in rows:
+    for identifier, name, qualified_name, kind, local, doc, distance in rows:
+        slipped = distance if distance is not None and distance <= slips else None
         if match := _match(text, words, stems, identifier, name, qualified_name, slipped, doc):
             minor = (kind in VALUES) + (kind == "module") + local + 2 * tests.holds(identifier)
             ranked.append((match[0], match[1] + minor - math.log1p(uses.get(identifier, 0)) / 3, identifier))
     ranked.sort()
     ids = [identifier for *_, identifier in ranked[: checked_limit(limit)]]
     symbols = {symbol.id: symbol for symbol in reader.symbols_by("id", ids)}
-    near = [f"no name holds {text}; these are spelled like it"] if ranked and ranked[0][0] == _TYPO else []
-    return Answer(**reader.common([symbols[each] for each in ids], None, near, total=len(ranked)))
+    notes = [f"no name holds {text}; these are spelled like it"] if ranked and ranked[0][0] == _TYPO else []
+    return Answer(**reader.common([symbols[each] for each in ids], None, notes, total=len(ranked)))
 
 
 def _match(

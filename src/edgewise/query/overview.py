@@ -14,7 +14,19 @@ _MOST_OF_ONE_PACKAGE = 0.5
 
 def overview(reader: Reader, scope: str, limit: int | None) -> Overview:
     """`scope` is a condition on `path`."""
-    most, tests = checked_limit(limit), reader.kept(Tests)
+    most, whole = checked_limit(limit), reader.kept(_whole, scope)
+    return Overview(
+        **reader.common(whole.results, limit, whole.warnings),
+        languages=dict(whole.languages),
+        packages=whole.packages[:most],
+        cycles=whole.cycles[:most],
+        entry_points=whole.entry_points[:most],
+        totals=dict(whole.totals),
+    )
+
+
+def _whole(reader: Reader, scope: str) -> Overview:
+    tests = reader.kept(Tests)
     languages = reader.rows(f"SELECT language, count(*) FROM file_rows WHERE {scope} GROUP BY 1 ORDER BY 2 DESC, 1")
     sizes: dict[str, int] = dict(reader.rows(f"SELECT path, count(*) FROM symbol_rows WHERE {scope} GROUP BY 1"))
     package_of = _packages({path: 0 if tests.holds(path) else size for path, size in sizes.items()})
@@ -48,11 +60,13 @@ def overview(reader: Reader, scope: str, limit: int | None) -> Overview:
         f'SELECT count(DISTINCT (path, line, "column")) FROM edge_rows WHERE pending AND {scope}'
     )
     return Overview(
-        **reader.common(hubs, limit, awaiting(pending)),
+        results=tuple(hubs),
+        total=len(hubs),
+        warnings=tuple(awaiting(pending)),
         languages=dict(languages),
-        packages=tuple(packages[:most]),
-        cycles=tuple(cycles[:most]),
-        entry_points=tuple(starts[:most]),
+        packages=tuple(packages),
+        cycles=tuple(cycles),
+        entry_points=tuple(starts),
         totals={
             "files": len(sizes),
             "symbols": sum(sizes.values()),

@@ -1,8 +1,9 @@
 """One published index, open for questions."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -63,6 +64,7 @@ class Reader:
         self._lookups = 0
         self._loaded: dict[Table, list[Row] | None] = {}
         self._indexes: dict[tuple[Table, str], dict[str, list[Row]]] = {}
+        self._recent = lru_cache(maxsize=8)(self.rows)
         self._kept: dict[object, Any] = {}
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
@@ -79,7 +81,7 @@ class Reader:
             [(count,)] = self.rows(f"SELECT count(*) FROM {table.source}")
             self._loaded[table] = self.rows(select) if count <= _MOST_LOADED_ROWS else None
         if (loaded := self._loaded.get(table)) is None:
-            return self.rows(f"{select} WHERE {among(column, keys)}")
+            return list(self._recent(f"{select} WHERE {among(column, keys)}"))
         if (table, column) not in self._indexes:
             made, place = defaultdict(list), table.columns.index(column)
             for row in loaded:
@@ -88,11 +90,12 @@ class Reader:
         index = self._indexes[table, column]
         return [row for key in dict.fromkeys(keys) for row in index.get(key, ())]
 
-    def kept(self, make: "Callable[[Reader], T]") -> T:
+    def kept(self, make: Callable[..., T], *arguments: Hashable) -> T:
         """What `make` derives from this index, made once."""
-        if make not in self._kept:
-            self._kept[make] = make(self)
-        made: T = self._kept[make]
+        key = make, arguments
+        if key not in self._kept:
+            self._kept[key] = make(self, *arguments)
+        made: T = self._kept[key]
         return made
 
     def edges(self, condition: str, *parameters: object) -> list[Edge]:
