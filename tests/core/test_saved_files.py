@@ -83,6 +83,27 @@ def test_odd_folder_names(tmp_path, clean, folder):
     assert [edgewise.Edge(*map(moved, dataclasses.astuple(edge))) for edge in found] == clean[0]
 
 
+def test_syntax_that_is_newer_than_the_grammar_is_read_whole(tmp_path):
+    code = """
+        class Entity: ...
+        class Store[
+            T: Entity = Entity,  # a = b
+            U = dict[str, int], *Ts = *tuple[int, ...], **P = [int],
+        ]:
+            def add[V = int](self, name):
+                try:
+                    print(t"{self.add(name)}")
+                except KeyError, ValueError:
+                    pass
+        type Alias[T = Entity] = list[T]
+    """
+    _, found = built(write(tmp_path, {"a.py": code}), layer=1)
+    assert [(edge.source, edge.target) for edge in found if edge.name == "add"] == [("a.py::Store.add",) * 2]
+    assert [edge.line for edge in found if edge.kind == "type_ref" and edge.name == "Entity"] == [3, 3, 11]
+    assert run_json(tmp_path, "find", "Store.add")["results"][0]["signature"] == "def add[V = int](self, name)"
+    assert run_json(tmp_path, "status")["partial"] == []
+
+
 @pytest.mark.parametrize(
     "broken",
     [

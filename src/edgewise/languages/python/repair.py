@@ -5,6 +5,7 @@ Python's own parser says exactly which line is at fault, so that line is complet
 """
 
 import ast
+import re
 import warnings
 
 from tree_sitter import Node
@@ -13,6 +14,8 @@ from edgewise.syntax.parsing import first_error_line, parse
 
 _MOST_REPAIRS = 12
 _LARGEST_REPAIRED = 2**20
+_GENERIC_HEAD = re.compile(rb"(?m)^[ \t]*(?:class|(?:async )?def|type) +[\w\x80-\xff]+ *\[")
+_MARKS = re.compile(rb"""#.*|"[^"\n]*"|'[^'\n]*'|[][(),:=*]""")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -21,6 +24,11 @@ def parse_repaired(data: bytes) -> tuple[Node, bytes, int | None]:
     root = parse("python", data)
     if not root.has_error or len(data) > _LARGEST_REPAIRED:
         return root, data, first_error_line(root)
+    if (plain := _without_type_defaults(data)) != data:
+        root = parse("python", plain)
+        if not root.has_error:
+            return root, data, None
+        data = plain
     lines = data.decode("utf-8", "replace").split("\n")
     first_line = None
     best, tried = (root, data), set()
@@ -37,6 +45,28 @@ def parse_repaired(data: bytes) -> tuple[Node, bytes, int | None]:
         if not root.has_error:
             break
     return *best, first_line or first_error_line(best[0])
+
+
+def _without_type_defaults(data: bytes) -> bytes:
+    """The grammar lacks the defaults of type parameters, so `T = int` is parsed as the bound `T : int`."""
+    plain = bytearray(data)
+    for head in _GENERIC_HEAD.finditer(data):
+        depth, seen, blank_from = 1, b"", 0
+        for mark in _MARKS.finditer(data, head.end()):
+            depth += (mark[0] in b"([") - (mark[0] in b")]")
+            if depth == 0 or (depth == 1 and mark[0] == b","):
+                if blank_from:
+                    plain[blank_from : mark.start()] = re.sub(rb"[^\n]", b" ", data[blank_from : mark.start()])
+                seen, blank_from = b"", 0
+            elif depth == 1 and mark[0] == b"=" and b"*" in seen:
+                blank_from = mark.start()
+            elif depth == 1 and mark[0] == b"=":
+                plain[mark.start()] = ord("|" if b":" in seen else ":")
+            elif depth == 1 and mark[0] in b":*":
+                seen += mark[0]
+            if depth == 0:
+                break
+    return bytes(plain)
 
 
 def _faulty_line(lines: list[str], root: Node) -> int | None:
