@@ -140,3 +140,12 @@ def test_sql_as_json_loses_no_column_and_stays_json(tmp_path):
     assert "AS" in run(tmp_path, "sql", "SELECT a.id, b.id FROM symbols a, symbols b", "--json", code=2).stderr
     assert '[{"share": "nan"}]' in run(tmp_path, "sql", "SELECT 0 / 0.0 AS share", "--json").stdout
     assert "fresh" in run(tmp_path, "status", "--no-refresh").stdout
+
+
+def test_find_gives_the_same_answer_once_it_searches_in_memory(tmp_path):
+    code = 'def parse_body():\n    """Read a request."""\ndef parser(): ...\nclass Other:\n    def parse(self): ...\n'
+    with edgewise.open(write(tmp_path, {"a.py": code})) as graph:
+        graph.index()
+        rounds = [[[each.name for each in graph.find(text)] for text in ("parse", "request")] for _ in range(3)]
+        assert rounds == [[["parse", "parse_body", "parser"], ["parse_body"]]] * 3
+        assert [each.name for each in graph.find("parse", kind="method", language="python", path="a.py")] == ["parse"]

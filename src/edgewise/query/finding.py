@@ -23,6 +23,8 @@ _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _FILLERS = frozenset({"a", "an", "the", "of", "to", "for", "in", "is", "that", "and", "from", "with"})
 _ENDINGS = re.compile(r"(?<=...)(?:ing|ed|es|s|e)$")
 _BATCH_CHARACTERS = 4_000_000
+_SEARCHED = """SELECT id, name, qualified_name, kind, language, path, doc, contains(traits, 'local') AS local,
+    replace(lower(name), '_', '') AS plain, lower(concat(qualified_name, ' ', doc)) AS words FROM symbol_rows"""
 
 # The ways to match, best first. Use and kind only order the symbols within one way.
 _EXACT, _SAME_WORDS, _ALL_WORDS, _WORD_STARTS, _INSIDE, _WITH_OWNER, _TYPO, _DOC = range(8)
@@ -55,15 +57,14 @@ def find(reader: Reader, text: str, condition: str, limit: int | None) -> Answer
     joined = "".join(words)
     slips = 0 if len(joined) < 4 else 1 if len(joined) < 9 else 2
     # Values are written in, and slips are counted only for the rows found, which is faster.
-    plain, wanted = "replace(lower(name), '_', '')", quoted(joined)
-    near = f"jaro_similarity({plain}, {wanted}, 0.7) > 0 AND abs(length({plain}) - {len(joined)}) <= {slips}"
-    rarest_first = map(quoted, sorted(stems, key=len, reverse=True))
-    anywhere = (f"(contains(lower(qualified_name), {s}) OR contains(lower(doc), {s}))" for s in rarest_first)
+    wanted = quoted(joined)
+    near = f"abs(length(plain) - {len(joined)}) <= {slips} AND jaro_similarity(plain, {wanted}, 0.7) > 0"
+    anywhere = " AND ".join(f"contains(words, {quoted(stem)})" for stem in sorted(stems, key=len, reverse=True))
     rows = reader.rows(
-        f"""SELECT id, name, qualified_name, kind, contains(traits, 'local'), doc,
-            CASE WHEN {near} THEN damerau_levenshtein({plain}, {wanted}) END
-        FROM symbol_rows WHERE {condition}
-            AND (id = {quoted(text)} OR contains({plain}, {wanted}) OR ({near}) OR ({" AND ".join(anywhere)}))"""
+        f"""SELECT id, name, qualified_name, kind, local, doc,
+            CASE WHEN {near} THEN damerau_levenshtein(plain, {wanted}) END
+        FROM {reader.derived("searched", _SEARCHED)} WHERE {condition}
+            AND (id = {quoted(text)} OR contains(plain, {wanted}) OR ({near}) OR ({anywhere}))"""
     )
     uses, tests = reader.kept(_uses), reader.kept(Tests)
     ranked = []

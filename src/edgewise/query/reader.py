@@ -1,6 +1,6 @@
 """One published index, open for questions."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import lru_cache
@@ -23,6 +23,7 @@ EDGE_ORDER = 'path, line, "column", kind, confidence DESC, target'
 
 # A statement takes milliseconds however little it finds, so a reader that is much used keeps its rows in memory.
 _LOOKUPS_BEFORE_LOADING = 40
+_USES_BEFORE_COPYING = 3
 _MOST_LOADED_ROWS = 300_000
 
 
@@ -62,6 +63,7 @@ class Reader:
         self.warnings: list[str] = []
         self.connection = open_for_reading(database, settings.sql_megabytes)
         self._lookups = 0
+        self._uses: Counter[str] = Counter()
         self._loaded: dict[Table, list[Row] | None] = {}
         self._indexes: dict[tuple[Table, str], dict[str, list[Row]]] = {}
         self._recent = lru_cache(maxsize=8)(self.rows)
@@ -89,6 +91,15 @@ class Reader:
             self._indexes[table, column] = made
         index = self._indexes[table, column]
         return [row for key in dict.fromkeys(keys) for row in index.get(key, ())]
+
+    def derived(self, name: str, select: str) -> str:
+        """A table for a statement over the symbols: a subquery at first, and a copy in memory once it is much used."""
+        self._uses[name] += 1
+        is_small = self.pointer.tally.get("symbols", 0) <= _MOST_LOADED_ROWS
+        if is_small and self._uses[name] >= _USES_BEFORE_COPYING:
+            self.kept(Reader.rows, f"CREATE TEMP TABLE IF NOT EXISTS {name} AS {select}")
+            return f"temp.{name}"
+        return f"({select})"
 
     def kept(self, make: Callable[..., T], *arguments: Hashable) -> T:
         """What `make` derives from this index, made once."""
