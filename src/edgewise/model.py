@@ -161,7 +161,3 @@ class Rows(Answer[tuple[object, ...]]):
     """The result of an SQL query."""
 
     columns: tuple[str, ...]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

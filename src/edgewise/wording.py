@@ -15,3 +15,7 @@ def first_of(entries: Iterable[str], total: int) -> str:
 
 def first_few(entries: Sequence[str], most: int = 5) -> str:
     return first_of(entries[:most], len(entries))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from edgewise.model import LIKELY, Edge, counted
+from edgewise.model import LIKELY, Edge
 from edgewise.query.arguments import passed
 from edgewise.query.breaks import break_at
 from edgewise.query.changes import Diff
@@ -19,6 +19,7 @@ from edgewise.query.records import Break
 from edgewise.query.relations import incoming, position
 from edgewise.query.sources import Sources, contents, read_indexed
 from edgewise.syntax.facts import Definition
+from edgewise.wording import counted
 from edgewise.workspace.source import Source, digest
 
 _NAMINGS = ("call", "reference", "type_ref", "import", "inherits", "implements")

@@ -23,9 +23,9 @@ from edgewise.cli.output import (
     warn,
 )
 from edgewise.cli.relations import print_edges
-from edgewise.model import SURE, Answer, counted
+from edgewise.model import SURE, Answer
 from edgewise.query.records import Break, Change, Impact, Overview, Unused
-from edgewise.wording import first_of, name_of
+from edgewise.wording import counted, first_of, name_of
 
 _MOST_DEPENDENCIES = 4
 

@@ -10,7 +10,8 @@ import click
 from edgewise.cli import options
 from edgewise.cli.output import complain, grade, print_json, print_table, say, target_of, warn
 from edgewise.indexing.updater import NoIndexError
-from edgewise.model import Explanation, FileNote, Summary, counted
+from edgewise.model import Explanation, FileNote, Summary
+from edgewise.wording import counted
 
 _rebuild = click.option("--rebuild", is_flag=True, help="Start from nothing.")
 _jobs = click.option("--jobs", type=click.IntRange(1), metavar="N", help="Worker processes; by default one a core.")

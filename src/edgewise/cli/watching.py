@@ -7,7 +7,7 @@ import click
 
 from edgewise.cli import options
 from edgewise.cli.output import print_json, say, warn
-from edgewise.model import counted
+from edgewise.wording import counted
 
 
 @click.command()

@@ -13,9 +13,10 @@ from urllib.parse import quote, unquote
 from edgewise.errors import EdgewiseError
 from edgewise.export.links import Link, links, open_calls, short_name
 from edgewise.export.output import replacing
-from edgewise.model import SURE, Symbol, counted
+from edgewise.model import SURE, Symbol
 from edgewise.query.reader import Reader
 from edgewise.syntax.facts import path_of
+from edgewise.wording import counted
 from edgewise.workspace.files import join
 
 _MARK = "<!-- Written by `edgewise export`, which will overwrite it. -->\n"

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from typing import BinaryIO
 
 from edgewise.export.links import Link, links, open_calls, short_name
-from edgewise.model import SURE, Symbol, counted
+from edgewise.model import SURE, Symbol
 from edgewise.query.overview import overview
 from edgewise.query.reader import Reader, among
 from edgewise.syntax.facts import path_of
+from edgewise.wording import counted
 
 # Mermaid refuses a chart of more than 500 edges or 50,000 characters, and is unreadable well before that.
 _MOST_ARROWS = 150

@@ -135,7 +135,7 @@ class Run:
             everything=snapshot.goal.everything,
             deep=snapshot.goal.deep,
             hurried=hurried,
-            tally=tally | {"malformed": snapshot.malformed_project_files()},
+            tally=tally | {"malformed": snapshot.malformed_project_files},
             servers=list(snapshot.goal.servers),
             warnings=list(dict.fromkeys(warnings)),
         )

@@ -76,6 +76,7 @@ class Snapshot:
         files = ProjectFiles(self.root, (), ())
         return [(path, digest((files.text(path) or "").encode())) for path in self.project_files(family)]
 
+    @cached_property
     def malformed_project_files(self) -> list[str]:
         paths = sorted({path for family in self.families for path in self.project_files(family)})
         return ProjectFiles(self.root, (), paths).malformed()

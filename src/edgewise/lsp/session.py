@@ -18,6 +18,7 @@ from edgewise.lsp.servers import ServerSpec, filled, merged, search_path
 _TRY_AGAIN = frozenset({-32800, -32801, -32802, -32803})  # cancelled, content modified, server busy
 _MOST_TRIES = 3
 _LANES = 8
+_FEWEST_FOR_LANES = 65  # requests in flight; with fewer, each document would have too few
 # With many requests out, a pause lets the replies gather; waking for each would double the client's work.
 _MANY, _GATHER_SECONDS = 48, 0.003
 _CAPABILITIES = {
@@ -171,7 +172,7 @@ class Session:
     def _questions(self, documents: Iterable[Document]) -> Iterator[_Question]:
         """From a few documents in turn: a server's threads would wait for each other within one."""
         remaining = map(self._questions_in, documents)
-        lanes = deque(itertools.islice(remaining, _LANES if self.spec.in_flight > _LANES**2 else 1))
+        lanes = deque(itertools.islice(remaining, _LANES if self.spec.in_flight >= _FEWEST_FOR_LANES else 1))
         while lanes:
             if question := next(lanes[0], None):
                 yield question

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 import msgspec
 
 from edgewise.binding.sites import Arguments
-from edgewise.model import counted
 from edgewise.query.hierarchy import Hierarchy
 from edgewise.query.reader import Entry, Reader, among
 from edgewise.query.relations import Found, Position, position
 from edgewise.syntax.facts import Parameter
-from edgewise.wording import first_few
+from edgewise.wording import counted, first_few
 
 Parameters = tuple[Parameter, ...]
 

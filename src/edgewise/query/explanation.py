@@ -6,10 +6,11 @@ from edgewise.indexing.snapshot import Snapshot
 from edgewise.indexing.updater import goal_of
 from edgewise.languages.catalog import implementation
 from edgewise.lsp.servers import second_opinions
-from edgewise.model import SURE, Edge, Explanation, counted
+from edgewise.model import SURE, Edge, Explanation
 from edgewise.query.naming import Place
 from edgewise.query.reader import Reader
 from edgewise.store.directory import IndexDirectory
+from edgewise.wording import counted
 
 
 def explain(reader: Reader, place: Place) -> Explanation:
@@ -44,9 +45,8 @@ def _reconsidered(reader: Reader, place: Place, edges: list[Edge], warnings: lis
             confidences = calibration(language).confidences("call", verdict, stage)
             edges = [e for e in edges if e not in old and (e.column != site.column or e.evidence != "override")]
             for target, confidence in zip(verdict.targets or (None,), confidences, strict=True):
-                path, line = (reader.rows("SELECT path, line FROM symbol_rows WHERE id = ?", target) or [(None, None)])[
-                    0
-                ]
+                found = reader.symbols_by("id", [target] if target else [])
+                path, line = (found[0].path, found[0].line) if found else (None, None)
                 judged = target, path, line, verdict.outcome, False, "type_resolved", confidence, verdict.evidence
                 edges.append(Edge("call", place.path, site.line, site.column, site.name, site.source, *judged))
     return sorted(edges, key=lambda edge: (edge.column, edge.kind))

@@ -10,13 +10,14 @@ import duckdb
 
 from edgewise.errors import UsageError
 from edgewise.languages.catalog import specs
-from edgewise.model import LIKELY, Answer, Symbol, counted
+from edgewise.model import LIKELY, Answer, Symbol
 from edgewise.query.hierarchy import VALUES, Tests
 from edgewise.query.naming import find_folder
 from edgewise.query.reader import Reader, among, checked_limit
 from edgewise.query.records import Occurrence
 from edgewise.query.sources import Owners, Sources, contents, read_indexed
 from edgewise.store.database import quoted
+from edgewise.wording import counted
 from edgewise.workspace.source import Source, UnreadableError, digest
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")

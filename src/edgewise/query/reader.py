@@ -97,7 +97,7 @@ class Reader:
         self._uses[name] += 1
         is_small = self.pointer.tally.get("symbols", 0) <= _MOST_LOADED_ROWS
         if is_small and self._uses[name] >= _USES_BEFORE_COPYING:
-            self.kept(Reader.rows, f"CREATE TEMP TABLE IF NOT EXISTS {name} AS {select}")
+            self.kept(Reader.rows, f"CREATE TEMP TABLE {name} AS {select}")
             return f"temp.{name}"
         return f"({select})"
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from edgewise.errors import UsageError
-from edgewise.model import SURE, Edge, Symbol, counted
+from edgewise.model import SURE, Edge, Symbol
 from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, closure, hiders
 from edgewise.query.naming import last_name
 from edgewise.query.reader import SITES, Reader, among, checked_confidence, checked_limit, edge_order
 from edgewise.query.records import Detail, Relations
 from edgewise.query.sources import Sources
 from edgewise.query.unseen import Lookalikes, through_contracts, unseen_callers
-from edgewise.wording import first_few
+from edgewise.wording import counted, first_few
 
 CALLS = ("call", "dispatch")
 USES = (*CALLS, *DERIVES, "reference", "type_ref", "import")

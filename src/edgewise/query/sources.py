@@ -4,8 +4,9 @@ import os
 import re
 from collections.abc import Iterable
 
-from edgewise.model import LIKELY, counted
+from edgewise.model import LIKELY
 from edgewise.query.reader import Reader, among
+from edgewise.wording import counted
 from edgewise.workspace.source import Source, UnreadableError, digest, read_bytes
 
 _MOST_KEPT = 1024

@@ -40,9 +40,12 @@ class Lookalikes:
         ):
             self._own[owner].setdefault(name, id)
             owners[name].add(owner)
-            optional |= {id} if is_optional(name, signature) else set()
-            callable_ |= {id} if kind == "method" or "=>" in signature else set()
-            classes |= {owner: family_of(language)} if owner_kind == "class" and owner not in contracts else {}
+            if is_optional(name, signature):
+                optional.add(id)
+            if kind == "method" or "=>" in signature:
+                callable_.add(id)
+            if owner_kind == "class" and owner not in contracts:
+                classes[owner] = family_of(language)
         for contract, family in contracts.items():
             members = self._members(contract)
             needed = {name for name, id in members.items() if id not in optional}
@@ -73,7 +76,7 @@ def is_optional(name: str, signature: str | None) -> bool:
 def _structural_types(reader: Reader) -> dict[str, str]:
     """Each type that a class can be without saying so, with its family of languages."""
     found: dict[str, str] = {}
-    for language in reader.kept(_languages):
+    for (language,) in reader.rows("SELECT DISTINCT language FROM file_rows ORDER BY 1"):
         family = family_of(language)
         kinds, bases = (specs()[family].options.get(key, ()) for key in ("structural_kinds", "structural_bases"))
         if kinds or bases:
@@ -81,10 +84,6 @@ def _structural_types(reader: Reader) -> dict[str, str]:
                 SELECT source FROM edge_rows WHERE kind = 'inherits' AND {among("name", bases)})) ORDER BY 1"""
             found |= {id: family for (id,) in reader.rows(query, language)}
     return found
-
-
-def _languages(reader: Reader) -> list[str]:
-    return [language for (language,) in reader.rows("SELECT DISTINCT language FROM file_rows ORDER BY 1")]
 
 
 def library_base(reader: Reader, owner: str) -> str | None:

@@ -102,9 +102,8 @@ class Calibration:
         return self._rules[verdict.evidence].basis == "language"
 
     def is_settled(self, site: Site) -> bool:
-        verdict = site.verdict
-        case: _Case = site.kind, verdict.evidence, "syntactic", verdict.outcome
-        return verdict.outcome != "ambiguous" and (self._precisions.get(case) or self.precision(*case)) >= SETTLED
+        outcome, evidence = site.verdict.outcome, site.verdict.evidence
+        return outcome != "ambiguous" and self.precision(site.kind, evidence, "syntactic", outcome) >= SETTLED
 
     def _basis(self, evidence: str, stage: Stage) -> str:
         return "server" if stage == "server" else self._rules[evidence].basis

@@ -3,7 +3,7 @@
 import fnmatch
 import re
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -40,7 +40,7 @@ class Patterns:
     def _spec(self) -> "GitIgnoreSpec":
         from pathspec import GitIgnoreSpec
 
-        usable = list(GitIgnoreSpec.from_lines([]).patterns)
+        usable: list[Any] = []
         for line in self._lines:
             try:
                 usable += GitIgnoreSpec.from_lines([line]).patterns

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from edgewise.languages.c.declarations import Around, Collection, Declarations, Piece
+from edgewise.languages.c.collection import Collection
+from edgewise.languages.c.declarations import Around, Declarations, Piece
 from edgewise.languages.c.shapes import CALLABLE, UNKNOWN, Context, Operation, Step, Type
 from edgewise.languages.c.typenames import SPECIFIERS, Reader
 from edgewise.syntax.parsing import parse

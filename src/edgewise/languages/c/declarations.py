@@ -8,11 +8,11 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from edgewise.languages.c import shapes
-from edgewise.languages.c.preprocessing import Text
+from edgewise.languages.c.collection import Collection
 from edgewise.languages.c.shapes import CALLABLE, UNKNOWN, Context, Entry, EntryKind, Scope, Type
-from edgewise.languages.c.skeleton import BRACKETS, Skeleton
+from edgewise.languages.c.skeleton import BRACKETS
 from edgewise.languages.c.typenames import SPECIFIERS, Declarator, Reader, spelled
-from edgewise.syntax.facts import Definition, Definitions, Parameter, SymbolKind, Trait
+from edgewise.syntax.facts import Definition, Parameter, SymbolKind, Trait
 from edgewise.syntax.parsing import one_line
 
 _ENUMERATOR = re.compile(rf"[{{,]\s*+([A-Za-z_]\w*+)(?!\s*\()|{BRACKETS}")
@@ -60,36 +60,6 @@ class _Function(NamedTuple):
     declarator: Node
     entry: Entry
     parameters: tuple[Parameter, ...]
-
-
-class Collection:
-    """What is collected for one file. `named` holds the offsets of the names that are accounted for."""
-
-    def __init__(self, path: str, text: Text, skeleton: Skeleton, definitions: Definitions, cpp: bool) -> None:
-        self.path, self.text, self.skeleton, self.definitions, self.cpp = path, text, skeleton, definitions, cpp
-        self.private: dict[str, list[Entry]] = {}
-        self.public: dict[str, list[Entry]] = {}
-        self.usings: list[tuple[Scope, Type]] = []
-        self.functions: list[tuple[Entry, int, int]] = []
-        self.undocumented: list[Entry] = []
-        self.docs: dict[str, list[tuple[Entry, str]]] = {}
-        self.spans: list[tuple[int, int, str]] = []
-        self.named: set[int] = set()
-        self.has_methods = False
-        self.is_header = shapes.is_header(path)
-
-    def enter(self, entry: Entry, local: bool = False) -> None:
-        linked = entry.flags & (shapes.HAS_BODY | shapes.INTERNAL | shapes.MEMBER) == shapes.HAS_BODY
-        # A header may name a class that only a source file defines.
-        is_opaque = entry.kind == "class" and not entry.flags & shapes.INTERNAL
-        table = self.public if not local and (self.is_header or linked or is_opaque) else self.private
-        table.setdefault(entry.name, []).append(entry)
-
-    def note_doc(self, function: Entry, doc: str | None) -> None:
-        if doc and not function.flags & shapes.HAS_BODY:
-            self.docs.setdefault(shapes.doc_key(function.name), []).append((function, doc))
-        elif not doc and function.flags & shapes.HAS_BODY:
-            self.undocumented.append(function)
 
 
 class Declarations:

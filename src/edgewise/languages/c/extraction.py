@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from edgewise.languages.c import shapes
 from edgewise.languages.c.bodies import Bodies
+from edgewise.languages.c.collection import Collection
 from edgewise.languages.c.conditions import is_foreign
-from edgewise.languages.c.declarations import Around, Collection, Declarations
+from edgewise.languages.c.declarations import Around, Declarations
 from edgewise.languages.c.preprocessing import Macro, Text
 from edgewise.languages.c.scanning import scan
 from edgewise.languages.c.shapes import Body, Entry, EntryKind, Interface, Passage
