@@ -6,7 +6,7 @@ The cache is $EDGEWISE_BENCHMARKS, or else edgewise-benchmarks in the user's cac
 
     edgewise accuracy FOLDER --truth FILE --mistakes 30
 
-A corpus is a table in corpora.toml:
+A corpus is a table in corpora/LANGUAGE.toml:
 
     [rxjs]
     language = "typescript"
@@ -185,7 +185,8 @@ class Corpus:
 
 def corpora(*wanted: str, role: str | None = None) -> list[Corpus]:
     """The corpora with one of these names or languages, or all."""
-    tables = tomllib.loads((_HERE / "corpora.toml").read_text())
+    files = sorted((_HERE / "corpora").glob("*.toml"))
+    tables = {name: table for file in files for name, table in tomllib.loads(file.read_text()).items()}
     tables = {name: tables.get(table.pop("like", None), {}) | table for name, table in tables.items()}
     if unknown := set(wanted) - {word for name, table in tables.items() for word in (name, table["language"])}:
         raise SystemExit(f"no corpus has the name or language {', '.join(sorted(unknown))}")
