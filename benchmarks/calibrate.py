@@ -100,7 +100,7 @@ def fit(language: str, scratch: Path, part: str) -> dict[str, Measurement]:
     file = specs()[language].folder / "calibration.json"
     old = msgspec.json.decode(file.read_bytes(), type=Table).rules if file.exists() else {}
     current, slow = implementation(language).rules, {spec.name for spec in second_opinions().values()}
-    rules = {case: row for case, row in old.items() if " server " in case or case.split()[1] in current}
+    rules = {case: row for case, row in old.items() if " server " in case or case.split()[1].rstrip("?") in current}
     if part == "deep":
         asked = measurements(by_size[: (len(fitted) + 1) // 2], scratch, 2, deep=True)
         rules |= {case: row for case, row in asked.items() if case.split()[1] in slow}

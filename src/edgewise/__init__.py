@@ -19,21 +19,10 @@ if TYPE_CHECKING:
         Summary,
         Symbol,
     )
-    from edgewise.query.matching import Match
-    from edgewise.query.records import (
-        Break,
-        Change,
-        Dependent,
-        Detail,
-        Hub,
-        Impact,
-        Listing,
-        Occurrence,
-        Overview,
-        Package,
-        Relations,
-        Unused,
-    )
+    from edgewise.query.change.records import Break, Change, Dependent, Impact
+    from edgewise.query.reading.matching import Match
+    from edgewise.query.reading.records import Hub, Listing, Occurrence, Overview, Package
+    from edgewise.query.usage.records import Detail, Relations, Unused
     from edgewise.version import __version__
 
 __all__ = [
@@ -76,7 +65,17 @@ __all__ = [
 
 if not TYPE_CHECKING:
     # Names are imported on first use: every command and every worker process imports this package.
-    _HOMES = ("errors", "version", "model", "graph", "accuracy.report", "query.matching", "query.records")
+    _HOMES = (
+        "errors",
+        "version",
+        "model",
+        "graph",
+        "accuracy.report",
+        "query.usage.records",
+        "query.reading.records",
+        "query.change.records",
+        "query.reading.matching",
+    )
 
     def __getattr__(name: str) -> object:
         for home in _HOMES if name in __all__ else ():

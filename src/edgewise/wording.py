@@ -19,3 +19,7 @@ def first_few(entries: Sequence[str], most: int = 5) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shown_of(items: Sequence[object], most: int | None) -> str:
+    return f"{most:,} of {len(items):,}" if most and len(items) > most else f"{len(items):,}"

@@ -69,6 +69,6 @@ def test_a_shipped_table_is_of_todays_rules_and_marks_the_cautious_ones(language
     assert shipped.corpora
     for case, row in shipped.rules.items():
         _, evidence, stage, _ = case.split()
-        assert stage == "server" or evidence in implementation(language).rules, case
+        assert stage == "server" or evidence.rstrip("?") in implementation(language).rules, case
         assert row.right <= row.samples <= row.edges
         assert row.cautious == row.is_scant

@@ -292,7 +292,8 @@ def test_a_body_is_no_part_of_the_interface():
         extract(Source("a.go", f"package a\nvar v = func() {{ {body} }}\nfunc f() {{ {body} }}\ntype T int\n".encode()))
         for body in ("", "x := g(T(1))\nx.y()")
     )
-    assert (before.interface, before.postings, before.surface) == (after.interface, after.postings, after.surface)
+    assert (before.interface, before.postings) == (after.interface, after.postings)
+    assert [end - start for start, end in after.hidden] == [len("{ x := g(T(1))\nx.y() }")] * 2
     assert before.body != after.body
 
 

@@ -133,7 +133,8 @@ def test_syntax_that_the_grammar_lacks(path, code):
 def test_a_typed_body_is_not_part_of_the_interface():
     before = facts_of("a.ts", "export function f(): number { return 1; }\nexport const g = () => 1;")
     after = facts_of("a.ts", "\nexport function f(): number { log(g); return 2; }\nexport const g = () => 1;")
-    assert (before.interface, before.postings, before.surface) == (after.interface, after.postings, after.surface[1:])
+    assert (before.interface, before.postings) == (after.interface, after.postings)
+    assert [end - start for start, end in after.hidden] == [len("{ log(g); return 2; }")]
     assert (
         facts_of("a.ts", "export function f(): number { return 1; }\nexport const g = () => f;").interface
         != before.interface

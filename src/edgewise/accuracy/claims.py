@@ -8,7 +8,7 @@ from typing import NamedTuple
 from edgewise.indexing.snapshot import code_identity
 from edgewise.indexing.updater import FOREVER, NoIndexError
 from edgewise.lsp.servers import choose_servers
-from edgewise.resolution.confidence import calibration
+from edgewise.resolution.confidence import calibration, measured_as
 from edgewise.resolution.verdicts import Rulings
 from edgewise.store.cache import DAMAGE, Cache
 from edgewise.store.directory import DamagedIndexError, IndexDirectory, Pointer
@@ -83,10 +83,11 @@ def _claims(cache: Cache, pointer: Pointer) -> Claims:
                 if is_pending:
                     pending.add(file.path)
                 where = site.kind, file.path, site.line, site.column, site.name
-                targets = verdict.targets if verdict.outcome != "external" else ()
+                targets = verdict.targets if verdict.in_project else ()
                 confidences = table.confidences(site.kind, verdict, stage)
                 for number, target in enumerate(targets or ("",)):
-                    why = verdict.evidence, stage, verdict.outcome, verdict.shares[number] if verdict.shares else 1.0
+                    share = verdict.shares[number] if verdict.shares else 1.0
+                    why = measured_as(verdict), stage, verdict.outcome, share
                     target_path, target_line = places.get(target, (None, 0))
                     claims.append(Claim(*where, target_path, target_line, confidences[number], *why))
     return Claims(layers, {file.path: file.language for file in files}, definitions, pending)

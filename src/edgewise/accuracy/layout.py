@@ -12,6 +12,8 @@ _KINDS = {
     "inherits": "inheritance",
     "overrides": "overrides",
     "reference": "references",
+    "read": "reads",
+    "write": "writes",
 }
 _FIGURES = ("precision", "recall", "F1", "right/edges", "found/sites")
 

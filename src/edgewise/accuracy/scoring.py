@@ -13,7 +13,7 @@ from edgewise.accuracy.oracles.base import TruthSite, TruthTarget
 from edgewise.accuracy.report import Reliability, Score, Tenth
 from edgewise.model import SURE
 
-KINDS = ("call", "type_ref", "inherits", "overrides", "reference")
+KINDS = ("call", "type_ref", "inherits", "overrides", "reference", "read", "write")
 """As they are scored: `implements` counts under `inherits`, since compilers draw that line in different places."""
 
 Place = tuple[str, str, int, int]

@@ -48,7 +48,7 @@ class _Row(Struct):
     column: int
     name: str
     targets: list[_Target]
-    kind: Literal["call", "type_ref", "inherits", "implements", "overrides", "reference"] = "call"
+    kind: Literal["call", "type_ref", "inherits", "implements", "overrides", "reference", "read", "write"] = "call"
 
 
 def has_oracle(family: str) -> bool:

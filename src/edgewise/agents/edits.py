@@ -10,14 +10,14 @@ from itertools import islice
 from typing import Any
 
 from edgewise.model import LIKELY, Edge
-from edgewise.query.arguments import passed
-from edgewise.query.breaks import break_at
-from edgewise.query.changes import Diff
+from edgewise.query.change.breaks import break_at
+from edgewise.query.change.changes import Diff
+from edgewise.query.change.records import Break
 from edgewise.query.hierarchy import Hierarchy
 from edgewise.query.reader import Reader
-from edgewise.query.records import Break
-from edgewise.query.relations import incoming, position
 from edgewise.query.sources import Sources, contents, read_indexed
+from edgewise.query.usage.arguments import passed
+from edgewise.query.usage.relations import incoming, position
 from edgewise.syntax.facts import Definition
 from edgewise.wording import counted
 from edgewise.workspace.source import Source, digest
@@ -42,7 +42,7 @@ def judge_edit(reader: Reader, path: str, edit: Mapping[str, Any], response: Any
     if diff.warnings or not any(change.change in ("signature", "removed", "renamed") for change in diff.changes):
         return [], []
     if digest(raw).hex() == indexed:
-        from edgewise.query.impact import impact_of_diff
+        from edgewise.query.change.impact import impact_of_diff
 
         impact = impact_of_diff(reader, {path: before}, LIKELY, 1, 1)
         return list(impact.breaks), _doubts(impact.possible_breaks, 0)

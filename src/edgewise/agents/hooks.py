@@ -60,8 +60,8 @@ def _ask(directory: IndexDirectory, question: "Callable[[Reader], list[str]]") -
 
 
 def _after_read(reader: "Reader", path: str, payload: Payload) -> list[str]:
-    from edgewise.query.relations import CALLS, incoming
     from edgewise.query.sources import Sources
+    from edgewise.query.usage.relations import CALLS, incoming
 
     first, last = _lines_read(payload)
     entries = reader.entries("path = ? AND id != path", path)

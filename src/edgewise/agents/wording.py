@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from edgewise.model import LIKELY, SURE
-from edgewise.query.records import Break
+from edgewise.query.change.records import Break
 from edgewise.wording import name_of
 
 

@@ -10,8 +10,6 @@ from typing import Any
 
 from msgspec import Struct
 
-from edgewise.binding.sites import Rule
-
 MOST_VALUES = 8
 MOST_CALLS = 48
 """A parameter takes its values from the calls of its function's name only if there are at most this many."""
@@ -35,9 +33,13 @@ class Flow(Struct, frozen=True, gc=False, cache_hash=True):
     values: tuple[Any, ...]
     step: int = Step.RULE
     open: bool = False
+    doubts: int = 0
 
     def through(self, step: int) -> "Flow":
-        return self if step <= self.step or not self.values else Flow(self.values, step, self.open)
+        return self if step <= self.step or not self.values else Flow(self.values, step, self.open, self.doubts)
+
+    def doubted(self, doubts: int) -> "Flow":
+        return Flow(self.values, self.step, self.open, self.doubts | doubts) if doubts else self
 
 
 NOTHING = Flow(())
@@ -46,13 +48,14 @@ UNKNOWN = Flow((), Step.RULE, True)
 
 def union(flows: Iterable[Flow]) -> Flow:
     values: tuple[Any, ...] = ()
-    step, is_open = 0, False
+    step, is_open, doubts = 0, False, 0
     for flow in flows:
         if flow.values:
             values = tuple(dict.fromkeys(values + flow.values)) if values else flow.values
             step = max(step, flow.step)
         is_open |= flow.open
-    return UNKNOWN if len(values) > MOST_VALUES else Flow(values, step, is_open)
+        doubts |= flow.doubts
+    return UNKNOWN.doubted(doubts) if len(values) > MOST_VALUES else Flow(values, step, is_open, doubts)
 
 
 STEP_EVIDENCE = (
@@ -65,19 +68,3 @@ STEP_EVIDENCE = (
     "argument-flow",
 )
 """The evidence for a member found on a receiver, by the receiver's step."""
-
-FLOW_RULES = {
-    "class-hierarchy": Rule(
-        "the receiver is a known class or its own instance, and this comes first in it", "language"
-    ),
-    "declared-type": Rule("the receiver's type is declared or checked", "inference"),
-    "assignment-flow": Rule("the receiver was made in this scope or module", "inference"),
-    "attribute-flow": Rule("the receiver is an attribute, and this is what is assigned to it", "inference"),
-    "return-flow": Rule("the receiver is what a function returns", "inference"),
-    "container-flow": Rule("the receiver is an element of a container with known contents", "inference"),
-    "argument-flow": Rule("the receiver is a parameter, and this is what its callers pass", "inference"),
-    "partial-flow": Rule("this is one of the things that flow into the receiver; others are unknown", "guess"),
-    "union": Rule("the receiver may have several types, and this is the member of one of them", "inference"),
-    "callable-flow": Rule("this function or class flows into the value that is called", "inference"),
-    "implicit-call": Rule("the language runs this method for an operation on the receiver", "inference"),
-}

@@ -11,17 +11,10 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from edgewise.binding.sites import Rule, Verdict, ranked
+from edgewise.binding.sites import Verdict, ranked
 
 MOST_EXAMINED = 40
 """With more members of one name, only those that are near or named like the receiver are examined."""
-
-GUESS_RULES = {
-    "same-name": Rule("the receiver is unknown, and this has the name", "guess"),
-    "same-members": Rule("the receiver is unknown, and this type has all the members that are used on it", "guess"),
-    "receiver-name": Rule("the receiver is unknown, but it is named like this type", "guess"),
-    "common-name": Rule("the receiver is unknown, and built-in types have a member of this name too", "guess"),
-}
 
 _NEARNESS = (1.0, 1.5, 4.0, 4.0)
 _NAMED_ALIKE = (1.0, 3.0, 12.0)

@@ -6,13 +6,15 @@ file to the next except through `remembered`, which replays the lookups behind a
 
 import functools
 import zlib
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar, cast
 
 from edgewise.syntax.facts import InterfaceT
 from edgewise.workspace.files import folders_above
 
 LayoutT = TypeVar("LayoutT")
+ValueT = TypeVar("ValueT")
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 MAX_DEPTH = 150
@@ -23,11 +25,23 @@ class TooDeepError(Exception):
     """Remembered calls are nested beyond `MAX_DEPTH`. A binder catches this for each site, and leaves it open."""
 
 
+@dataclass(frozen=True)
+class Posting(Generic[ValueT]):
+    """One kind of thing that files post under a name, such as their methods, with the type of what each posts."""
+
+    kind: str
+    value_type: type[ValueT]
+
+    def entries(self, values: Mapping[str, ValueT]) -> dict[str, object]:
+        """A file's values by name, as part of `Facts.postings`."""
+        return {f"{self.kind} {name}": value for name, value in values.items()}
+
+
 class Shelf(Protocol):
     """The stored facts of one family of languages."""
 
     def interface(self, path: str) -> Any: ...
-    def postings(self, key: str) -> list[tuple[str, Any]]: ...
+    def postings(self, key: str, kind: type[ValueT]) -> list[tuple[str, ValueT]]: ...
 
 
 def lookup_code(kind: str, key: str) -> int:
@@ -65,10 +79,33 @@ class Project(Generic[LayoutT, InterfaceT]):
         return folder in self._trees
 
     def interface(self, path: str) -> InterfaceT:
-        """The interface of a file that exists. Treat it as frozen."""
-        entry = self._interfaces.get(path)
+        """The interface of a file that exists, to read any of it. Treat it as frozen."""
+        interface, lookup = self._interfaces.get(path) or self._load(path)
+        self._lookups.add(lookup)
+        return interface
+
+    def declaration(self, path: str, key: str) -> InterfaceT:
+        """The interface of a file that exists, to read only what `Language.declarations` digests under a key.
+
+        The key need not be there: its coming is a change too.
+        """
+        self._lookups.add(lookup_code("declaration", f"{path}::{key}"))
+        return self.covered(path)
+
+    def covered(self, path: str) -> InterfaceT:
+        """The interface of a file, to read on in a declaration that was looked up on the way here."""
+        return (self._interfaces.get(path) or self._load(path))[0]
+
+    def _load(self, path: str) -> tuple[InterfaceT, int]:
+        entry = self._interfaces[path] = self._shelf.interface(path), lookup_code("interface", path)
+        return entry
+
+    def posted(self, posting: Posting[ValueT], name: str) -> list[tuple[str, ValueT]]:
+        """Each file's path and what it posted under a name, by path."""
+        key = f"{posting.kind} {name}"
+        entry = self._postings.get(key)
         if entry is None:
-            entry = self._interfaces[path] = self._shelf.interface(path), lookup_code("interface", path)
+            entry = self._postings[key] = self._shelf.postings(key, posting.value_type), lookup_code("posting", key)
         self._lookups.add(entry[1])
         return entry[0]
 
@@ -76,7 +113,7 @@ class Project(Generic[LayoutT, InterfaceT]):
         """Each file's path and value under a key, by path. Values come back as plain lists, dicts and scalars."""
         entry = self._postings.get(key)
         if entry is None:
-            entry = self._postings[key] = self._shelf.postings(key), lookup_code("posting", key)
+            entry = self._postings[key] = self._shelf.postings(key, object), lookup_code("posting", key)
         self._lookups.add(entry[1])
         return entry[0]
 

@@ -1,27 +1,17 @@
 """What binding makes of one file: its sites, each with layer 1's verdict."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from edgewise.syntax.facts import Parameter
 
-SiteKind = Literal["call", "reference", "type_ref", "import", "inherits", "implements", "overrides", "dispatch"]
+SiteKind = Literal[
+    "call", "reference", "read", "write", "type_ref", "import", "inherits", "implements", "overrides", "dispatch"
+]
 Outcome = Literal["resolved", "ambiguous", "external", "unresolved"]
-
-
-@dataclass(frozen=True)
-class Rule:
-    """One kind of evidence. `reason` completes "bound here because ...".
-
-    `basis` gives the cautious figure that stands until the rule is measured: `language` for the language's own
-    rules, `inference` for types worked out from the code, and `guess` for names, which is never sure.
-    """
-
-    reason: str
-    basis: Literal["language", "inference", "guess"]
 
 
 class Arguments(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
@@ -50,13 +40,13 @@ class Arguments(Struct, array_like=True, frozen=True, gc=False, omit_defaults=Tr
 
 
 class Verdict(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
-    """What one rule says of a site.
+    """What a binder finds at a site: its targets, the evidence for them, and the doubts that it met on the way.
 
     | outcome    | targets                                                                  |
     | resolved   | symbol ids that all hold: one, or one for each member of a union         |
     | ambiguous  | symbol ids that exclude each other, with `shares` that sum to at most 1  |
     | external   | the qualified name, if it is known                                       |
-    | unresolved | none                                                                     |
+    | unresolved | none, or the dotted name as an import that nothing accounts for spells it |
 
     `capped` says that there were more candidates than are listed. Where a server agrees with layer 1, `least` is the
     confidence that the verdict had without it.
@@ -68,6 +58,14 @@ class Verdict(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True
     shares: tuple[float, ...] = ()
     capped: bool = False
     least: float = 0.0
+    doubts: int = 0
+
+    @property
+    def in_project(self) -> bool:
+        return self.outcome in ("resolved", "ambiguous")
+
+    def doubted(self, doubts: int) -> "Verdict":
+        return replace(self, doubts=self.doubts | doubts) if doubts else self
 
 
 class Site(Struct, array_like=True, gc=False, omit_defaults=True):
@@ -127,6 +125,13 @@ def external(evidence: str, name: str | None = None) -> Verdict:
 def unresolved(evidence: str) -> Verdict:
     return Verdict("unresolved", evidence)
 
+
+def unaccounted(name: str) -> Verdict:
+    """For a name from an import that neither a file nor a known library explains. Not found is not external."""
+    return Verdict("unresolved", "unknown-import", (name,) if name else ())
+
+
+TOO_DEEP = unresolved("too-deep")
 
 MOST_CANDIDATES = 6
 

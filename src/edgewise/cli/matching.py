@@ -8,7 +8,7 @@ from edgewise.cli import options
 from edgewise.cli.output import print_answer, print_footer, say
 from edgewise.cli.reading import from_here
 from edgewise.model import Answer
-from edgewise.query.matching import Match
+from edgewise.query.reading.matching import Match
 
 _WIDEST = 200
 

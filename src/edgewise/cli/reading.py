@@ -9,7 +9,7 @@ import click
 from edgewise.cli import options
 from edgewise.cli.output import print_answer, print_footer, print_table, say, warn
 from edgewise.model import Answer, Symbol
-from edgewise.query.records import Listing, Occurrence
+from edgewise.query.reading.records import Listing, Occurrence
 from edgewise.wording import first_of, name_of
 
 _MOST_OF_A_SUMMARY = 100

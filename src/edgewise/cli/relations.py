@@ -8,7 +8,7 @@ import click
 from edgewise.cli import options
 from edgewise.cli.output import grade, print_answer, print_footer, say, target_of
 from edgewise.model import Edge
-from edgewise.query.records import Relations
+from edgewise.query.usage.records import Relations
 from edgewise.wording import name_of
 
 _depth = click.option(

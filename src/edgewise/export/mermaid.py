@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 from edgewise.export.links import Link, links, open_calls, short_name
 from edgewise.model import SURE, Symbol
-from edgewise.query.overview import overview
 from edgewise.query.reader import Reader, among
+from edgewise.query.reading.overview import overview
 from edgewise.syntax.facts import path_of
 from edgewise.wording import counted
 

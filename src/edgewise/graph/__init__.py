@@ -4,13 +4,14 @@ Methods import what they need when called, which keeps a command's start-up shor
 """
 
 from edgewise.graph.building import StrPath
+from edgewise.graph.changes import Changes
 from edgewise.graph.exports import Exports
 from edgewise.graph.questions import Questions
 from edgewise.graph.reports import Reports
 from edgewise.model import Progress
 
 
-class Graph(Questions, Exports, Reports):
+class Graph(Questions, Changes, Exports, Reports):
     """The code graph of one project. Get one from `edgewise.open`, and close it, or use it in a `with` block."""
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from edgewise.errors import UsageError
 from edgewise.graph.building import Building, StrPath
 from edgewise.model import LIKELY, Answer
-from edgewise.query.matching import Match
+from edgewise.query.reading.matching import Match
 
 if TYPE_CHECKING:
     from edgewise.query.reader import Reader
@@ -77,7 +77,7 @@ class Exports(Building):
         A match fits none of the patterns in `not_`, and lies within each of those in `inside`. `path` is a file, a
         folder or a glob.
         """
-        from edgewise.query.matching import Search, search
+        from edgewise.query.reading.matching import Search, search
 
         wanted = Search(pattern, *((each,) if isinstance(each, str) else tuple(each) for each in (not_, inside)))
         return search(self.root, wanted, language, path, limit)

@@ -1,12 +1,13 @@
 """The questions that a graph answers. docs/commands.md tells what each answer holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, overload
 
 from edgewise.errors import UsageError
 from edgewise.graph.building import Building, StrPath
 from edgewise.model import LIKELY, Answer, Explanation, Rows, Symbol
-from edgewise.query.records import Impact, Listing, Occurrence, Overview, Relations, Unused
+from edgewise.query.reading.records import Listing, Occurrence, Overview
+from edgewise.query.usage.records import Relations, Unused
 
 if TYPE_CHECKING:
     from edgewise.query.reader import Reader
@@ -21,8 +22,8 @@ class Questions(Building):
 
     def explain(self, place: str) -> Explanation:
         """What the sites at `FILE:LINE[:COLUMN]` refer to, and why."""
-        from edgewise.query.explanation import explain
         from edgewise.query.naming import find_place
+        from edgewise.query.reading.explanation import explain
 
         return self._access.read(lambda reader: explain(reader, find_place(reader, place, self.root)))
 
@@ -62,7 +63,7 @@ class Questions(Building):
 
         `path` is a file, a folder or a glob.
         """
-        from edgewise.query.finding import filters, find, find_text
+        from edgewise.query.reading.finding import filters, find, find_text
 
         if text:
             return self._access.read(lambda r: find_text(r, query, filters(r, None, language, path), kind, limit))
@@ -71,13 +72,13 @@ class Questions(Building):
     def outline(self, file: StrPath, *, limit: int | None = None) -> Answer[Symbol]:
         """The symbols of a file in their order, without those that are local to a function."""
         from edgewise.query.naming import find_file
-        from edgewise.query.reading import outline
+        from edgewise.query.reading.listing import outline
 
         return self._access.read(lambda reader: outline(reader, find_file(reader, str(file), self.root), limit))
 
     def show(self, *symbols: str, lines: int | None = None) -> Answer[Listing]:
         """Each symbol's source, at most `lines` lines of it, with its bases, overrides, callers and callees."""
-        from edgewise.query.reading import show
+        from edgewise.query.reading.listing import show
 
         if not symbols:
             raise UsageError("give a symbol to show")
@@ -97,7 +98,7 @@ class Questions(Building):
 
         `with_arg` and `without_arg` name the arguments that a call has to pass, and to lack.
         """
-        from edgewise.query.relations import callers
+        from edgewise.query.usage.relations import callers
 
         names = [[each] if isinstance(each, str) else each for each in (with_arg, without_arg)]
         return self._access.read(lambda r: callers(r, self._target(r, symbol), min_confidence, limit, depth, *names))
@@ -106,68 +107,32 @@ class Questions(Building):
         self, symbol: str, *, depth: int = 1, min_confidence: float = LIKELY, limit: int | None = None
     ) -> Relations:
         """The calls that a symbol makes. Under a limit, a call with many overrides lists only the first few."""
-        from edgewise.query.relations import callees
+        from edgewise.query.usage.relations import callees
 
         return self._access.read(lambda r: callees(r, self._find(r, symbol), min_confidence, limit, depth))
 
     def references(self, symbol: str, *, min_confidence: float = LIKELY, limit: int | None = None) -> Relations:
         """The edges of every kind that point at a symbol or at an external name."""
-        from edgewise.query.relations import references
+        from edgewise.query.usage.relations import references
 
         return self._access.read(lambda r: references(r, self._target(r, symbol), min_confidence, limit))
 
     def implementations(self, symbol: str, *, min_confidence: float = LIKELY, limit: int | None = None) -> Relations:
         """An edge from each subtype or override of a symbol or of an external name, however deep."""
-        from edgewise.query.relations import implementations
+        from edgewise.query.usage.relations import implementations
 
         return self._access.read(lambda r: implementations(r, self._target(r, symbol), min_confidence, limit))
 
     def path(self, source: str, target: str, *, min_confidence: float = LIKELY) -> Relations:
         """The edges of the shortest way from one symbol to another, or to an external name."""
-        from edgewise.query.paths import path
+        from edgewise.query.usage.paths import path
 
         return self._access.read(lambda r: path(r, self._find(r, source), self._target(r, target), min_confidence))
-
-    def impact(
-        self,
-        symbol: str | None = None,
-        *,
-        diff: str | None = None,
-        before: Mapping[str, str | bytes | None] | None = None,
-        depth: int | None = None,
-        min_confidence: float = LIKELY,
-        limit: int | None = None,
-        wait: bool = False,
-    ) -> Impact:
-        """What depends on a symbol or on a change, and what the change breaks.
-
-        A change is given by `diff`, a revision such as `HEAD` or a range, or by `before`, the earlier text of each
-        edited file (None for a new one), which needs no git. `wait` finishes the index's update however long it takes.
-        """
-        if sum(each is not None for each in (symbol, diff, before)) != 1:
-            raise UsageError("give either a symbol or a diff")
-
-        def of_symbol(reader: "Reader") -> Impact:
-            from edgewise.query.dependents import dependents
-            from edgewise.query.paths import members
-
-            changed = members(reader, self._find(reader, symbol or ""))
-            return Impact(**dependents(reader, changed, min_confidence, limit, depth))
-
-        def of_change(reader: "Reader") -> Impact:
-            from edgewise.query.impact import impact_of_diff
-            from edgewise.query.versions import given, since
-
-            if diff is None:
-                return impact_of_diff(reader, given(reader, before or {}), min_confidence, limit, depth)
-            return since(reader, diff, lambda r, earlier: impact_of_diff(r, earlier, min_confidence, limit, depth))
-
-        return self._access.read(of_change if symbol is None else of_symbol, wait=wait)
 
     def overview(self, *, path: str | None = None, limit: int | None = 15) -> Overview:
         """The languages, packages, cycles, entry points and hubs of the project, or of one folder."""
         from edgewise.query.naming import find_folder
-        from edgewise.query.overview import overview
+        from edgewise.query.reading.overview import overview
 
         return self._access.read(lambda reader: overview(reader, find_folder(reader, path), limit))
 
@@ -175,8 +140,8 @@ class Questions(Building):
         self, *, kind: str | None = None, language: str | None = None, path: str | None = None, limit: int | None = None
     ) -> Unused:
         """The functions, methods and types that nothing uses; variables, constants and fields only by `kind`."""
-        from edgewise.query.finding import filters
-        from edgewise.query.unused import unused
+        from edgewise.query.reading.finding import filters
+        from edgewise.query.usage.unused import unused
 
         index = self._updater.directory.path
         return self._access.read(lambda r: unused(r, filters(r, kind, language, path), bool(kind), limit, index))

@@ -16,6 +16,7 @@ from edgewise.binding.project import Project
 from edgewise.languages.base import Binder, Language
 from edgewise.languages.catalog import implementation
 from edgewise.store.cache import DAMAGE, MINIFIED, Cache, Extracted, Linked, pack
+from edgewise.syntax.facts import without_spans
 from edgewise.workspace.source import Source, UnreadableError, digest, read_bytes
 
 _FRAMES_PER_LEVEL = 3
@@ -33,8 +34,8 @@ class _Shelf:
     def interface(self, path: str) -> Any:
         return self._cache.interface(path, self._language.interface_type)
 
-    def postings(self, key: str) -> list[tuple[str, Any]]:
-        return self._cache.postings(self._family, key)
+    def postings(self, key: str, kind: Any) -> list[tuple[str, Any]]:
+        return self._cache.postings(self._family, key, Any if kind is object else kind)
 
 
 class Worker:
@@ -65,7 +66,7 @@ class Worker:
             irregular=source.irregular,
             error_line=facts.error_line,
             interface_digest=digest(interface),
-            surface=digest(ids + (source.data if facts.surface is None else facts.surface)),
+            surface=digest(ids + without_spans(source.data, facts.hidden)),
             interface=interface,
             definitions=pack(facts.definitions),
             body=pack(facts.body),

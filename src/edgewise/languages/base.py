@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 from edgewise.binding.project import LayoutT, Project
-from edgewise.binding.sites import Bound, Rule, Site
+from edgewise.binding.rules import SHARED_RULES, Rule
+from edgewise.binding.sites import Bound, Site
 from edgewise.languages.catalog import LanguageSpec
 from edgewise.syntax.facts import BodyT, Definition, Facts, InterfaceT
 from edgewise.workspace.files import ProjectFiles
@@ -52,10 +53,11 @@ class Language(ABC, Generic[LayoutT, InterfaceT, BodyT]):
     layout_type: Any
     interface_type: Any
     body_type: Any
-    rules: Mapping[str, Rule]
+    own_rules: Mapping[str, Rule]
 
     def __init__(self, spec: LanguageSpec) -> None:
         self.spec = spec
+        self.rules = {**SHARED_RULES, **self.own_rules}
 
     @abstractmethod
     def layout(self, files: ProjectFiles) -> LayoutT:
@@ -70,6 +72,14 @@ class Language(ABC, Generic[LayoutT, InterfaceT, BodyT]):
 
     @abstractmethod
     def binder(self, project: Project[LayoutT, InterfaceT]) -> Binder[BodyT]: ...
+
+    def declarations(self, interface: InterfaceT) -> Mapping[str, bytes]:
+        """A digest for each key that `Project.declaration` may be asked, of all that a binder then reads.
+
+        It is called only in an update, for the old and the new interface of an edited file. A digest must stay the
+        same when only other declarations change, so it cannot depend on the places of terms; see `fingerprint`.
+        """
+        return {}
 
     def server_workspaces(self, layout: LayoutT, context: ServerContext) -> list[ServerWorkspace]:
         """The server runs that cover the files, made one after another. Raise `EdgewiseError` if none can be."""

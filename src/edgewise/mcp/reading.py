@@ -6,8 +6,8 @@ from edgewise.errors import EdgewiseError, SymbolError, UsageError
 from edgewise.graph import Graph
 from edgewise.mcp.pages import doubts, fitting, narrow, notes, page, size
 from edgewise.model import Answer, Symbol
-from edgewise.query.matching import Match
-from edgewise.query.records import Listing, Occurrence
+from edgewise.query.reading.matching import Match
+from edgewise.query.reading.records import Listing, Occurrence
 from edgewise.wording import first_of, name_of
 from edgewise.workspace.source import UnreadableError, read_source
 

@@ -9,7 +9,9 @@ from edgewise.errors import UsageError
 from edgewise.graph import Graph
 from edgewise.mcp.pages import BUDGET, doubts, fitting, narrow, notes, page, size
 from edgewise.model import LIKELY, Edge
-from edgewise.query.records import Change, Dependent, Detail, Impact, Overview, Relations
+from edgewise.query.change.records import Change, Dependent, Impact
+from edgewise.query.reading.records import Overview
+from edgewise.query.usage.records import Detail, Relations
 from edgewise.wording import first_of, name_of
 
 _MOST_RESULTS = 200

@@ -154,6 +154,7 @@ class Asker:
                 if site.kind == "call"
                 and site.ask
                 and not site.untyped
+                and not site.verdict.doubts
                 and site.verdict.outcome == "resolved"
                 and path_of(site.verdict.targets[0]) != path
                 and table.confidences(site.kind, site.verdict, "syntactic")[0] >= 0.95
@@ -256,7 +257,8 @@ class Asker:
             for path in paths:
                 sites = {(site.line, site.column): site for site in (self._probes[path] if with_probes else ())}
                 sites |= self._questions(path)
-                empty = {place: ServerAnswer() for place, site in sites.items() if spares_untyped and site.untyped}
+                spared = (place for place, site in sites.items() if site.untyped and not site.verdict.doubts)
+                empty = dict.fromkeys(spared if spares_untyped else (), ServerAnswer())
                 sites = {site.ask_at or place: site for place, site in sites.items() if place not in empty}
                 if not sites:
                     unasked.append((path, empty))

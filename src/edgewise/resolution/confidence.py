@@ -2,6 +2,7 @@
 
 A figure starts as a cautious one, and each sample moves it towards what was measured. A narrower case starts from the
 figure of the wider one: a rule at type references from that rule at calls, and an unconfirmed verdict from layer 1's.
+Verdicts with a doubt are measured apart, under their evidence with a `?` after it.
 """
 
 from bisect import bisect_left
@@ -25,6 +26,7 @@ _CAUTIOUS = {"language": 0.95, "server": 0.95, "inference": 0.75, "guess": 0.5}
 _CAUTIOUS_WEIGHT, _WIDER_WEIGHT = 5, 20  # A starting figure counts as this many samples.
 _ENOUGH_SAMPLES = 30
 _MOST_FOR_A_GUESS = 0.899
+_DOUBTED = "?"
 
 _Case = tuple[str, str, Stage, Outcome]
 _Curve = tuple[list[float], list[float]]
@@ -64,6 +66,11 @@ class Table(Struct):
     rules: dict[str, Measurement] = {}
 
 
+def measured_as(verdict: Verdict) -> str:
+    """The evidence under which a verdict stands in a table. Ranked candidates are doubtful anyway."""
+    return verdict.evidence + _DOUBTED if verdict.doubts and not verdict.shares else verdict.evidence
+
+
 class Calibration:
     def __init__(self, language: str, table: Table) -> None:
         self._measured = table.rules
@@ -90,7 +97,7 @@ class Calibration:
         if verdict.outcome == "unresolved":
             return [0.0]
         if not verdict.shares:
-            figure = max(self.precision(kind, verdict.evidence, stage, verdict.outcome), verdict.least)
+            figure = max(self.precision(kind, measured_as(verdict), stage, verdict.outcome), verdict.least)
             return [figure] * max(1, len(verdict.targets))
         curve = self._curve((kind, verdict.evidence, stage, verdict.outcome))
         ceiling = self._ceiling(verdict.evidence, stage)
@@ -102,11 +109,16 @@ class Calibration:
         return self._rules[verdict.evidence].basis == "language"
 
     def is_settled(self, site: Site) -> bool:
-        outcome, evidence = site.verdict.outcome, site.verdict.evidence
-        return outcome != "ambiguous" and self.precision(site.kind, evidence, "syntactic", outcome) >= SETTLED
+        verdict = site.verdict
+        if verdict.doubts or verdict.outcome == "ambiguous":
+            return False
+        return self.precision(site.kind, verdict.evidence, "syntactic", verdict.outcome) >= SETTLED
 
     def _basis(self, evidence: str, stage: Stage) -> str:
-        return "server" if stage == "server" else self._rules[evidence].basis
+        if stage == "server":
+            return "server"
+        basis = self._rules[evidence.removesuffix(_DOUBTED)].basis
+        return "inference" if basis == "language" and evidence.endswith(_DOUBTED) else basis
 
     def _ceiling(self, evidence: str, stage: Stage) -> float:
         return _MOST_FOR_A_GUESS if self._basis(evidence, stage) == "guess" else 0.9999

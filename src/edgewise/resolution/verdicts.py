@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from edgewise.binding.sites import Site, Verdict
 from edgewise.model import SURE
-from edgewise.resolution.confidence import Calibration, Stage, calibration
+from edgewise.resolution.confidence import Calibration, Stage, calibration, measured_as
 from edgewise.store.cache import Answers, Cache, FileState, ServerAnswer
 from edgewise.syntax.facts import path_of
 
@@ -55,7 +55,7 @@ class Rulings:
                 pending = position not in current
                 if answer := (outdated if pending else current).get(position):
                     verdict, stage = _corrected(site, answer, answer.by or server, self._stand_in, table)
-            if not site.tentative or (verdict.targets and verdict.outcome != "external"):
+            if not site.tentative or verdict.in_project:
                 yield site, verdict, stage, pending
 
     def _stand_in(self, target: str) -> str | None:
@@ -76,15 +76,16 @@ def _corrected(
     verdict = site.verdict
     if targets := tuple(dict.fromkeys(filter(None, map(stand_in, answer.targets)))):
         # Where a server also lists definitions that are shadowed, the language's rules say which one holds.
-        if verdict.outcome == "resolved" and table.is_by_rule(verdict) and set(verdict.targets) < set(targets):
+        is_by_rule = verdict.outcome == "resolved" and not verdict.doubts and table.is_by_rule(verdict)
+        if is_by_rule and set(verdict.targets) < set(targets):
             targets = verdict.targets
         agrees = verdict.outcome == "resolved" and set(verdict.targets) == set(targets)
-        least = table.precision(site.kind, verdict.evidence, _SYNTACTIC) if agrees else 0.0
+        least = table.precision(site.kind, measured_as(verdict), _SYNTACTIC) if agrees else 0.0
         # Where part of the flow is unknown, a server names the known part and does not say that there is more.
         is_partial = verdict.capped and verdict.evidence == "partial-flow" and set(targets) <= set(verdict.targets)
         return Verdict("resolved", server, targets, capped=is_partial, least=least), "server"
     if answer.outside:
-        return Verdict("external", server, verdict.targets if verdict.outcome == "external" else ()), "server"
+        return Verdict("external", server, () if verdict.in_project else verdict.targets), "server"
     if answer.value and verdict.outcome == "ambiguous":
         return Verdict("unresolved", server), "server"
     return verdict, "unconfirmed"

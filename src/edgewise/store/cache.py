@@ -207,12 +207,12 @@ class Cache:
         self._db.executemany("INSERT OR REPLACE INTO postings VALUES (?, ?, ?, ?)", new)
         return {lookup_code("posting", key) for key in (*gone, *(entry[1] for entry in new))}
 
-    def postings(self, family: str, key: str) -> list[tuple[str, Any]]:
+    def postings(self, family: str, key: str, kind: Any) -> list[tuple[str, Any]]:
         rows = self._db.execute(
             "SELECT path, value FROM postings p JOIN files ON number = file WHERE p.family = ? AND key = ?",
             (family, key),
         )
-        return [(path, msgspec.msgpack.decode(value)) for path, value in sorted(rows)]
+        return [(path, _decoder(kind).decode(value)) for path, value in sorted(rows)]
 
     def interface(self, path: str, kind: Any) -> Any:
         return unpack(self._blob("facts", "interface", path) or b"", kind)

@@ -15,6 +15,7 @@ CREATE TABLE symbol_rows (
 );
 
 -- A target's place is joined in by the view, so an edit that moves a symbol rewrites only its own file's rows.
+-- An unresolved site's `target` is the name that its import spells, if any; the view hides it.
 -- `keywords` is a list joined by commas. `receiver` is set at calls that may dispatch: the receiver's type, or ''.
 CREATE TABLE edge_rows (
     kind VARCHAR, path VARCHAR, line INTEGER, "column" INTEGER, name VARCHAR, source VARCHAR, target VARCHAR,
@@ -46,8 +47,9 @@ WHERE e.confidence >= 0.25;
 
 CREATE VIEW edges AS
 SELECT
-    e.kind, e.path, e.line, e."column", e.name, e.source, e.target,
-    CASE WHEN e.outcome != 'external' THEN s.path END AS target_path,
-    CASE WHEN e.outcome != 'external' THEN s.line END AS target_line,
+    e.kind, e.path, e.line, e."column", e.name, e.source,
+    CASE WHEN e.outcome != 'unresolved' THEN e.target END AS target,
+    CASE WHEN e.outcome IN ('resolved', 'ambiguous') THEN s.path END AS target_path,
+    CASE WHEN e.outcome IN ('resolved', 'ambiguous') THEN s.line END AS target_line,
     e.outcome, e.pending, e.resolution, e.confidence, e.evidence
 FROM all_edge_rows e LEFT JOIN symbol_rows s ON s.id = e.target;

@@ -39,12 +39,24 @@ class Parameter(Struct, array_like=True, frozen=True, gc=False):
     optional: bool = False
 
 
+class Decorator(Struct, array_like=True, frozen=True, gc=False):
+    """A decorator, annotation or attribute: the place of its last identifier, and its name as it is written.
+
+    It is published under the qualified name of the target at that place, where there is one.
+    """
+
+    line: int
+    column: int
+    written: str
+
+
 class Definition(Struct, array_like=True, gc=False):
     """A symbol as its own file knows it.
 
     `line` and `column` are where its name stands, and `also` holds other places of the name that mean the same symbol
     (overload signatures, later assignments). The span runs from `start_line`, decorators included, to `end_line`.
-    `parameters` is None where calls cannot be checked against one list.
+    `parameters` is None where calls cannot be checked against one list. A record's are its fields, and a
+    component's its props.
     """
 
     id: str
@@ -61,6 +73,7 @@ class Definition(Struct, array_like=True, gc=False):
     parameters: tuple[Parameter, ...] | None = None
     traits: tuple[Trait, ...] = ()
     also: tuple[tuple[int, int], ...] = ()
+    decorators: tuple[Decorator, ...] = ()
 
 
 class Definitions:
@@ -109,14 +122,15 @@ class Definitions:
 class Facts(Generic[InterfaceT, BodyT]):
     """One file's facts. msgspec must be able to encode them, always to the same bytes: use no sets.
 
-    `surface` None stands for the whole text. `language` overrides the one that the file's name gave.
+    `hidden` are the byte ranges of `Source.data` that are no part of the surface, such as the bodies of functions
+    whose result is declared. `language` overrides the one that the file's name gave.
     """
 
     definitions: list[Definition]
     interface: InterfaceT
     body: BodyT
     postings: dict[str, object] = field(default_factory=dict)
-    surface: bytes | None = None
+    hidden: list[tuple[int, int]] = field(default_factory=list)
     error_line: int | None = None
     language: str | None = None
 

@@ -22,7 +22,8 @@ class TruthTarget:
 class TruthSite:
     """A site as a compiler sees it, with the acceptable spellings of its target. No targets means external.
 
-    `kind` is `call`, `type_ref`, `inherits`, `implements` or `overrides`. Positions are as in an edge.
+    `kind` is `call`, `read`, `write`, `type_ref`, `inherits`, `implements` or `overrides`.
+    Positions are as in an edge.
     """
 
     kind: str

@@ -14,7 +14,7 @@ from edgewise.languages.c.scanning import scan
 from edgewise.languages.c.shapes import Body, Entry, EntryKind, Interface, Passage
 from edgewise.languages.c.skeleton import Skeleton
 from edgewise.languages.c.typenames import Reader
-from edgewise.syntax.facts import Definitions, Facts, Parameter, without_spans
+from edgewise.syntax.facts import Definitions, Facts, Parameter
 from edgewise.syntax.parsing import one_line, parse
 from edgewise.workspace.source import Source
 
@@ -85,7 +85,7 @@ def _extract(source: Source, text: Text, cpp: bool) -> tuple[Facts[Interface, Bo
         ),
         Body(cpp, includes, guards, macros, found.functions, undocumented, passages, bodies.contexts, bodies.steps),
         {shapes.file_key(path): 0, **found.public, **found.docs},
-        _surface(source, found),
+        _hidden_bodies(found),
         skeleton.error_offset and text.line(skeleton.error_offset),
         "cpp" if cpp else "c",
     )
@@ -170,14 +170,13 @@ def _mark(found: Collection) -> None:
             symbol.traits += () if {"exported", "local"} & set(symbol.traits) else ("exported",)
 
 
-def _surface(source: Source, found: Collection) -> bytes | None:
+def _hidden_bodies(found: Collection) -> list[tuple[int, int]]:
     """A C function's body says nothing of other files. In C++ one may give a type, through `auto`."""
     text = found.text
     if not text.original.isascii() or (found.cpp and "auto" in text.code):
-        return None
-    bodies = [
+        return []
+    return [
         (start, end)
         for start, end in found.skeleton.blocks.items()
         if text.code[max(0, start - 40) : start].rstrip().endswith(")") and "#" not in text.clean[start:end]
     ]
-    return without_spans(source.data, bodies)

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
-from edgewise.binding.guessing import GUESS_RULES
 from edgewise.binding.project import Project
-from edgewise.binding.sites import Rule, Site
+from edgewise.binding.rules import Rule
+from edgewise.binding.sites import Site
 from edgewise.languages.base import Language, ServerContext, ServerWorkspace
 from edgewise.languages.c.binder import CBinder
 from edgewise.languages.c.extraction import extract
@@ -16,32 +16,21 @@ from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source
 
 _RULES = {
-    "scope": Rule("this file declares it", "language"),
-    "import": Rule("an include leads to it", "language"),
     "loose-import": Rule("several files fit the include equally well", "guess"),
     "only-definition": Rule("no include is seen to lead to it, but the project has no other", "inference"),
     "nearest-definition": Rule("no include is seen to lead to it, and this is among the nearest", "guess"),
-    "conditional-definition": Rule("the name is defined under several conditions, and this is one", "inference"),
     "fallback-definition": Rule("this defines the name unless something else has", "inference"),
     "inactive-definition": Rule("this defines the name, but only for another platform", "guess"),
     "several-bodies": Rule("the declaration has several bodies, and the build picks one", "inference"),
     "foreign-name": Rule("the project declares nothing of this name", "language"),
-    "outside-import": Rule("the project's declarations of this name are out of reach here", "language"),
-    "local-value": Rule("a parameter or a local variable is called, which no definition stands for", "language"),
     "field-value": Rule("a field's value is called, which no definition stands for", "language"),
     "variable-value": Rule("a variable's value is called, which no definition stands for", "language"),
-    "class-hierarchy": Rule("it is a member of this class or of a base", "language"),
     "declared-type": Rule("the receiver's type is declared", "language"),
-    "inferred-type": Rule("the receiver's type follows from a template's arguments", "inference"),
     "doubtful-type": Rule("the receiver's type rests on an uncertain choice", "inference"),
     "library-type": Rule("the receiver is of a standard type", "language"),
-    "outside-type": Rule("the receiver is of a type from outside the project", "inference"),
-    "outside-base": Rule("the member is inherited from a class outside the project", "inference"),
-    "unknown-receiver": Rule("the receiver is unknown, and no class of the project has such a method", "inference"),
     "template-parameter": Rule("it depends on a template's parameter", "language"),
     "constructor": Rule("it is the class's only constructor for this many arguments", "language"),
     "implicit-constructor": Rule("no declared constructor of the class fits", "language"),
-    "overload": Rule("the types of the arguments pick this overload", "inference"),
     "overload-guess": Rule("this overload takes as many arguments, whose types are not all known", "guess"),
     "misfit": Rule("this has the name, but seems to take another number of arguments", "guess"),
 }
@@ -52,7 +41,7 @@ class Implementation(Language[Layout, Interface, Body]):
     layout_type = Layout
     interface_type = Interface
     body_type = Body
-    rules = _RULES | GUESS_RULES
+    own_rules = _RULES
 
     def layout(self, files: ProjectFiles) -> Layout:
         sources = frozenset(files.sources)

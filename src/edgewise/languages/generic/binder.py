@@ -2,9 +2,10 @@
 
 from msgspec.structs import replace
 
-from edgewise.binding.guessing import GUESS_RULES, Clues, guess
+from edgewise.binding.guessing import Clues, guess
 from edgewise.binding.project import Project, TooDeepError
-from edgewise.binding.sites import Bound, Rule, Site, Verdict, external, ranked, resolved, unresolved
+from edgewise.binding.rules import Rule
+from edgewise.binding.sites import Bound, Site, Verdict, external, ranked, resolved, unresolved
 from edgewise.languages.generic.describing import is_test
 from edgewise.languages.generic.dialect import Dialect
 from edgewise.languages.generic.imports import Layout
@@ -24,26 +25,16 @@ from edgewise.languages.generic.shapes import (
 )
 from edgewise.syntax.facts import path_of
 
-RULES = GUESS_RULES | {
-    "scope": Rule("the name is defined in this scope or one around it", "language"),
-    "import": Rule("an import or a full name leads to it", "language"),
-    "own-class": Rule("it is a member of the class that this code belongs to", "language"),
+RULES = {
     "namespace": Rule("it lies in a namespace that this file is in or names", "inference"),
     "open-import": Rule("an import brings in all the names of the module that has it", "inference"),
     "global-name": Rule("the name is global, and this defines it", "inference"),
     "class-hierarchy": Rule("it is the nearest member of this name among the base types", "inference"),
-    "declared-type": Rule("the receiver is declared with this type, or is assigned a value of it", "inference"),
-    "alias": Rule("the variable is assigned this name, and no other", "inference"),
     "overloaded-name": Rule("it is in sight, but a library's overload for other types may be meant", "guess"),
     "extension": Rule("it extends a type that is named like the receiver's", "inference"),
     "several-definitions": Rule("several definitions of the name are in sight, and this is one", "inference"),
     "outside-import": Rule("it is imported from a module that was not found in the project", "inference"),
-    "outside-type": Rule("the receiver is of a type from outside the project", "inference"),
-    "outside-base": Rule("it is declared to override, and no base type in the project has it", "inference"),
-    "foreign-name": Rule("nothing in the project has this name", "inference"),
     "local-value": Rule("a parameter or a local variable is called, which no definition stands for", "inference"),
-    "variable-value": Rule("a variable's value is called, which no definition stands for", "inference"),
-    "too-deep": Rule("the chain of definitions is too long to follow", "inference"),
 }
 
 TARGETS = {

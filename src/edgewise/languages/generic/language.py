@@ -24,7 +24,7 @@ class Implementation(Language[Layout, Interface, Body]):
     layout_type = Layout
     interface_type = Interface
     body_type = Body
-    rules = RULES
+    own_rules = RULES
 
     def __init__(self, spec: LanguageSpec) -> None:
         super().__init__(spec)

@@ -14,7 +14,7 @@ from edgewise.languages.go.constraints import constraint_of
 from edgewise.languages.go.repair import top_level
 from edgewise.languages.go.terms import Body, Table, is_exported
 from edgewise.languages.go.walking import Walker, operands
-from edgewise.syntax.facts import Definition, Definitions, Facts, Parameter, SymbolKind, Trait, without_spans
+from edgewise.syntax.facts import Definition, Definitions, Facts, Parameter, SymbolKind, Trait
 from edgewise.syntax.parsing import one_line, text
 from edgewise.workspace.source import Source
 
@@ -69,8 +69,8 @@ class _Extractor(Walker):
             self.postings[f"package {self.folder}"] = [table.package, table.constraint]
         symbols = [definition.id for definition in self.definitions.all]
         body = Body(table, self.uses, symbols, self.places, self.import_places)
-        surface = None if error_line else without_spans(source.data, self.bodies)
-        return Facts(self.definitions.all, table.pruned(), body, dict(self.postings), surface, error_line)
+        hidden = [] if error_line else self.bodies
+        return Facts(self.definitions.all, table.pruned(), body, dict(self.postings), hidden, error_line)
 
     def _package(self, node: Node) -> int:
         if not self.table.package and (names := operands(node)):

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from edgewise.binding.guessing import GUESS_RULES
 from edgewise.binding.project import Project
-from edgewise.binding.sites import Rule, Site
+from edgewise.binding.rules import Rule
+from edgewise.binding.sites import Site
 from edgewise.languages.base import Language, ServerContext, ServerWorkspace
 from edgewise.languages.go.binder import GoBinder
 from edgewise.languages.go.extraction import extract
@@ -16,26 +16,14 @@ from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source
 
 _RULES = {
-    "scope": Rule("the name is declared in this function or package", "language"),
-    "import": Rule("an import leads to it", "language"),
-    "builtin": Rule("the name is built in, and nothing hides it", "language"),
     "declared-type": Rule("the receiver's type follows from declarations, and this is its method", "language"),
     "build-twin": Rule("several files declare the name, and the build constraints choose this one", "language"),
     "other-build": Rule("this stands in for the target under other build constraints", "language"),
     "conditional-definition": Rule("several files declare the name, and no build constraint decides", "guess"),
-    "loose-import": Rule("no go.mod or go.work leads the import here, but its path fits this folder", "inference"),
-    "outside-import": Rule("it is imported from a module that is not in the project", "language"),
     "unplaced-import": Rule("no go.mod tells the project's import path, and no folder fits this one", "inference"),
-    "local-value": Rule("a parameter or a local variable is called, which no definition stands for", "language"),
     "variable-value": Rule("a variable's value is called, which no definition stands for", "language"),
     "field-value": Rule("a field's value is called, which no definition stands for", "language"),
-    "past-outside-base": Rule("it is promoted, unless a type from outside that is embedded higher has it", "inference"),
-    "outside-base": Rule("the member is promoted from an embedded type from outside the project", "inference"),
     "outside-type": Rule("the receiver is of a type from outside the project", "language"),
-    "outside-flow": Rule("the receiver comes from code outside the project", "inference"),
-    "foreign-name": Rule("no type of the project has a method of this name", "inference"),
-    "unknown-receiver": Rule("the receiver's type is unknown, or lacks the member", "inference"),
-    "undefined-name": Rule("nothing declares this name", "inference"),
     "method-set": Rule("the type has all the interface's methods, with the same signatures", "language"),
     "generic-method-set": Rule("the type has all the interface's methods, for some type arguments", "inference"),
     "known-methods": Rule("the type fits all that can be seen of the interface, which may ask for more", "guess"),
@@ -49,7 +37,7 @@ class Implementation(Language[Layout, Table, Body]):
     layout_type = Layout
     interface_type = Table
     body_type = Body
-    rules = _RULES | GUESS_RULES
+    own_rules = _RULES
 
     def layout(self, files: ProjectFiles) -> Layout:
         return find_layout(files)

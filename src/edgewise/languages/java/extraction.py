@@ -30,7 +30,7 @@ from edgewise.languages.java.shapes import (
     Variables,
 )
 from edgewise.languages.java.terms import ANNOTATIONS, CLASSES, TermReader, dimensions, last_name, parts
-from edgewise.syntax.facts import Definition, Definitions, Facts, Parameter, SymbolKind, Trait, without_spans
+from edgewise.syntax.facts import Definition, Definitions, Facts, Parameter, SymbolKind, Trait
 from edgewise.syntax.parsing import first_error_line, one_line, parse, text
 from edgewise.workspace.source import Source
 
@@ -75,8 +75,8 @@ def extract(source: Source) -> Facts[Interface, Body]:
     closed = with_braces_closed(data) if error_line else data
     reader = _Reader(source, closed)
     reader.file(root if closed is data else parse("java", closed))
-    surface = None if error_line else without_spans(data, reader.bodies)
-    return Facts(reader.symbols.all, reader.interface, reader.body, reader.postings, surface, error_line)
+    hidden = [] if error_line else reader.bodies
+    return Facts(reader.symbols.all, reader.interface, reader.body, reader.postings, hidden, error_line)
 
 
 class _Reader(TermReader):

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from edgewise.binding.guessing import GUESS_RULES
 from edgewise.binding.project import Project
-from edgewise.binding.sites import Rule, Site
+from edgewise.binding.rules import Rule
+from edgewise.binding.sites import Site
 from edgewise.languages.base import Language, ServerContext, ServerWorkspace
 from edgewise.languages.java.binder import JavaBinder
 from edgewise.languages.java.extraction import extract
@@ -16,29 +16,17 @@ from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source
 
 _RULES = {
-    "scope": Rule("it is declared or inherited in this class or one around it", "language"),
-    "import": Rule("an import or a qualified name leads to it", "language"),
     "same-package": Rule("it is declared in this package", "language"),
-    "star-import": Rule("a star import brings the name in", "language"),
-    "builtin": Rule("it is a class of the JDK", "language"),
-    "outside-import": Rule("it belongs to a class that is imported from outside the project", "language"),
-    "namespace": Rule("it is a package, which has no file", "language"),
     "nearest-copy": Rule("several files declare the class, no build file decides, and this is the nearest", "guess"),
     "declared-type": Rule("the receiver's declared type has this method", "language"),
-    "inferred-type": Rule("the receiver's inferred type has this method", "inference"),
     "overload": Rule("the arguments' declared types choose this overload", "language"),
     "inferred-overload": Rule("the arguments' inferred types choose this overload", "inference"),
     "open-overload": Rule("an argument's type is unknown, and this overload may fit", "guess"),
     "generated": Rule("the member is generated from this declaration", "inference"),
-    "class-hierarchy": Rule("a supertype has a method with this signature", "language"),
     "implicit-super": Rule("a constructor that chains to no other calls this one first", "language"),
     "outside-type": Rule("by the declared types, it is a method of the JDK", "language"),
     "outside-inferred": Rule("by the inferred types, it is a method of the JDK", "inference"),
-    "outside-base": Rule("the member is inherited from a class outside the project", "inference"),
-    "past-outside-base": Rule("it fits, but a base from outside the project may have a better one", "inference"),
     "foreign-name": Rule("no class of the project has a method of this name", "language"),
-    "undefined-name": Rule("nothing declares this name", "inference"),
-    "too-deep": Rule("the chain of definitions is too long to follow", "inference"),
 }
 
 
@@ -46,7 +34,7 @@ class Implementation(Language[Layout, Interface, Body]):
     layout_type = Layout
     interface_type = Interface
     body_type = Body
-    rules = _RULES | GUESS_RULES
+    own_rules = _RULES
 
     def layout(self, files: ProjectFiles) -> Layout:
         return find_layout(files)

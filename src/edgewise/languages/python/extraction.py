@@ -13,7 +13,7 @@ from edgewise.languages.python.expressions import local_id
 from edgewise.languages.python.repair import parse_repaired
 from edgewise.languages.python.shapes import Body, Class, Interface, base_key, call_key, filled_key, member_key
 from edgewise.languages.python.values import COMMON_MEMBERS
-from edgewise.syntax.facts import Facts, without_spans
+from edgewise.syntax.facts import Facts
 from edgewise.workspace.source import Source
 
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests|conftest)\.py$|(^|/)tests/")
@@ -43,7 +43,7 @@ def extract(source: Source) -> Facts[Interface, Body]:
         interface=interface,
         body=Body(reader.terms.table, reader.uses, list(dict.fromkeys(reader.imports)), reader.tested),
         postings=_postings(reader, interface),
-        surface=without_spans(source.data, reader.hidden),
+        hidden=[] if error_line else reader.hidden,
         error_line=error_line,
     )
 

@@ -3,10 +3,9 @@
 import sys
 from collections.abc import Sequence
 
-from edgewise.binding.flow import FLOW_RULES
-from edgewise.binding.guessing import GUESS_RULES
 from edgewise.binding.project import Project
-from edgewise.binding.sites import Rule, Site
+from edgewise.binding.rules import Rule
+from edgewise.binding.sites import Site
 from edgewise.languages.base import Language, ServerContext, ServerWorkspace
 from edgewise.languages.python.binder import PythonBinder
 from edgewise.languages.python.extraction import extract
@@ -17,38 +16,13 @@ from edgewise.workspace.files import ProjectFiles, nearest_folder
 from edgewise.workspace.source import Source
 
 _RULES = {
-    "scope": Rule("the name is defined in this scope or one around it", "language"),
-    "import": Rule("an import leads to it", "language"),
-    "star-import": Rule("a star import brings the name in", "language"),
-    "loose-import": Rule("the import names a module outside this file's source roots, and only one fits", "inference"),
     "lazy-export": Rule("the package has a `__getattr__`, and this is the only such definition in it", "guess"),
-    "outside-import": Rule("it is imported from a module that is not in the project", "language"),
     "outside-chain": Rule("it is reached through attributes of something from outside the project", "inference"),
-    "builtin": Rule("the name is built in, and nothing hides it", "language"),
-    "alias": Rule("the name is assigned this definition", "inference"),
     "local-alias": Rule("the local variable is assigned this definition", "inference"),
-    "own-class": Rule("`cls` is this class or one of its subclasses", "language"),
-    "conditional-definition": Rule("the name is bound in several branches, and this is one of them", "inference"),
-    "variable": Rule("the name is this variable, whose value is called", "language"),
-    "variable-value": Rule("a variable's value is called, which no definition stands for", "inference"),
-    "local-value": Rule("a parameter or a local variable is called, which no definition stands for", "language"),
-    "field-value": Rule("a field's value is called, which no definition stands for", "inference"),
-    "past-outside-base": Rule(
-        "this comes first among the project's classes, but after a base from outside", "inference"
-    ),
     "flow-union": Rule("several types flow into the receiver, and this is the member of one of them", "guess"),
     "flow-override": Rule("what flows into the receiver has this method, or overrides it", "guess"),
     "subclass-member": Rule("the class lacks the member, and its subclasses have this one", "guess"),
-    "outside-base": Rule("the member is inherited from a class outside the project", "inference"),
-    "outside-type": Rule("the receiver is of a type from outside the project", "inference"),
     "outside-object": Rule("a library made the receiver, though the project has a method of this name", "inference"),
-    "outside-flow": Rule("all that flows into the receiver is of types from outside the project", "inference"),
-    "foreign-name": Rule("no class or module of the project has a member of this name", "inference"),
-    "unknown-receiver": Rule("the receiver is unknown, and no class of the project has such a method", "inference"),
-    "undefined-name": Rule("nothing binds this name", "inference"),
-    "namespace": Rule("it is a namespace package, which has no file", "language"),
-    "missing-module": Rule("the relative import names no file", "inference"),
-    "too-deep": Rule("the chain of definitions is too long to follow", "inference"),
 }
 _CALLED_FOR_A_CLASS = ("__init__", "__new__", "__call__")
 
@@ -57,7 +31,7 @@ class Implementation(Language[Layout, Interface, Body]):
     layout_type = Layout
     interface_type = Interface
     body_type = Body
-    rules = _RULES | FLOW_RULES | GUESS_RULES
+    own_rules = _RULES
 
     def layout(self, files: ProjectFiles) -> Layout:
         return find_layout(files)

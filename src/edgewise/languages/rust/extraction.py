@@ -22,7 +22,7 @@ from edgewise.languages.rust.terms import (
     use_leaves,
     word,
 )
-from edgewise.syntax.facts import Definition, Definitions, Facts, Parameter, SymbolKind, Trait, without_spans
+from edgewise.syntax.facts import Definition, Definitions, Facts, Parameter, SymbolKind, Trait
 from edgewise.syntax.parsing import first_error_line, one_line, text
 from edgewise.workspace.source import Source
 
@@ -86,9 +86,8 @@ class _Extractor:
         module.traits = ("test",) if in_tests else ()
         module.doc = _doc(self._root.named_children, "inner")
         self._container(self._root, _Place(0, module, "", module.traits))
-        surface = without_spans(self._code, self._hidden)
         error_line = first_error_line(self._root)
-        return Facts(self._symbols.all, self._items, self._body, dict(self._postings), surface, error_line)
+        return Facts(self._symbols.all, self._items, self._body, dict(self._postings), self._hidden, error_line)
 
     def _container(self, node: Node | None, place: _Place) -> None:
         leading: list[Node] = []

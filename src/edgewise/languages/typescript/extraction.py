@@ -10,7 +10,7 @@ from edgewise.languages.typescript.statements import Statements
 from edgewise.languages.typescript.table import Renumbering
 from edgewise.languages.typescript.terms import Body, Interface, Members, Ref, Use
 from edgewise.languages.typescript.walking import mark
-from edgewise.syntax.facts import Facts, without_spans
+from edgewise.syntax.facts import Facts
 from edgewise.syntax.parsing import first_error_line
 from edgewise.workspace.source import Source
 
@@ -47,8 +47,7 @@ def extract(source: Source) -> Facts[Interface, Body]:
     if markup:
         walk.take_markup(markup, extension)
     interface, body, postings = walk.finish()
-    surface = without_spans(data, walk.opaque_bodies)
-    return Facts(walk.definitions.all, interface, body, postings, surface, first_error_line(root))
+    return Facts(walk.definitions.all, interface, body, postings, walk.opaque_bodies, first_error_line(root))
 
 
 class _File(Statements):

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from edgewise.binding.sites import Arguments
 from edgewise.languages.catalog import family_of, specs
 from edgewise.model import LIKELY, SURE, Edge
-from edgewise.query.arguments import Parameters, parameters_of, passed, positional
-from edgewise.query.changes import Diff
+from edgewise.query.change.changes import Diff
+from edgewise.query.change.records import Break
 from edgewise.query.hierarchy import TYPES, Hierarchy, closure
 from edgewise.query.reader import Entry, Reader, among
-from edgewise.query.records import Break
-from edgewise.query.relations import position
-from edgewise.query.unseen import is_optional
+from edgewise.query.usage.arguments import Parameters, parameters_of, passed, positional
+from edgewise.query.usage.relations import position
+from edgewise.query.usage.unseen import is_optional
 from edgewise.syntax.facts import Parameter
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
 
 from edgewise.languages.catalog import implementation, language_of
+from edgewise.query.change.records import Change
 from edgewise.query.reader import Reader, among
-from edgewise.query.records import Change
 from edgewise.query.sources import Sources
 from edgewise.syntax.facts import Definition, path_of
 from edgewise.workspace.source import Source, UnreadableError

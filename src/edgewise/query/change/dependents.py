@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from edgewise.errors import UsageError
 from edgewise.model import LIKELY, SURE, Symbol
+from edgewise.query.change.records import Dependent
 from edgewise.query.hierarchy import VALUES, Hierarchy, Tests, hiders
 from edgewise.query.naming import last_name
 from edgewise.query.reader import LINKS, Reader, checked_confidence, checked_limit
-from edgewise.query.records import Dependent
-from edgewise.query.relations import CALLS, USES, awaiting, named_places, open_sites
 from edgewise.query.sources import Owners, Sources
-from edgewise.query.unseen import Lookalikes, unseen_runners
+from edgewise.query.usage.relations import CALLS, USES, awaiting, named_places, open_sites
+from edgewise.query.usage.unseen import Lookalikes, unseen_runners
 
 
 class Link(NamedTuple):

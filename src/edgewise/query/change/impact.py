@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from edgewise.query.breaks import Misfits
-from edgewise.query.changes import Diff
-from edgewise.query.dependents import Link, dependents
-from edgewise.query.orphans import orphans
+from edgewise.query.change.breaks import Misfits
+from edgewise.query.change.changes import Diff
+from edgewise.query.change.dependents import Link, dependents
+from edgewise.query.change.orphans import orphans
+from edgewise.query.change.records import Break, Impact
+from edgewise.query.change.versions import Before
+from edgewise.query.change.withdrawals import cut_off
 from edgewise.query.reader import Reader, among, checked_confidence
-from edgewise.query.records import Break, Impact
 from edgewise.query.sources import Sources
-from edgewise.query.versions import Before
-from edgewise.query.withdrawals import cut_off
 
 
 def impact_of_diff(

@@ -10,16 +10,16 @@ from dataclasses import replace
 
 from edgewise.indexing.snapshot import Goal
 from edgewise.model import LIKELY, Edge
-from edgewise.query.arguments import passed
-from edgewise.query.breaks import break_at
-from edgewise.query.changes import Diff
+from edgewise.query.change.breaks import break_at
+from edgewise.query.change.changes import Diff
+from edgewise.query.change.records import Break
+from edgewise.query.change.versions import earlier_part, indexed
 from edgewise.query.hierarchy import VALUES, Hierarchy
 from edgewise.query.naming import last_name
 from edgewise.query.reader import SITES, Reader, among
-from edgewise.query.records import Break
-from edgewise.query.relations import position
 from edgewise.query.sources import Owners, Sources
-from edgewise.query.versions import earlier_part, indexed
+from edgewise.query.usage.arguments import passed
+from edgewise.query.usage.relations import position
 from edgewise.syntax.facts import Definition, path_of
 
 

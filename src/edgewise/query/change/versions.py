@@ -12,7 +12,7 @@ from edgewise.indexing.snapshot import Goal
 from edgewise.indexing.updater import Updater, goal_of
 from edgewise.languages.catalog import language_of, project_file_pattern
 from edgewise.query.access import Access
-from edgewise.query.git import Git, is_blob
+from edgewise.query.change.git import Git, is_blob
 from edgewise.query.reader import Reader, among
 from edgewise.query.sources import contents, read_indexed
 from edgewise.store.directory import IndexDirectory

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from edgewise.indexing.snapshot import Goal
 from edgewise.model import LIKELY, SURE
-from edgewise.query.breaks import break_at
-from edgewise.query.changes import Diff
+from edgewise.query.change.breaks import break_at
+from edgewise.query.change.changes import Diff
+from edgewise.query.change.records import Break
+from edgewise.query.change.versions import earlier_part, indexed
 from edgewise.query.reader import Reader, among
-from edgewise.query.records import Break
-from edgewise.query.versions import earlier_part, indexed
 
 _MOST_DEFINING_FILES = 50
 

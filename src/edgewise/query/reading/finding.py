@@ -14,7 +14,7 @@ from edgewise.model import LIKELY, Answer, Symbol
 from edgewise.query.hierarchy import VALUES, Tests
 from edgewise.query.naming import find_folder
 from edgewise.query.reader import Reader, among, checked_limit
-from edgewise.query.records import Occurrence
+from edgewise.query.reading.records import Occurrence
 from edgewise.query.sources import Owners, Sources, contents, read_indexed
 from edgewise.store.database import quoted
 from edgewise.wording import counted

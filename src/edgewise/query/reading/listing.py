@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from edgewise.model import LIKELY, SURE, Answer, Edge, Symbol
 from edgewise.query.hierarchy import DERIVES, TYPES
 from edgewise.query.reader import Reader, checked_limit
-from edgewise.query.records import Listing
-from edgewise.query.relations import CALLS, awaiting, incoming, outgoing
+from edgewise.query.reading.records import Listing
 from edgewise.query.sources import Sources
-from edgewise.query.unseen import unseen_callers
+from edgewise.query.usage.relations import CALLS, awaiting, incoming, outgoing
+from edgewise.query.usage.unseen import unseen_callers
 from edgewise.wording import first_few
 
 _MOST_NEIGHBOURS = 8

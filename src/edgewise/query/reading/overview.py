@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from edgewise.model import SURE
 from edgewise.query.hierarchy import Tests, closure
 from edgewise.query.reader import Reader, checked_limit
-from edgewise.query.records import Hub, Overview, Package
-from edgewise.query.relations import awaiting
+from edgewise.query.reading.records import Hub, Overview, Package
+from edgewise.query.usage.relations import awaiting
 
 _MOST_OF_ONE_PACKAGE = 0.5
 

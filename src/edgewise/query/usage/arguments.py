@@ -7,7 +7,7 @@ import msgspec
 from edgewise.binding.sites import Arguments
 from edgewise.query.hierarchy import Hierarchy
 from edgewise.query.reader import Entry, Reader, among
-from edgewise.query.relations import Found, Position, position
+from edgewise.query.usage.relations import Found, Position, position
 from edgewise.syntax.facts import Parameter
 from edgewise.wording import counted, first_few
 

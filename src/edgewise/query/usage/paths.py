@@ -6,8 +6,8 @@ from edgewise.model import Edge, Symbol
 from edgewise.query.hierarchy import TYPES, Hierarchy
 from edgewise.query.naming import last_name
 from edgewise.query.reader import Reader, among, checked_confidence
-from edgewise.query.records import Relations
-from edgewise.query.relations import CALLS, USES, awaiting, chain
+from edgewise.query.usage.records import Relations
+from edgewise.query.usage.relations import CALLS, USES, awaiting, chain
 
 
 def members(reader: Reader, symbol: Symbol) -> list[str]:

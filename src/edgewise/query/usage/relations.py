@@ -9,9 +9,9 @@ from edgewise.model import SURE, Edge, Symbol
 from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, closure, hiders
 from edgewise.query.naming import last_name
 from edgewise.query.reader import SITES, Reader, among, checked_confidence, checked_limit, edge_order
-from edgewise.query.records import Detail, Relations
 from edgewise.query.sources import Sources
-from edgewise.query.unseen import Lookalikes, through_contracts, unseen_callers
+from edgewise.query.usage.records import Detail, Relations
+from edgewise.query.usage.unseen import Lookalikes, through_contracts, unseen_callers
 from edgewise.wording import counted, first_few
 
 CALLS = ("call", "dispatch")
@@ -61,7 +61,7 @@ def callers(
         has_callers = any(edge.confidence >= min_confidence for edge in first.edges[entry.symbol.id])
         first.warnings += unseen_callers(reader, entry, has_callers=has_callers)
     if with_arg or without_arg:
-        from edgewise.query.arguments import keep_passing
+        from edgewise.query.usage.arguments import keep_passing
 
         keep_passing(reader, first, with_arg, without_arg, keep_doubtful=min_confidence == 0)
 

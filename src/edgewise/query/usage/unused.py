@@ -8,10 +8,10 @@ from pathlib import Path
 from edgewise.query.hierarchy import TYPES, VALUES, Hierarchy, Tests, closure
 from edgewise.query.naming import last_name
 from edgewise.query.reader import Entry, Reader, among
-from edgewise.query.records import Unused
-from edgewise.query.relations import awaiting
 from edgewise.query.sources import Owners, contents, read_indexed
-from edgewise.query.unseen import Lookalikes, library_base
+from edgewise.query.usage.records import Unused
+from edgewise.query.usage.relations import awaiting
+from edgewise.query.usage.unseen import Lookalikes, library_base
 from edgewise.workspace.discovery import discover
 from edgewise.workspace.source import Source, UnreadableError
 

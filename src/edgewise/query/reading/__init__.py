@@ -1,0 +1,1 @@
+"""Where is it, what is it, and what is this codebase?"""

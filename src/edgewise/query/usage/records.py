@@ -1,0 +1,34 @@
+"""The public records of `callers`, `references` and the like."""
+
+from dataclasses import dataclass
+
+from edgewise.model import Answer, Edge, Symbol
+
+
+@dataclass(frozen=True, slots=True)
+class Detail:
+    """What goes with one edge of an answer.
+
+    `text` is the site's line, or None if the file has changed since it was indexed. `through` is the static target
+    of a call that dispatches to an override. `folded` counts the overrides at this site that the limit left out.
+    """
+
+    depth: int
+    text: str | None
+    through: str | None = None
+    folded: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Relations(Answer[Edge]):
+    """The edges around `subject`, each with its detail. An edge is followed by the deeper ones that hang from it."""
+
+    subject: str
+    details: tuple[Detail, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unused(Answer[Symbol]):
+    """The symbols that nothing uses. `set_aside` holds the id of each other one without an edge, and the reason."""
+
+    set_aside: dict[str, str]
