@@ -15,7 +15,11 @@ Progress = Callable[[str, int, int], None]
 
 @dataclass(frozen=True, slots=True)
 class Symbol:
-    """A definition. `line` and `column` are where its name stands."""
+    """A definition. `line` and `column` are where its name stands.
+
+    `decorators` are its decorators, annotations or attributes, by resolved name. `test` says that it is a test, or
+    lies in one or in a file of tests.
+    """
 
     id: str
     name: str
@@ -29,6 +33,12 @@ class Symbol:
     parent: str | None
     signature: str | None
     doc: str | None
+    decorators: tuple[str, ...] = ()
+    test: bool = False
+
+    def __post_init__(self) -> None:
+        # A row of the view has a list here, and a symbol must be hashable.
+        object.__setattr__(self, "decorators", tuple(self.decorators))
 
 
 @dataclass(frozen=True, slots=True)

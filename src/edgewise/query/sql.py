@@ -3,6 +3,7 @@
 import contextlib
 import sys
 import threading
+from collections.abc import Mapping, Sequence
 
 import duckdb
 
@@ -14,7 +15,13 @@ from edgewise.store.database import open_for_reading
 _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
 
 
-def run_sql(reader: Reader, query: str, limit: int | None) -> Rows:
+def run_sql(
+    reader: Reader, query: str, limit: int | None, parameters: Sequence[object] | Mapping[str, object] = ()
+) -> Rows:
+    """`parameters` fill the statement's `?` or `$1` in order, or its `$name` by name."""
+    if isinstance(parameters, str | bytes):
+        raise UsageError("give the parameters as a list, or as a dict by name")
+    values = dict(parameters) if isinstance(parameters, Mapping) else list(parameters)
     settings, most = reader.settings, checked_limit(limit)
     try:
         # A connection of its own, so nothing that the statement does can reach later answers.
@@ -36,7 +43,7 @@ def run_sql(reader: Reader, query: str, limit: int | None) -> Rows:
             statements = connection.extract_statements(query.encode("utf-8", "replace").decode())
             if len(statements) != 1 or statements[0].type not in _READING:
                 raise UsageError("give one statement that reads, such as SELECT; the index cannot be changed")
-            result = connection.execute(statements[0])
+            result = connection.execute(statements[0], values)
             columns = tuple(column[0] for column in result.description or ())
             while batch := result.fetchmany(2048):
                 total += len(batch)

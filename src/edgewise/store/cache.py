@@ -18,6 +18,7 @@ from msgspec import Struct
 
 from edgewise.binding.project import lookup_code
 from edgewise.binding.sites import Bound
+from edgewise.binding.wiring import Wiring
 from edgewise.syntax.facts import Definition, path_of
 
 _SCHEMA = """
@@ -32,6 +33,8 @@ CREATE TABLE IF NOT EXISTS postings (
 CREATE TABLE IF NOT EXISTS links (file INTEGER PRIMARY KEY, lookups BLOB, imports BLOB, merged BLOB);
 CREATE TABLE IF NOT EXISTS bindings (file INTEGER PRIMARY KEY, bound BLOB);
 CREATE TABLE IF NOT EXISTS answers (file INTEGER PRIMARY KEY, current BLOB, outdated BLOB);
+CREATE TABLE IF NOT EXISTS wirings (file INTEGER PRIMARY KEY, wiring BLOB);
+CREATE TABLE IF NOT EXISTS unwired (path TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 
 
@@ -182,8 +185,9 @@ class Cache:
             "INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)",
             (number, facts.interface, facts.definitions, facts.body, pack(list(facts.postings))),
         )
-        for table in ("answers", "bindings", "links") if facts.skipped else ("answers",):
+        for table in ("answers", "bindings", "links", "wirings") if facts.skipped else ("answers",):
             self._db.execute(f"DELETE FROM {table} WHERE file = ?", (number,))
+        self._unwire(path)
         if old is None or old.interface != facts.interface_digest:
             changed.add(lookup_code("interface", path))
         return changed | (_presence(path) if old is None or bool(old.skipped) != bool(facts.skipped) else set())
@@ -191,9 +195,10 @@ class Cache:
     def remove(self, state: FileState) -> set[int]:
         """Forget a file. Returns the lookups whose result is no longer the same."""
         changed = self._replace_postings(state.family, state.number, {})
-        for table in ("facts", "links", "bindings", "answers"):
+        for table in ("facts", "links", "bindings", "answers", "wirings"):
             self._db.execute(f"DELETE FROM {table} WHERE file = ?", (state.number,))
         self._db.execute("DELETE FROM files WHERE number = ?", (state.number,))
+        self._unwire(state.path)
         return changed | _presence(state.path) | {lookup_code("interface", state.path)}
 
     def _replace_postings(self, family: str, number: int | None, postings: dict[str, bytes]) -> set[int]:
@@ -242,8 +247,35 @@ class Cache:
         if self._blob("bindings", "bound", state.path) != linked.bound:
             self._db.execute("INSERT OR REPLACE INTO bindings VALUES (?, ?)", (state.number, linked.bound))
             self.mark([state.path], unasked=True, unpublished=True)
+            self._unwire(state.path)
         self.mark([state.path], unbound=False)
         return bool(old) and old[0] != imports, old[1] != merged if old else bool(linked.merged)
+
+    def wiring(self, path: str) -> Wiring:
+        data = self._blob("wirings", "wiring", path)
+        return unpack(data, Wiring) if data else Wiring()
+
+    def put_wiring(self, path: str, wiring: Wiring) -> None:
+        """Store what frameworks add to an indexed file. An empty wiring deletes the one that is there."""
+        data = None if wiring == Wiring() else pack(wiring)
+        if data == self._blob("wirings", "wiring", path):
+            return
+        self._db.execute("DELETE FROM wirings WHERE file = (SELECT number FROM files WHERE path = ?)", (path,))
+        if data:
+            self._db.execute("INSERT INTO wirings SELECT number, ? FROM files WHERE path = ?", (data, path))
+        self.mark([path], unpublished=True)
+
+    def wired(self) -> list[str]:
+        """The files that have a wiring."""
+        query = "SELECT path FROM wirings JOIN files ON number = file ORDER BY path"
+        return [path for (path,) in self._db.execute(query)]
+
+    def take_unwired(self) -> set[str]:
+        """The files that were parsed, bound otherwise or removed since this was last called and committed."""
+        return {path for (path,) in self._db.execute("DELETE FROM unwired RETURNING path")}
+
+    def _unwire(self, path: str) -> None:
+        self._db.execute("INSERT OR IGNORE INTO unwired VALUES (?)", (path,))
 
     def lookers(self, family: str, lookups: set[int]) -> list[str]:
         """The files that made any of these lookups."""

@@ -1,6 +1,7 @@
 """Opening and writing the published DuckDB files."""
 
 import contextlib
+import itertools
 import os
 import shutil
 import tempfile
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-from arro3.core import Array, DataType, Table
+from arro3.core import Array, DataType, Table, list_array
 
 from edgewise.errors import EdgewiseError
 from edgewise.store.directory import FORMAT, DamagedIndexError
@@ -83,7 +84,7 @@ class Draft:
         self._connection.execute("CREATE TEMP TABLE rewritten (path VARCHAR)")
         self._insert("rewritten", [(path,) for path in rewritten])
         self._connection.execute("DELETE FROM edge_rows WHERE resolution = 'observed'")
-        for table in ("symbol_rows", "edge_rows", "shadow_rows"):
+        for table in ("symbol_rows", "edge_rows", "shadow_rows", "route_rows"):
             kept = "SELECT path FROM file_rows EXCEPT SELECT path FROM rewritten"
             self._connection.execute(f"DELETE FROM {table} t WHERE NOT EXISTS (FROM ({kept}) k WHERE k.path = t.path)")
 
@@ -111,12 +112,18 @@ class Draft:
             return
         columns = self._connection.execute(f"SELECT * FROM {table} LIMIT 0").description or []
         arrays = [
-            Array(values, _ARROW_TYPES[str(column[1])])
-            for column, values in zip(columns, zip(*rows, strict=True), strict=True)
+            _array(values, str(column[1])) for column, values in zip(columns, zip(*rows, strict=True), strict=True)
         ]
         self._connection.register("batch", Table.from_arrays(arrays, names=[column[0] for column in columns]))
         self._connection.execute(f"INSERT INTO {table} SELECT * FROM batch")
         self._connection.unregister("batch")
+
+
+def _array(values: Sequence[Any], sql_type: str) -> Array:
+    if not sql_type.endswith("[]"):
+        return Array(values, _ARROW_TYPES[sql_type])
+    offsets = Array(list(itertools.accumulate(map(len, values), initial=0)), DataType.int32())
+    return list_array(offsets, _array(list(itertools.chain.from_iterable(values)), sql_type.removesuffix("[]")))
 
 
 @contextlib.contextmanager

@@ -19,7 +19,7 @@ from typing import Any, get_origin
 from edgewise.errors import EdgewiseError
 from edgewise.workspace.source import UnreadableError, read_bytes
 
-FORMAT = 1
+FORMAT = 2
 
 _FOLDER = ".edgewise"
 _POINTER = "current.json"

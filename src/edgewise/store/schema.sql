@@ -1,4 +1,4 @@
--- Format 1. Only the views `symbols` and `edges` are public.
+-- Format 2. Only the views `symbols`, `edges` and `routes` are public.
 
 CREATE TABLE meta (format INTEGER);
 
@@ -11,7 +11,7 @@ CREATE TABLE skipped_rows (path VARCHAR, reason VARCHAR, content VARCHAR);
 CREATE TABLE symbol_rows (
     id VARCHAR, name VARCHAR, qualified_name VARCHAR, kind VARCHAR, language VARCHAR, path VARCHAR, line INTEGER,
     "column" INTEGER, end_line INTEGER, parent VARCHAR, signature VARCHAR, doc VARCHAR,
-    start_line INTEGER, parameters VARCHAR, traits VARCHAR
+    decorators VARCHAR[], test BOOLEAN, start_line INTEGER, parameters VARCHAR, traits VARCHAR
 );
 
 -- A target's place is joined in by the view, so an edit that moves a symbol rewrites only its own file's rows.
@@ -26,13 +26,19 @@ CREATE TABLE edge_rows (
 -- `method` hides `base` in a class of the file at `path`, which inherits both; no `overrides` edge says so.
 CREATE TABLE shadow_rows (path VARCHAR, method VARCHAR, base VARCHAR);
 
+CREATE TABLE route_rows (
+    method VARCHAR, pattern VARCHAR, handler VARCHAR, path VARCHAR, line INTEGER, framework VARCHAR, confidence DOUBLE
+);
+
 -- The overrides that may run at a call of `target` on `receiver`. Kept once for each such pair and not for each site,
 -- so a wide hierarchy does not multiply the stored edges.
 CREATE TABLE dispatch_rows (target VARCHAR, receiver VARCHAR, override VARCHAR, confidence DOUBLE);
 
 CREATE VIEW symbols AS
-SELECT id, name, qualified_name, kind, language, path, line, "column", end_line, parent, signature, doc
+SELECT id, name, qualified_name, kind, language, path, line, "column", end_line, parent, signature, doc, decorators, test
 FROM symbol_rows;
+
+CREATE VIEW routes AS SELECT * FROM route_rows;
 
 -- `edges` with the private columns, and without the target's place.
 CREATE VIEW all_edge_rows AS

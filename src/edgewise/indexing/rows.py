@@ -1,0 +1,161 @@
+"""One file's rows in the published tables: its binding, joined with a server's answers and what frameworks add."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from edgewise.binding.sites import Bound, Verdict
+from edgewise.binding.wiring import Inline, Link, Wiring
+from edgewise.resolution.confidence import calibration
+from edgewise.resolution.verdicts import Ruling, Rulings
+from edgewise.store.cache import Cache, FileState
+from edgewise.syntax.facts import Decorator, Definition, path_of
+
+Row = tuple[Any, ...]
+Place = tuple[int, int]
+
+_NO_ARGUMENTS = None, None, None
+
+
+class RowMaker:
+    """`servers` names the server of each language that has one, and `everything` says that all sites go to it."""
+
+    def __init__(self, cache: Cache, servers: Mapping[str, str], everything: bool) -> None:
+        self._cache = cache
+        self._servers = servers
+        self._everything = everything
+        self._rulings = Rulings(cache)
+        self._qualified_names = lru_cache(1024)(self._read_qualified_names)
+
+    def rows(self, file: FileState) -> dict[str, list[Row]]:
+        """By table."""
+        path = file.path
+        bound, wiring = self._cache.bound(path), self._cache.wiring(path)
+        rulings = list(self._rulings.of(file, bound.sites, self._servers.get(file.language), self._everything))
+        return {
+            "symbol_rows": self._symbol_rows(file, bound, wiring, rulings),
+            "edge_rows": _edge_rows(file, bound, wiring, rulings),
+            "shadow_rows": [(path, *pair) for pair in bound.shadows],
+            "route_rows": [
+                (route.method, route.pattern, route.handler, path, route.line, route.framework, route.confidence)
+                for route in wiring.routes
+            ],
+        }
+
+    def _symbol_rows(self, file: FileState, bound: Bound, wiring: Wiring, rulings: list[Ruling]) -> list[Row]:
+        definitions = [*self._cache.definitions(file.path), *(inline.definition for inline in wiring.inlines)]
+        entries = {*bound.entries, *wiring.entries}
+        tests = _tests(definitions)
+        verdicts = _verdicts_at({(d.line, d.column) for each in definitions for d in each.decorators}, rulings)
+        return [
+            (
+                d.id,
+                d.name,
+                _qualified_name(d, bound),
+                d.kind,
+                file.language,
+                file.path,
+                d.line,
+                d.column,
+                d.end_line,
+                bound.parents.get(d.id) or bound.merged.get(d.parent or "", d.parent),
+                d.signature,
+                d.doc or bound.docs.get(d.id),
+                [self._decorator_name(each, verdicts.get((each.line, each.column))) for each in d.decorators],
+                d.id in tests,
+                d.start_line,
+                None if d.parameters is None else msgspec.json.encode(d.parameters).decode(),
+                ",".join((*d.traits, "entry") if d.id in entries and "entry" not in d.traits else d.traits),
+            )
+            for d in definitions
+            if d.id not in bound.merged
+        ]
+
+    def _decorator_name(self, decorator: Decorator, verdict: Verdict | None) -> str:
+        if verdict is None or not verdict.targets or verdict.outcome == "ambiguous":
+            return decorator.written
+        target = verdict.targets[0]
+        if verdict.outcome != "resolved":
+            return target
+        return self._qualified_names(path_of(target)).get(target, decorator.written)
+
+    def _read_qualified_names(self, path: str) -> dict[str, str]:
+        bound = self._cache.bound(path)
+        return {definition.id: _qualified_name(definition, bound) for definition in self._cache.definitions(path)}
+
+
+def _qualified_name(definition: Definition, bound: Bound) -> str:
+    if definition.parent:
+        return bound.qualifier + definition.qualified_name
+    return bound.qualifier.rstrip(".:/\\") or definition.name
+
+
+def _tests(definitions: list[Definition]) -> set[str]:
+    """The tests, and all that lies in a test or in a file of tests. A parent comes before its children."""
+    tests: set[str] = set()
+    for definition in definitions:
+        if "test" in definition.traits or definition.parent in tests:
+            tests.add(definition.id)
+    return tests
+
+
+def _verdicts_at(places: set[Place], rulings: list[Ruling]) -> dict[Place, Verdict]:
+    verdicts: dict[Place, Verdict] = {}
+    for site, verdict, _, _ in rulings if places else ():
+        if (site.line, site.column) in places and site.kind != "dispatch":
+            verdicts.setdefault((site.line, site.column), verdict)
+    return verdicts
+
+
+def _edge_rows(file: FileState, bound: Bound, wiring: Wiring, rulings: list[Ruling]) -> list[Row]:
+    rows: list[Row] = []
+    path, table, merged, links = file.path, calibration(file.language), bound.merged, wiring.links
+    inlines = sorted(wiring.inlines, key=lambda inline: inline.start)
+    if links:
+        rulings, links = _with_links(rulings, links)
+    for site, verdict, stage, pending in rulings:
+        kind, outcome, given = site.kind, verdict.outcome, site.arguments
+        source = _owner(site.source, (site.line, site.column), inlines) if inlines else site.source
+        source = merged.get(source, source) if merged else source
+        count, keywords, spread = (given.count, ",".join(given.keywords), given.spread) if given else _NO_ARGUMENTS
+        receiver = (site.receiver or "") if site.virtual and outcome in ("resolved", "ambiguous") else None
+        resolution = "type_resolved" if stage == "server" else "syntactic"
+        for target, confidence in zip(verdict.targets or (None,), table.confidences(kind, verdict, stage), strict=True):
+            # Spelled out, as this runs for every edge.
+            rows.append((
+                kind, path, site.line, site.column, site.name, source, target, outcome, pending, resolution,
+                confidence, verdict.evidence, count, keywords, spread, verdict.capped, receiver,
+            ))  # fmt: skip
+    for link in links:
+        source = _owner(link.source, (link.line, link.column), inlines)
+        rows.append((
+            link.kind, path, link.line, link.column, link.name, merged.get(source, source), link.target, link.outcome,
+            False, "syntactic", link.confidence, link.evidence, *_NO_ARGUMENTS, False, None,
+        ))  # fmt: skip
+    return rows
+
+
+def _with_links(rulings: list[Ruling], links: list[Link]) -> tuple[list[Ruling], list[Link]]:
+    """The rulings that no link replaces, and the links that do not repeat a server's answer."""
+    replaced = {(link.kind, link.line, link.column) for link in links if link.replaces}
+    kept: list[Ruling] = []
+    answered: set[tuple[str, int, int, str | None]] = set()
+    for ruling in rulings:
+        site, verdict, stage, _ = ruling
+        if (site.kind, site.line, site.column) not in replaced:
+            kept.append(ruling)
+        elif stage == "server" and verdict.in_project:
+            kept.append(ruling)
+            answered.update((site.kind, site.line, site.column, target) for target in verdict.targets)
+    return kept, [link for link in links if (link.kind, link.line, link.column, link.target) not in answered]
+
+
+def _owner(source: str, place: Place, inlines: Iterable[Inline]) -> str:
+    """The innermost inline handler of `source` around a place, or `source` itself. Outer handlers come first."""
+    owner = source
+    for inline in inlines:
+        if inline.start <= place <= inline.end and inline.definition.parent in (source, owner):
+            owner = inline.definition.id
+    return owner

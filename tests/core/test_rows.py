@@ -1,0 +1,67 @@
+"""How a file's binding and what frameworks add to it become rows."""
+
+import contextlib
+
+from msgspec.structs import replace
+
+from edgewise.binding.wiring import Declared, Inline, Link, Wiring
+from edgewise.indexing.rows import RowMaker
+from edgewise.store.cache import Cache
+from edgewise.syntax.facts import Decorator, Definition
+from support import built, write
+
+FILES = {
+    "app.py": """
+        import functools
+        from guards import guard
+
+        @guard
+        @functools.cache
+        def serve(task):
+            task.delay()
+            return lambda: serve(task)
+    """,
+    "guards.py": "def guard(function):\n    return function\n",
+}
+
+
+@contextlib.contextmanager
+def cache_of(root):
+    built(write(root, FILES), layer=1)
+    with contextlib.closing(Cache(root / ".edgewise" / "cache.sqlite", writable=True)) as cache:
+        yield cache
+
+
+def rows(cache):
+    return RowMaker(cache, {}, False).rows(cache.files()["app.py"])
+
+
+def test_a_wiring_adds_routes_links_handlers_and_entries(tmp_path):
+    handler = Definition("app.py::serve.handler", "handler", "serve.handler", "function", 8, 12, 8, 8, "app.py::serve")
+    wiring = Wiring(
+        routes=[Declared("GET", "/", handler.id, 8, "web", 0.99)],
+        links=[Link("call", 7, 10, "delay", "app.py::serve", "guards.py::guard", "resolved", 0.98, "queue", True)],
+        inlines=[Inline(handler, (8, 12), (8, 31))],
+        entries=["app.py::serve"],
+    )
+    with cache_of(tmp_path) as cache:
+        plain = rows(cache)
+        cache.put_wiring("app.py", wiring)
+        assert (cache.wired(), cache.files()["app.py"].unpublished) == (["app.py"], True)
+        wired = rows(cache)
+        cache.put_wiring("app.py", Wiring())
+        assert (cache.wired(), rows(cache)) == ([], plain)
+    assert wired["route_rows"] == [("GET", "/", handler.id, "app.py", 8, "web", 0.99)]
+    calls = {(row[4], row[5], row[6]) for row in wired["edge_rows"] if row[0] == "call" and row[2] > 6}
+    assert calls == {("delay", "app.py::serve", "guards.py::guard"), ("serve", handler.id, "app.py::serve")}
+    traits = {row[0]: row[-1].split(",") for row in wired["symbol_rows"]}
+    assert "entry" in traits["app.py::serve"]
+    assert handler.id in traits
+
+
+def test_decorators_have_their_resolved_names(tmp_path, monkeypatch):
+    written = (Decorator(4, 2, "guard"), Decorator(5, 12, "cache"), Decorator(6, 1, "unbound"))
+    with cache_of(tmp_path) as cache:
+        stored = cache.definitions
+        monkeypatch.setattr(cache, "definitions", lambda path: [replace(d, decorators=written) for d in stored(path)])
+        assert rows(cache)["symbol_rows"][1][12] == ["guards.guard", "functools.cache", "unbound"]
