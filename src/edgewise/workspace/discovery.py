@@ -32,7 +32,8 @@ class Found(NamedTuple):
 class Listing:
     """One walk of the root. `project_files` are the likes of `pyproject.toml`.
 
-    `lost` are the skipped paths that hold source which was meant to be indexed.
+    `lost` are the skipped paths that hold source which was meant to be indexed. `others` are the project's files of
+    no known language, such as templates and manifests; none has been read, so some are binary or large.
     """
 
     files: dict[str, Found] = field(default_factory=dict)
@@ -40,6 +41,7 @@ class Listing:
     skipped: dict[str, str] = field(default_factory=dict)
     lost: list[str] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
+    others: list[str] = field(default_factory=list)
 
     @cached_property
     def is_settled(self) -> bool:
@@ -143,6 +145,8 @@ class _Walk:
                 if self.admits(path, ignores):
                     self.skip(path, self.link_reason(entry.path))
                 continue
+            elif entry.is_file(follow_symlinks=False) and name != ".git" and not is_ignored(path, ignores):
+                self.listing.others.append(path)
             if self.is_project_file(name) and os.path.isfile(entry.path):
                 self.project_file(path, entry)
         return inner
