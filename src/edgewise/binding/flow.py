@@ -6,9 +6,18 @@ bounded by the size of these sets and by a count of hops through parameters, and
 
 from collections.abc import Iterable
 from enum import IntEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any, Generic
 
 from msgspec import Struct
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    ValueT = TypeVar("ValueT", covariant=True, default=Any)
+else:
+    from typing import TypeVar
+
+    ValueT = TypeVar("ValueT", covariant=True)
 
 MOST_VALUES = 8
 MOST_CALLS = 48
@@ -27,27 +36,27 @@ class Step(IntEnum):
     ARGUMENT = 6
 
 
-class Flow(Struct, frozen=True, gc=False, cache_hash=True):
+class Flow(Struct, Generic[ValueT], frozen=True, gc=False, cache_hash=True):
     """`step` is the least reliable one on the way. `open` says that there may be other values than these."""
 
-    values: tuple[Any, ...]
+    values: tuple[ValueT, ...]
     step: int = Step.RULE
     open: bool = False
     doubts: int = 0
 
-    def through(self, step: int) -> "Flow":
+    def through(self, step: int) -> "Flow[ValueT]":
         return self if step <= self.step or not self.values else Flow(self.values, step, self.open, self.doubts)
 
-    def doubted(self, doubts: int) -> "Flow":
+    def doubted(self, doubts: int) -> "Flow[ValueT]":
         return Flow(self.values, self.step, self.open, self.doubts | doubts) if doubts else self
 
 
-NOTHING = Flow(())
-UNKNOWN = Flow((), Step.RULE, True)
+NOTHING: Flow[Any] = Flow(())
+UNKNOWN: Flow[Any] = Flow((), Step.RULE, True)
 
 
-def union(flows: Iterable[Flow]) -> Flow:
-    values: tuple[Any, ...] = ()
+def union(flows: Iterable[Flow[ValueT]]) -> Flow[ValueT]:
+    values: tuple[ValueT, ...] = ()
     step, is_open, doubts = 0, False, 0
     for flow in flows:
         if flow.values:
