@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from edgewise.accuracy.oracles.base import Truth
+from edgewise.accuracy.oracles.c_flags import Flags, is_unit
 from edgewise.errors import EdgewiseError
 from edgewise.lsp.servers import known_servers
-from edgewise.workspace.compilation import SOURCE_ENDINGS, Compilation
-from edgewise.workspace.files import ProjectFiles, folders_above
+
+_NEVER_ALONE = (".inc", ".def", ".cu", ".cuh", ".ino")
+"""Lists that make sense only where they are included, and what needs another toolkit's headers."""
 
 
 def judge(root: Path, paths: Sequence[str], trust: bool) -> Truth:
@@ -18,15 +20,10 @@ def judge(root: Path, paths: Sequence[str], trust: bool) -> Truth:
         raise EdgewiseError("the oracle for C and C++ needs libclang; install it with `pip install libclang`")
     from edgewise.accuracy.oracles.c_sites import Reading
 
-    folders = {folder for path in paths for folder in folders_above(path)}
-    stated = [
-        Path(folder, name) for folder in sorted(folders) for name in ("compile_flags.txt", "compile_commands.json")
-    ]
-    files = ProjectFiles(root, paths, [str(path) for path in stated if (root / path).is_file()])
-    compilation, reading, built_in = Compilation(files, trust), Reading(root, paths), _compiler_headers()
-    for path in sorted(paths, key=lambda path: not path.endswith(SOURCE_ENDINGS)):
-        if path not in reading.included:
-            reading.read(path, [*compilation.arguments(path), "-isystem", built_in])
+    flags, reading, built_in = Flags(root, paths, trust), Reading(root, paths), _compiler_headers()
+    for path in sorted(paths, key=lambda path: not is_unit(path)):
+        if path not in reading.included and not path.endswith(_NEVER_ALONE):
+            reading.read(path, [*flags.of(path), "-isystem", built_in])
     broken = reading.broken
     warning = f"libclang found errors in {len(broken)} files, and judges only a part of them; the first: "
     return Truth(

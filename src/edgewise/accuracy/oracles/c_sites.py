@@ -30,10 +30,15 @@ _UNEXPOSED, _NAME, _MEMBER, _CALL, _BRACKETS, _UNARY, _CAST, _NEW, _EXPANSION = 
     502,
 )
 _OVERRIDE, _MACRO = 405, 501
+_FIELD, _ENUMERATOR, _MEMBER_REF, _BINARY, _COMPOUND = 6, 7, 47, 114, 115
+_ASSIGNMENT, _STEPS = 22, (1, 2, 3, 4)  # Of the kinds of binary and unary operators: `=`, and `++` and `--`.
+_CALLED, _READ, _WRITTEN, _CHANGED = ("call",), ("read",), ("write",), ("read", "write")
+_CHANGES = re.compile(r"operator(?:[-+*/%&|^]=|<<=|>>=|\+\+|--)")
 _FUNCTIONS = (_FUNCTION, _METHOD, _CONSTRUCTOR, _DESTRUCTOR, _CONVERSION, _FUNCTION_TEMPLATE)
 _RECORDS = (_STRUCT, _UNION, _CLASS, _ENUM, _CLASS_TEMPLATE)
 _TEMPLATE_PARAMETERS = (27, 28, 29)
 _WORD = re.compile(rb"~?[\w$\x80-\xff]+")
+_LITERAL = re.compile(rb"""\s+\(?-?(?:\d[\w.]*|"[^"]*"|'[^']+')\)?\s*(?:/[*/]|$)""")
 _OPENS = re.compile(rb"\s*\(")
 
 
@@ -116,14 +121,18 @@ class Reading:
         return found
 
     def _walk(self, top: Cursor) -> None:
-        waiting = [(top, False)]
+        """Each cursor waits with what is done to its value."""
+        waiting: list[tuple[Cursor, tuple[str, ...]]] = [(top, _READ)]
         while waiting:
-            cursor, is_called = waiting.pop()
+            cursor, use = waiting.pop()
             kind, children = cursor._kind_id, list(cursor.get_children())
-            if kind in _FUNCTIONS or kind in _RECORDS:
+            if kind in _FUNCTIONS or kind in _RECORDS or (kind == _VARIABLE and _is_shared(cursor)):
                 self._definition(cursor)
             if kind in (_NAME, _MEMBER):
-                self._use(cursor, is_called)
+                self._use(cursor, use)
+            elif kind == _MEMBER_REF:
+                # In a designated initialiser or a constructor's list, or else in `offsetof`.
+                self._value(cursor, cursor.referenced, _WRITTEN if self._is_initialised(cursor) else _READ)
             elif kind in (_TYPE_REF, _TEMPLATE_REF):
                 self._type(cursor, "type_ref")
             elif kind == _EXPANSION:
@@ -132,11 +141,27 @@ class Reading:
                 children = [inner for child in children for inner in self._base(child)]
             if kind in (_CALL, _NEW, _CAST, _VARIABLE, _CONSTRUCTOR):
                 children = self._constructions(cursor, children)
-            is_plain_call = (
-                kind == _CALL and not _is_construction(cursor) and not cursor.spelling.startswith("operator")
-            )
-            leads = is_plain_call or (is_called and kind in (_UNEXPOSED, _BRACKETS, _UNARY))
-            waiting += [(child, leads and not number) for number, child in enumerate(children)]
+            first = self._first_use(cursor, use)
+            waiting += [(child, _READ if number else first) for number, child in enumerate(children)]
+
+    def _first_use(self, cursor: Cursor, use: tuple[str, ...]) -> tuple[str, ...]:
+        """What an expression does to its first operand."""
+        kind = cursor._kind_id
+        if kind == _CALL and not _is_construction(cursor):
+            name = cursor.spelling
+            if not name.startswith("operator"):
+                return _CALLED
+            return _WRITTEN if name == "operator=" else _CHANGED if _CHANGES.fullmatch(name) else _READ
+        if kind == _BINARY:
+            return _WRITTEN if self._library.clang_getCursorBinaryOperatorKind(cursor) == _ASSIGNMENT else _READ
+        if kind == _COMPOUND or (kind == _UNARY and self._library.clang_getCursorUnaryOperatorKind(cursor) in _STEPS):
+            return _CHANGED
+        return use if kind in (_UNEXPOSED, _BRACKETS) or (kind == _UNARY and use is _CALLED) else _READ
+
+    def _is_initialised(self, member: Cursor) -> bool:
+        place = self._place(member)
+        after = self._line(place)[place.column - 1 + len(member.spelling) :].lstrip() if place else b""
+        return after[:1] in (b"=", b"(", b"{", b"")
 
     def _base(self, cursor: Cursor) -> list[Cursor]:
         """Returns what is still to be walked of a class's child."""
@@ -148,7 +173,9 @@ class Reading:
         return [child for child in children if child is not base]
 
     def _definition(self, cursor: Cursor) -> None:
-        if cursor.is_definition() or (cursor._kind_id in _FUNCTIONS and cursor.is_pure_virtual_method()):
+        is_tentative = cursor._kind_id == _VARIABLE and cursor.storage_class.name == "NONE"
+        is_pure = cursor._kind_id in _FUNCTIONS and cursor.is_pure_virtual_method()
+        if cursor.is_definition() or is_tentative or is_pure:
             self._definitions.setdefault(cursor.get_usr(), {}).update(dict.fromkeys(self._target(cursor)))
         if cursor._kind_id in (_METHOD, _DESTRUCTOR) and cursor.lexical_parent._kind_id in _RECORDS:
             listed, count = ctypes.POINTER(cindex.Cursor)(), ctypes.c_uint()
@@ -161,14 +188,30 @@ class Reading:
             if others or _has_known_bases(cursor):
                 self._add("overrides", cursor, cursor.spelling, *meanings or [_Meaning()])
 
-    def _use(self, cursor: Cursor, is_called: bool) -> None:
-        named = cursor.referenced
+    def _use(self, cursor: Cursor, use: tuple[str, ...]) -> None:
+        named, is_called = cursor.referenced, use is _CALLED
         if named is None or named._kind_id == _OVERLOADED or named == cursor:
             self._unbound.update(filter(None, [self._place(cursor)] if is_called else []))
         elif named._kind_id in _FUNCTIONS:
             self._add("call" if is_called else "reference", cursor, named.spelling, self._meaning(named))
-        elif is_called:
-            self._add("call", cursor, named.spelling, _Meaning())
+        else:
+            if is_called:
+                self._add("call", cursor, named.spelling, _Meaning())
+            self._value(cursor, named, _READ if is_called else use)
+
+    def _value(self, cursor: Cursor, named: Cursor, kinds: tuple[str, ...]) -> None:
+        """A read or a write of a field, an enumerator or a variable that is not local."""
+        if named is None or not (named._kind_id in (_FIELD, _ENUMERATOR) or _is_shared(named)):
+            return
+        meaning = self._meaning(named)
+        if named._kind_id == _VARIABLE and named.semantic_parent._kind_id in _RECORDS:
+            # A static member is known by its declaration in the class.
+            meaning = _Meaning(self._target(named.canonical), (), meaning.in_project)
+        elif named._kind_id == _VARIABLE and not meaning.targets and named.storage_class.name != "EXTERN":
+            # In C, `int count;` is no definition until the end of the file.
+            meaning = _Meaning(self._target(named), (), meaning.in_project)
+        for kind in kinds:
+            self._add(kind, cursor, named.spelling, meaning)
 
     def _type(self, cursor: Cursor, kind: str) -> None:
         named = cursor.referenced
@@ -189,6 +232,14 @@ class Reading:
             # It replaces whatever the expansion put at the same place.
             self._sites.pop(("call", place), None)
             self._add("call", cursor, cursor.spelling, _Meaning(self._target(macro)))
+        elif place and macro is not None and self._is_constant(place, macro):
+            self._add("read", cursor, cursor.spelling, _Meaning(self._target(macro)))
+
+    def _is_constant(self, use: _Place, macro: Cursor) -> bool:
+        """Whether a macro stands for one number, character or string, and is used outside a directive."""
+        defined = self._place(macro)
+        text = self._line(defined)[defined.column - 1 + len(macro.spelling) :] if defined else b""
+        return bool(_LITERAL.match(text)) and not self._line(use).lstrip().startswith(b"#")
 
     def _constructions(self, cursor: Cursor, children: list[Cursor]) -> list[Cursor]:
         """A constructor's site is the class's name. Returns the children that are still to be walked."""
@@ -262,6 +313,11 @@ class Reading:
             except UnreadableError:
                 self._lines[place.path] = []
         return b"".join(self._lines[place.path][place.line - 1 : place.line])
+
+
+def _is_shared(variable: Cursor) -> bool:
+    """Whether a cursor is a variable outside any function."""
+    return bool(variable._kind_id == _VARIABLE and variable.semantic_parent._kind_id not in _FUNCTIONS)
 
 
 def _is_construction(cursor: Cursor) -> bool:

@@ -1,4 +1,4 @@
-"""Truth from rustc's own dumps. It is run directly and outside the project, so no build script or wrapper runs.
+"""Truth from rustc's own dumps. Without trust no build script, wrapper or procedural macro runs.
 
 The dumps bind a trait's method to the trait. The impl is then the one whose signature the call's types fit.
 """
@@ -6,22 +6,26 @@ The dumps bind a trait's method to the trait. The impl is then the one whose sig
 import os
 import re
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from edgewise.accuracy.oracles.base import Truth, TruthSite, TruthTarget
-from edgewise.accuracy.oracles.rust_dumps import Call, Dump, Name, Span, read_dumps
+from edgewise.accuracy.oracles.rust_cargo import Cargo, Crate, run_tool
+from edgewise.accuracy.oracles.rust_dumps import Call, Dump, Name, Span, Typed, read_dumps
 from edgewise.errors import EdgewiseError
 from edgewise.lsp.servers import search_path
-from edgewise.workspace.cargo import Crate, Packages, crates, read_packages
-from edgewise.workspace.files import ProjectFiles, folders_above
 from edgewise.workspace.source import UnreadableError, read_source
 
-_SECONDS = 1800
 _PARAMETER = re.compile(r"(?:impl [^/]*|\w+)/#\d+")
+_BEFORE_NAME = r"\b(?:fn|struct|enum|union|trait|type|const|static|mut|pub(?:\([^)]*\))?)\s+"
+_LEADING_PATH = re.compile(r"(?:(?:r#)?\w+\s*(?:::\s*<[^(){}]*>\s*)?::\s*)*(?:r#)?(\w+)")
+_LAST_FIELD = re.compile(r"\.\s*(?:r#)?([^\W\d]\w*)\)*$")
+_TOKEN = re.compile(r"""//.*|/\*(?s:.*?)\*/|"(?:[^"\\]|\\(?s:.))*"|'(?:[^'\\]|\\.[^']*)'|(?:r#)?\w+|\S""")
+_Place = tuple[str, int, int, str]
+"""A word's path, line and column, and the word."""
 _Targets = list[TruthTarget] | None
 """Empty for an external target, and None where there is no telling."""
 
@@ -30,96 +34,67 @@ def judge(root: Path, paths: Sequence[str], trust: bool) -> Truth:
     program = shutil.which("rustc", path=os.pathsep.join(search_path(root)))
     if program is None:
         raise EdgewiseError("the oracle for Rust needs rustc on PATH; `rustup toolchain install stable` sets it up")
-    manifests = {os.path.join(folder, "Cargo.toml") for path in paths for folder in folders_above(path)}
-    packages = read_packages(ProjectFiles(root, paths, sorted(each for each in manifests if (root / each).is_file())))
-    targets = crates(packages, sorted(paths))
     with tempfile.TemporaryDirectory(prefix="edgewise-") as scratch:
-        compiler = _Compiler(program, root, packages, targets, Path(scratch))
-        version = " ".join(compiler.run(["--version"]).split()[:2])
-        dumps = {crate.root: dump for crate in targets if (dump := compiler.dump(crate))}
+        compiler = _Compiler(program, root, Path(scratch))
+        version, platform = compiler.identity()
+        cargo = Cargo(Path(program).with_name("cargo"), root, Path(scratch), platform, trust)
+        dumps = {crate: dump for crate in cargo.crates(paths) if (dump := compiler.dump(crate))}
+    failures = compiler.failures + cargo.warnings
     if not dumps:
-        raise EdgewiseError("; ".join(compiler.failures[:3]) or "there is no crate for rustc to compile")
-    libraries = {c.name: dumps[c.root] for c in targets if c.root == c.package.library and c.root in dumps}
-    reader = _Reader(root, frozenset(paths), libraries)
+        raise EdgewiseError("; ".join(failures[:3]) or "there is no crate for rustc to compile")
+    reader = _Reader(root, frozenset(paths), {crate.name: dump for crate, dump in dumps.items() if crate.is_library})
     for dump in dumps.values():
         reader.read(dump)
-    return Truth(version, reader.sites(), reader.unjudged(), warnings=tuple(compiler.failures))
+    return Truth(version, reader.sites(), reader.unjudged(), warnings=tuple(failures if compiler.failures else ()))
 
 
 class _Compiler:
-    def __init__(self, program: str, root: Path, packages: Packages, targets: list[Crate], scratch: Path) -> None:
+    def __init__(self, program: str, root: Path, scratch: Path) -> None:
         self.failures: list[str] = []
-        self._program, self._root, self._packages, self._scratch = program, root, packages, scratch
-        self._targets = {crate.root: crate for crate in targets}
-        self._built: dict[str, Path | None] = {}
+        self._program, self._root, self._scratch = program, root, scratch
+        self._built: dict[Crate, str | None] = {}
 
-    def run(self, arguments: list[str], output: str = "output") -> str:
-        """Gives the start of what it printed, and raises its first error."""
-        cargo = {f"CARGO_{key}": "0" for key in ("PKG_NAME", "PKG_VERSION", "CRATE_NAME", "MANIFEST_DIR")}
-        environment = {**cargo, **os.environ, "RUSTC_BOOTSTRAP": "1", "RUSTUP_AUTO_INSTALL": "0"}
-        with (self._scratch / output).open("w+", errors="replace") as file:
-            try:
-                done = subprocess.run(
-                    [self._program, *arguments],
-                    cwd=self._scratch,
-                    env=environment,
-                    stdin=subprocess.DEVNULL,
-                    stdout=file,
-                    stderr=subprocess.PIPE,
-                    errors="replace",
-                    timeout=_SECONDS,
-                )
-            except (OSError, subprocess.TimeoutExpired) as error:
-                raise EdgewiseError(f"rustc did not finish: {error}") from error
-            if done.returncode:
-                raise EdgewiseError(done.stderr.strip().partition("\n")[0].replace(f"{self._root}/", ""))
-            file.seek(0)
-            return file.read(200)
+    def identity(self) -> tuple[str, str]:
+        """rustc's name and version, and the platform that it compiles for."""
+        output = self._scratch / "output"
+        if failure := run_tool([self._program, "--version", "--verbose"], self._scratch, output):
+            raise EdgewiseError(f"rustc does not run: {failure}")
+        words = output.read_text(errors="replace").split()
+        return " ".join(words[:2]), words[words.index("host:") + 1]
 
     def dump(self, crate: Crate) -> Dump | None:
-        """With its tests if they compile, which they do not where they need other packages."""
-        failure = ""
-        for mode in ("--test", "--crate-type=lib"):
-            arguments = [*self._arguments(crate, for_tests=True), mode, "-Ztrim-diagnostic-paths=no"]
-            try:
-                self.run([*arguments, "-Zunpretty=thir-flat"], "bodies")
-                self.run([*arguments, "-Zunpretty=hir-tree"], "items")
-            except EdgewiseError as error:
-                failure = str(error)
-                continue
-            self.failures += [f"rustc left out the tests of {crate.root}: {failure}"] if failure else []
-            return read_dumps(self._scratch / "items", self._scratch / "bodies")
-        self.failures.append(f"rustc could not compile {crate.root}: {failure}")
+        """With its tests if they compile, which they do not where they need packages that are missing."""
+        path, failure = os.path.relpath(crate.root, self._root), ""
+        for mode in ("--test", "--crate-type=proc-macro" if crate.is_procedural else "--crate-type=lib"):
+            earlier, needs = failure, crate.needs | crate.needs_for_tests
+            options = mode, "-Ztrim-diagnostic-paths=no"
+            failure = self._run(crate, needs, "bodies", *options, "-Zunpretty=thir-flat")
+            failure = failure or self._run(crate, needs, "items", *options, "-Zunpretty=hir-tree")
+            if not failure:
+                self.failures += [f"rustc left out the tests of {path}: {earlier}"] if earlier else []
+                return read_dumps(self._scratch / "items", self._scratch / "bodies")
+        self.failures.append(f"rustc could not compile {path}: {failure}")
         return None
 
-    def _arguments(self, crate: Crate, *, for_tests: bool) -> list[str]:
-        package = crate.package
-        arguments = [str(self._root / crate.root), f"--crate-name={crate.name or 'unnamed'}", "-L."]
-        arguments += [f"--edition={package.edition}", "--cap-lints=allow", "--error-format=short"]
-        arguments += [f'--cfg=feature="{feature}"' for feature in package.features]
-        needed = {
-            name: folder
-            for name, folder in package.dependencies.items()
-            if for_tests or name not in package.development
-        }
-        roots = {name: self._packages[folder].library for name, folder in needed.items() if folder is not None}
-        for name, root in (roots | {package.name: package.library}).items():
-            if root != crate.root and (built := self._library(root)):
-                arguments.append(f"--extern={name}={built}")
-        return arguments
+    def _run(self, crate: Crate, needs: dict[str, Crate], output: str, *options: str) -> str:
+        words = [self._program, crate.root, f"--crate-name={crate.name}", f"--edition={crate.edition}", *options]
+        words += ["-L.", "-Ldependency=target/debug/deps", "--cap-lints=allow", "--error-format=short"]
+        words += [f"--cfg={option}" for option in crate.options]
+        words += ["--extern=proc_macro"] if crate.is_procedural else []
+        words += [f"--extern={name}={built}" for name, other in needs.items() if (built := self._library(other))]
+        environment = {**crate.environment, "RUSTC_BOOTSTRAP": "1"}
+        return run_tool(words, self._scratch, self._scratch / output, environment).replace(f"{self._root}/", "")
 
-    def _library(self, root: str) -> Path | None:
-        """A library's metadata. A procedural macro is never built, since using it would run it."""
-        crate = self._targets.get(root)
-        if root not in self._built and crate and not crate.package.procedural:
-            made = self._scratch / f"lib{crate.name}-{len(self._built)}.rmeta"
-            self._built[root] = None
-            try:
-                self.run([*self._arguments(crate, for_tests=False), "--crate-type=lib", f"--emit=metadata={made}"])
-            except EdgewiseError:
-                return None
-            self._built[root] = made
-        return self._built.get(root)
+    def _library(self, crate: Crate) -> str | None:
+        """A library's metadata. A procedural macro is never built here, since using it would run it."""
+        if crate not in self._built:
+            self._built[crate] = crate.built
+            if not crate.built and not crate.is_procedural:
+                number = len(self._built)
+                made = str(self._scratch / f"lib{crate.name}-{number}.rmeta")
+                options = "--crate-type=lib", f"--emit=metadata={made}", f"-Cmetadata={number}"
+                self._built[crate] = None if self._run(crate, crate.needs, "output", *options) else made
+        return self._built[crate]
 
 
 class _Reader:
@@ -159,8 +134,48 @@ class _Reader:
                 continue
             if call.callee or (call.span.line, call.span.column) == place[1:3]:
                 self._add("call", place, self._called(call, call.callee) if call.callee else [])
+        self._read_values(dump)
 
-    def _add(self, kind: str, place: tuple[str, int, int, str] | None, targets: _Targets) -> None:
+    def _read_values(self, dump: Dump) -> None:
+        """The reads and writes of constants, statics, variants and fields."""
+        for span, name in dump.values:
+            if not span.expanded and (place := self._last_word(span)) and place[3] == name.last:
+                for kind in dump.accesses.get(span, ("read",)):
+                    self._add(kind, place, self._targets(name))
+        for span, type_path in dump.fields:
+            if not span.expanded and (field := _LAST_FIELD.search(self._text(span))):
+                for kind in dump.accesses.get(span, ("read",)):
+                    self._add(kind, self._place(span, field.start(1), field[1]), self._member(type_path, field[1]))
+        for kind, wholes in (("write", dump.literals), ("read", dump.patterns)):
+            for whole in wholes:
+                self._read_whole(kind, whole)
+
+    def _read_whole(self, kind: str, whole: Typed) -> None:
+        """A literal or a pattern of a struct or a variant."""
+        span, text = whole.span, self._text(whole.span)
+        path = _LEADING_PATH.match(text)
+        if span.expanded or path is None:
+            return
+        variant, rest = self._member(whole.type_path, path[1]), text[path.end() :].lstrip()
+        is_variant = variant is not None and bool(variant) and path[1][0].isupper()
+        if is_variant and (kind == "read" or not rest):
+            self._add("read", self._place(span, path.start(1), path[1]), variant)
+        for offset, name in _field_names(text) if rest.startswith(("{", "::")) else ():
+            member = f"{path[1]}::{name}" if is_variant else name
+            self._add(kind, self._place(span, offset, name), self._member(whole.type_path, member))
+
+    def _member(self, type_path: str, member: str) -> _Targets:
+        """A field or a variant. Another crate's type goes by its public path, so there its last name must do."""
+        first, last = type_path.partition("::")[0], type_path.rpartition("::")[2]
+        if f"::{type_path}::{member}" in self._dumps[""].spans:
+            return self._targets(Name("", f"::{type_path}::{member}"))
+        crate = first if first in self._dumps else ""
+        if not crate and f"::{first}" not in self._dumps[""].spans and not first.startswith("<"):
+            return []
+        found = self._dumps[crate].members.get(f"{last}::{member}", [])
+        return self._targets(Name(crate, found[0])) if len(found) == 1 else None
+
+    def _add(self, kind: str, place: _Place | None, targets: _Targets) -> None:
         if place:
             self._found.setdefault((kind, *place), set()).add(None if targets is None else tuple(targets))
 
@@ -199,13 +214,13 @@ class _Reader:
         span = self._dumps[name.crate].spans.get(name.path)
         return [] if span and re.fullmatch(r"[A-Z]\w+", self._text(span)) else None
 
-    def _name_place(self, name: Name) -> tuple[str, int, int, str] | None:
+    def _name_place(self, name: Name) -> _Place | None:
         span = self._dumps[name.crate].spans.get(name.path)
-        pattern = rf"(?:^|\b(?:fn|struct|enum|union|trait|type)\s+)((?:r#)?{re.escape(name.last)})\b"
+        pattern = rf"(?:^|{_BEFORE_NAME})((?:r#)?{re.escape(name.last)})\b"
         found = re.search(pattern, self._text(span)) if span and not span.expanded else None
         return self._place(span, found.start(1), name.last) if span and found else None
 
-    def _last_word(self, span: Span) -> tuple[str, int, int, str] | None:
+    def _last_word(self, span: Span) -> _Place | None:
         """The last segment of a path."""
         depth, last = 0, None
         for token in re.finditer(r"->|(?:r#|\$)?\w+|\S", self._text(span)):
@@ -216,7 +231,7 @@ class _Reader:
                 return None
         return self._place(span, last.start(), last[0].removeprefix("r#")) if last and last[0][0] != "$" else None
 
-    def _place(self, span: Span, offset: int, word: str) -> tuple[str, int, int, str]:
+    def _place(self, span: Span, offset: int, word: str) -> _Place:
         before = self._text(span)[:offset].split("\n")
         column = len(before[-1]) + (span.column if len(before) == 1 else 1)
         return os.path.relpath(span.file, self._root), span.line + len(before) - 1, column, word
@@ -231,3 +246,16 @@ class _Reader:
             return read_source(self._root, path).lines if path in self._paths else []
         except UnreadableError:
             return []
+
+
+def _field_names(text: str) -> Iterator[tuple[int, str]]:
+    """The names of the fields in `Path { a: .., ref b }`, with their offsets."""
+    depth, is_due = 0, False
+    tokens = [token for token in _TOKEN.finditer(text) if not token[0].startswith(("//", "/*"))]
+    for token, following in pairwise(tokens):
+        word = token[0]
+        is_named = following[0] in ",}" or (following[0] == ":" and not text.startswith("::", following.start()))
+        if is_due and is_named and word.removeprefix("r#").isidentifier():
+            yield token.start(), word.removeprefix("r#")
+        depth += (word in "([{") - (word in ")]}")
+        is_due = depth == 1 and (word in "{," or (is_due and word in ("ref", "mut")))

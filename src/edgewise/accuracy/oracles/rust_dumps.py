@@ -1,4 +1,4 @@
-"""Reads what rustc prints of one crate: its HIR for the items, and its typed HIR (THIR) for the calls."""
+"""Reads what rustc prints of one crate: its HIR for the items, and its typed HIR (THIR) for the bodies."""
 
 import re
 from collections.abc import Iterator
@@ -20,6 +20,12 @@ _MENTIONS = (
     ("call", re.compile(rf"Expr {{\s+hir_id: .+\s+kind: Struct\(\s+{_UNQUALIFIED}")),
 )
 _VARIANT = re.compile(rf"Variant {{\s+ident: .+\s+hir_id: .+\s+def_id: {_DEFINITION},(?s:.*?)\n {{32}}span: {_SPAN}")
+_FIELD = re.compile(rf"FieldDef {{\s+span: {_SPAN},\n.*\n.*\n.*\s+def_id: {_DEFINITION}")
+_VALUE = re.compile(rf"Path {{\s+span: {_SPAN},\s+res: Def\(\s+(?:Const|Static)(?: {{[^}}]*}})?,\s+{_DEFINITION}")
+_PATTERN = re.compile(rf"Pat {{\s+ty: ([^\n]*),\s+span: {_SPAN},\s+extra: None,\s+kind: (?:Variant|Leaf) ")
+_ASSIGNED = re.compile(r"\n {12}kind: Assign(Op)? \{(?:\n +op: \w+,)?\n +lhs: e(\d+)")
+_FIELD_OF = re.compile(r"\n {12}kind: Field \{\n +lhs: e(\d+)")
+_CONSTANT = re.compile(rf"\n {{12}}kind: NamedConst {{\n +def_id: {_DEFINITION}")
 _SELF_STRUCT = re.compile(r"\n {24}self_ty: Ty \{\n.*\n.*\n +kind: Path\((?:\n.*){5}\n +(?:Struct|Enum),\n.*::(\w+)\)")
 _IMPLEMENTED = re.compile(rf"trait_item_def_id: Ok\(\s+{_DEFINITION}")
 _BODY_TYPE = re.compile(r"\n    body_type: Fn\(\n +[^\n]*?fn\(([^\n]*),\n")
@@ -61,9 +67,20 @@ class Call(NamedTuple):
     signature: str = ""
 
 
+class Typed(NamedTuple):
+    """An expression or a pattern, with the path of a type that it has or whose field it reads."""
+
+    span: Span
+    type_path: str
+
+
 @dataclass
 class Dump:
-    """`implemented` maps an impl's function to the trait's, and `structs` an impl to the name of its struct or enum."""
+    """`implemented` maps an impl's function to the trait's, and `structs` an impl to the name of its struct or enum.
+
+    `members` gives the paths of the fields and variants by their end, which starts at the type's name. `values` are
+    the uses of constants and statics. `accesses` says of an expression what it is, if it is not only read.
+    """
 
     spans: dict[str, Span] = field(default_factory=dict)
     implemented: dict[str, Name] = field(default_factory=dict)
@@ -71,6 +88,12 @@ class Dump:
     signatures: dict[str, str] = field(default_factory=dict)
     mentions: list[tuple[str, Span, Name]] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
+    members: dict[str, list[str]] = field(default_factory=dict)
+    values: list[tuple[Span, Name]] = field(default_factory=list)
+    fields: list[Typed] = field(default_factory=list)
+    literals: list[Typed] = field(default_factory=list)
+    patterns: list[Typed] = field(default_factory=list)
+    accesses: dict[Span, tuple[str, ...]] = field(default_factory=dict)
 
 
 def read_dumps(items: Path, bodies: Path) -> Dump:
@@ -80,7 +103,12 @@ def read_dumps(items: Path, bodies: Path) -> Dump:
             dump.spans[owner] = _span(span.groups())
         for kind, pattern in _MENTIONS:
             dump.mentions += [(kind, _span(found[:6]), _name(found[6:])) for found in pattern.findall(text)]
-        dump.spans |= {found[2]: _span(found[3:]) for found in _VARIANT.findall(text)}
+        members = {found[2]: _span(found[3:]) for found in _VARIANT.findall(text)}
+        members |= {found[8]: _span(found[:6]) for found in _FIELD.findall(text)}
+        dump.spans |= members
+        for path in members:
+            dump.members.setdefault(path[owner.rfind("::") + 2 :], []).append(path)
+        dump.values += [(_span(found[:6]), _name(found[6:])) for found in _VALUE.findall(text)]
         if struct := _SELF_STRUCT.search(text):
             dump.structs[owner] = struct[1]
         if "\n                kind: Fn(" in text and (declared := _IMPLEMENTED.search(text)):
@@ -88,9 +116,26 @@ def read_dumps(items: Path, bodies: Path) -> Dump:
     for owner, text in _owners(bodies):
         if signature := _BODY_TYPE.search(text):
             dump.signatures[owner] = _plain(f"({signature[1]}")
-        if "kind: Call {" in text:
-            dump.calls += _calls(text.split("\n        Expr {")[1:])
+        expressions = text.split("\n        Expr {")[1:]
+        dump.calls += _calls(expressions)
+        _read_values(expressions, dump)
+        dump.patterns += [Typed(_span(found[1:]), _type_path(found[0])) for found in _PATTERN.findall(text)]
     return dump
+
+
+def _read_values(expressions: list[str], dump: Dump) -> None:
+    for text in expressions:
+        if access := _FIELD_OF.match(text):
+            dump.fields.append(Typed(_span_of(text), _type_path(_type_of(expressions[int(access[1])]))))
+        elif constant := _CONSTANT.match(text):
+            dump.values.append((_span_of(text), _name(constant.groups())))
+        elif text.startswith("\n            kind: Adt("):
+            dump.literals.append(Typed(_span_of(text), _type_path(_type_of(text))))
+        elif assigned := _ASSIGNED.match(text):
+            dump.accesses[_span_of(expressions[int(assigned[2])])] = ("read", "write") if assigned[1] else ("write",)
+        elif "Assign::" in text and (operands := _OPERANDS.search(text)) and operands[3] == "false":
+            # An operator such as `+=`, which a trait implements.
+            dump.accesses[_span_of(expressions[int(re.findall(r"\d+", operands[2])[0])])] = "read", "write"
 
 
 def _owners(path: Path) -> Iterator[tuple[str, str]]:
@@ -134,6 +179,20 @@ def _calls(expressions: list[str]) -> Iterator[Call]:
 def _type_of(expression: str) -> str:
     found = _EXPRESSION_TYPE.search(expression)
     return found[1] if found else ""
+
+
+def _span_of(expression: str) -> Span:
+    found = _EXPRESSION_SPAN.search(expression)
+    return _span(found.groups()) if found else Span("", 0, 0, 0, 0, True)
+
+
+def _type_path(written: str) -> str:
+    """A type without its own arguments. One inside a method may have others in the middle of its path."""
+    depth, end = 0, len(written)
+    while end and (depth or (end == len(written) and written.endswith(">"))):
+        end -= 1
+        depth += (written[end] == ">" and written[end - 1] != "-") - (written[end] == "<")
+    return written[:end]
 
 
 def _plain(types: str) -> str:
