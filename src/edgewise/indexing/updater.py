@@ -75,6 +75,10 @@ class Updater:
             return False
         return self._snapshot(goal_of(pointer)).digest == pointer.snapshot
 
+    def listing(self, *, again: bool) -> Listing:
+        """The project's files as the last check of freshness found them, or as they are now."""
+        return self._snapshot(Goal(1)).listing if again or self._listing is None else self._listing
+
     def close(self) -> None:
         for resource in (self._servers, self._workers, self._sentinel):
             if resource:

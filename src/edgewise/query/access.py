@@ -1,5 +1,6 @@
 """Hands out a reader of the newest index, brought up to date first and rebuilt if it proves damaged."""
 
+import functools
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
@@ -32,12 +33,12 @@ class Access:
             refresh = refresh and self.refreshes
             warnings = self._updater.refresh(wait=wait, progress=self._progress) if refresh else []
             try:
-                return question(self._newest(warnings))
+                return question(self._newest(warnings, refresh))
             except DamagedIndexError as error:
                 self.close()
                 if not refresh:
                     raise DamagedIndexError(f"{error}; `edgewise resolve --rebuild` builds it again") from error
-                return question(self._newest(self._updater.repair(error, self._tried)))
+                return question(self._newest(self._updater.repair(error, self._tried), refresh))
 
     def close(self) -> None:
         with self._lock:
@@ -45,7 +46,7 @@ class Access:
                 self._reader.close()
             self._reader = None
 
-    def _newest(self, warnings: list[str]) -> "Reader":
+    def _newest(self, warnings: list[str], refreshed: bool) -> "Reader":
         from edgewise.query.reader import Reader
 
         directory = self._updater.directory
@@ -67,4 +68,5 @@ class Access:
                 missing = pointer.database  # A writer may have replaced it just now.
         self._reader.pointer = pointer
         self._reader.warnings = [*warnings, *map(str, pointer.warnings)]
+        self._reader.listing = functools.cache(lambda: self._updater.listing(again=not refreshed))
         return self._reader

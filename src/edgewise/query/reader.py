@@ -13,6 +13,7 @@ from edgewise.errors import UsageError
 from edgewise.model import Answer, Edge, Symbol
 from edgewise.store.database import open_for_reading, quoted
 from edgewise.store.directory import DamagedIndexError, Pointer
+from edgewise.workspace.discovery import Listing
 from edgewise.workspace.settings import Settings
 
 T = TypeVar("T")
@@ -53,7 +54,12 @@ class Entry(NamedTuple):
 
 
 class Reader:
-    """`warnings` are those that every answer from this index carries."""
+    """`warnings` are those that every answer from this index carries.
+
+    `listing` gives the project's files as they are now, the same object throughout one question.
+    """
+
+    listing: Callable[[], Listing]
 
     def __init__(self, root: Path, database: Path, pointer: Pointer, settings: Settings) -> None:
         self.root = root

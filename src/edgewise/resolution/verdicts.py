@@ -1,14 +1,20 @@
 """Which sites go to a server, and what stands once it has answered."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import compress
+
+from msgspec.structs import replace
 
 from edgewise.binding.sites import Site, Verdict
 from edgewise.model import SURE
 from edgewise.resolution.confidence import Calibration, Stage, calibration, measured_as
 from edgewise.store.cache import Answers, Cache, FileState, ServerAnswer
-from edgewise.syntax.facts import path_of
+from edgewise.syntax.facts import Definition, path_of
 
 _NEVER_ASKED = frozenset({"overrides", "dispatch"})
+_ACCESSES = frozenset({"read", "write"})
+_DATA = frozenset({"field", "constant", "variable", "type"})
 
 
 Ruling = tuple[Site, Verdict, Stage, bool]
@@ -31,7 +37,7 @@ class Rulings:
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
-        self._stand_ins: dict[str, dict[str, str]] = {}
+        self._symbols = lru_cache(4096)(self._read_symbols)
 
     def of(self, file: FileState, sites: list[Site], server: str | None, everything: bool = False) -> Iterator[Ruling]:
         """The sites that give edges. Without a server, that is layer 1 alone."""
@@ -48,33 +54,73 @@ class Rulings:
         everything: bool,
     ) -> Iterator[Ruling]:
         table = calibration(file.language)
-        for site in sites:
+        wanted = [is_wanted(site, table, everything) for site in sites] if server else [False] * len(sites)
+        accesses = _kinds_at_accesses(sites, wanted)
+        for site, is_asked in zip(sites, wanted, strict=True):
             verdict, stage, pending = site.verdict, _SYNTACTIC, False
-            if server and is_wanted(site, table, everything):
-                position = site.line, site.column
-                pending = position not in current
-                if answer := (outdated if pending else current).get(position):
-                    verdict, stage = _corrected(site, answer, answer.by or server, self._stand_in, table)
+            place = site.line, site.column
+            # The getter that may run at a read stands or falls with the answer for the read.
+            if server and (is_asked or (site.kind == "dispatch" and site.tentative and place in accesses)):
+                pending = place not in current
+                if answer := (outdated if pending else current).get(place):
+                    targets = self._published(answer.targets)
+                    if targets and place in accesses:
+                        site, targets = _own_part(site, targets, accesses[place])
+                        answer = replace(answer, outside=False, value=True)
+                        if not targets and site.tentative:
+                            continue
+                    verdict, stage = _corrected(site, answer, tuple(targets), answer.by or server, table)
             if not site.tentative or verdict.in_project:
                 yield site, verdict, stage, pending
 
-    def _stand_in(self, target: str) -> str | None:
-        """The published symbol for an id in an answer: itself, the one it was merged into, or None if it is gone."""
-        path = path_of(target)
-        if path not in self._stand_ins:
-            own = {definition.id: definition.id for definition in self._cache.definitions(path)}
-            self._stand_ins[path] = own | self._cache.merged(path)
-        return self._stand_ins[path].get(target)
+    def _published(self, targets: tuple[str, ...]) -> dict[str, Definition]:
+        """The definitions that an answer names, each under the id that it is published by. Some may be gone."""
+        found = {}
+        for target in targets:
+            definitions, merged = self._symbols(path_of(target))
+            if target in definitions:
+                found[merged.get(target, target)] = definitions[target]
+        return found
+
+    def _read_symbols(self, path: str) -> tuple[dict[str, Definition], dict[str, str]]:
+        return {definition.id: definition for definition in self._cache.definitions(path)}, self._cache.merged(path)
+
+
+def _kinds_at_accesses(sites: list[Site], wanted: list[bool]) -> dict[tuple[int, int], set[str]]:
+    """The kinds of all sites at each place that has a read or a write, and that a server is asked about."""
+    asked = {(site.line, site.column) for site in compress(sites, wanted)}
+    accessed = {(site.line, site.column) for site in sites if site.kind in _ACCESSES} if asked else set()
+    kinds: dict[tuple[int, int], set[str]] = {place: set() for place in asked & accessed}
+    for site in sites if kinds else ():
+        if (site.line, site.column) in kinds:
+            kinds[site.line, site.column].add(site.kind)
+    return kinds
+
+
+def _own_part(site: Site, targets: dict[str, Definition], kinds: set[str]) -> tuple[Site, dict[str, Definition]]:
+    """The sites at one place share one answer: reads and writes take its data, and the others its code."""
+    data = {id: definition for id, definition in targets.items() if definition.kind in _DATA}
+    code = {id: definition for id, definition in targets.items() if id not in data}
+    if site.kind == "dispatch":
+        return site, {id: definition for id, definition in code.items() if "property" in definition.traits}
+    if site.kind in ("call", "reference"):
+        return site, code
+    if site.kind not in _ACCESSES:
+        return site, targets
+    if data or not kinds <= _ACCESSES:
+        return site, data
+    # What looked like a field is a function, a class or a property.
+    return replace(site, kind="reference") if site.kind == "read" else site, code
 
 
 _SYNTACTIC: Stage = "syntactic"
 
 
 def _corrected(
-    site: Site, answer: ServerAnswer, server: str, stand_in: Callable[[str], str | None], table: Calibration
+    site: Site, answer: ServerAnswer, targets: tuple[str, ...], server: str, table: Calibration
 ) -> tuple[Verdict, Stage]:
     verdict = site.verdict
-    if targets := tuple(dict.fromkeys(filter(None, map(stand_in, answer.targets)))):
+    if targets:
         # Where a server also lists definitions that are shadowed, the language's rules say which one holds.
         is_by_rule = verdict.outcome == "resolved" and not verdict.doubts and table.is_by_rule(verdict)
         if is_by_rule and set(verdict.targets) < set(targets):
