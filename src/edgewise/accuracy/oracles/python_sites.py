@@ -35,6 +35,12 @@ class FileSites:
     def _visit(self, node: ast.AST, scopes: _Scopes, kind: str = "reference") -> None:
         if isinstance(node, _Name) and isinstance(node.ctx, ast.Load):
             self._name(node, kind)
+        if isinstance(node, _Name):
+            self._access(node, kind)
+        elif isinstance(node, ast.AugAssign) and isinstance(node.target, _Name):
+            self._access(node.target, "update")
+        elif isinstance(node, ast.Call) and isinstance(node.func, _Name):
+            self._keywords(node.func, node.keywords)
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and scopes:
             self._override(node, scopes[-1])
         for field, value in ast.iter_fields(node):
@@ -68,6 +74,29 @@ class FileSites:
         self.unjudged += found is None and kind == "call"
         if found or kind != "reference" or isinstance(node, ast.Attribute):
             self._add(kind, name, line, column, found)
+
+    def _access(self, node: _Name, kind: str) -> None:
+        """A read or a write. The assignment that declares a name is neither, nor is a call of a module's variable."""
+        name, line, column = self._place(node)
+        expression = self._expressions.get((line, node.end_col_offset, name))
+        if expression is None or kind == "inherits":
+            return
+        is_member = isinstance(expression, nodes.SuperExpr) or (isinstance(node, ast.Attribute) and not expression.kind)
+        found = self._targets.of_data(expression)
+        if isinstance(node.ctx, ast.Load) or kind == "update":
+            if (found and (is_member or kind != "call")) or (is_member and kind != "call"):
+                self._add("read", name, line, column, found)
+        elif isinstance(node, ast.Attribute) or (found and (found[0].path, found[0].line) != (self._path, line)):
+            self._add("write", name, line, column, found)
+
+    def _keywords(self, callee: _Name, keywords: list[ast.keyword]) -> None:
+        name, line, _ = self._place(callee)
+        expression = self._expressions.get((line, callee.end_col_offset, name))
+        for keyword in keywords:
+            if expression and keyword.arg:
+                before = self._outline.lines[keyword.lineno - 1].encode()[: keyword.col_offset].decode(errors="ignore")
+                found = self._targets.of_keyword(expression, keyword.arg)
+                self._add("write", keyword.arg, keyword.lineno, len(before) + 1, found)
 
     def _override(self, method: ast.FunctionDef | ast.AsyncFunctionDef, owner: ast.stmt) -> None:
         marks = {ast.unparse(decorator).rpartition(".")[2] for decorator in method.decorator_list}

@@ -18,6 +18,7 @@ Found = tuple[TruthTarget, ...] | None
 
 FUNCTIONS = (nodes.FuncDef, nodes.Decorator, nodes.OverloadedFuncDef)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+MODULE = 0, ""
 _NESTED = ("defs", "body", "else_body", "finally_body", "handlers", "bodies", "items", "impl", "func")
 
 
@@ -42,7 +43,8 @@ class Outline:
     """One file as Python parses it.
 
     `spellings` gives, by a definition's line and name, all that its scope has of that name: overloads, accessors and
-    branches. `imports` gives the top-level modules that a name is imported from, with "" for a relative import.
+    branches. `variables` gives, by a class's line and name, the assignments to each of its fields; the module's are
+    under `MODULE`. `imports` gives the top-level modules that a name is imported from, with "" for a relative import.
     """
 
     def __init__(self, root: Path, path: str) -> None:
@@ -51,6 +53,7 @@ class Outline:
         self.lines = text.split("\n")
         self.tree = ast.parse(text)
         self.spellings: dict[tuple[int, str], tuple[TruthTarget, ...]] = {}
+        self.variables = {MODULE: self._assignments(self.tree)}
         self.imports: dict[str, list[str]] = defaultdict(list)
         self._read_scope(self.tree)
 
@@ -82,6 +85,35 @@ class Outline:
                 TruthTarget(self.path, line, start, name) for line, start in zip(lines, starts, strict=True)
             )
             self.spellings |= {(n, name): targets for t in targets for n in range(t.start, t.line + 1)}
+            for node, target in zip(group, targets, strict=True):
+                if isinstance(node, ast.ClassDef):
+                    fields = self._assignments(node)
+                    self.variables |= {(n, name): fields for n in range(target.start, target.line + 1)}
+
+    def _assignments(self, scope: ast.Module | ast.ClassDef) -> dict[str, tuple[TruthTarget, ...]]:
+        """By name and in the order of the text: those of the scope itself, and in a class those on `self`."""
+        places: list[tuple[int, str]] = []
+        waiting = list(ast.iter_child_nodes(scope))
+        while waiting:
+            node = waiting.pop()
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                places.append((node.lineno, node.id))
+            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and isinstance(scope, ast.ClassDef):
+                places += _assigned_on_receiver(node)
+            elif not isinstance(node, (*DEFINITIONS, ast.Lambda, ast.comprehension, ast.For, ast.withitem)):
+                waiting += ast.iter_child_nodes(node)
+        found: dict[str, tuple[TruthTarget, ...]] = {}
+        for line, name in sorted(places):
+            found[name] = (*found.get(name, ()), TruthTarget(self.path, line, line, name))
+        return found
+
+
+def _assigned_on_receiver(method: ast.FunctionDef | ast.AsyncFunctionDef) -> Iterator[tuple[int, str]]:
+    receivers = [parameter.arg for parameter in (*method.args.posonlyargs, *method.args.args)][:1]
+    for node in ast.walk(method):
+        is_assigned = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        if is_assigned and isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in receivers:
+            yield node.end_lineno or node.lineno, node.attr
 
 
 class Targets:
@@ -91,6 +123,7 @@ class Targets:
         self.outlines: dict[str, Outline] = {}
         self._project_names = project_names
         self._defined: dict[nodes.SymbolNode, Found] = {}
+        self._fields: dict[nodes.TypeInfo, dict[str, tuple[TruthTarget, ...]]] = {}
         self._assignments: Counter[nodes.SymbolNode | None] = Counter()
         for module, tree in result.files.items():
             if Path(tree.path).is_relative_to(root) and Path(tree.path).is_file():
@@ -102,6 +135,8 @@ class Targets:
             if isinstance(statement, (nodes.ClassDef, *FUNCTIONS)):
                 symbol = statement.info if isinstance(statement, nodes.ClassDef) else statement
                 self._defined[symbol] = outline.spellings.get((statement.line, statement.name))
+            if isinstance(statement, nodes.ClassDef):
+                self._fields[statement.info] = outline.variables.get((statement.line, statement.name), {})
             if isinstance(statement, nodes.FuncDef):
                 self._assignments[statement.original_def] += 1
             self._assignments.update(each.node for each in assigned(statement) if isinstance(each, nodes.RefExpr))
@@ -143,6 +178,31 @@ class Targets:
             else:
                 found.append(None if isinstance(symbol, nodes.TypeAlias) else self.of_symbol(symbol))
         return _joined(found)
+
+    def of_data(self, expression: nodes.Expression) -> Found:
+        """The field or the module's variable that is read or written. A function, a class or a module is none."""
+        return _joined(map(self._variable, self.symbols(expression)))
+
+    def of_keyword(self, callee: nodes.Expression, name: str) -> Found:
+        """The field that a keyword sets, in a constructor that is generated from the fields."""
+        record = callee.node if isinstance(callee, nodes.RefExpr) else None
+        if not isinstance(record, nodes.TypeInfo):
+            return None
+        constructor = record.get("__init__")
+        if not (record.is_named_tuple or record.typeddict_type or (constructor and constructor.plugin_generated)):
+            return None
+        return next(filter(None, (self._fields.get(owner, {}).get(name) for owner in record.mro)), None)
+
+    def _variable(self, symbol: nodes.SymbolNode | None) -> Found:
+        if isinstance(symbol, (*FUNCTIONS, nodes.TypeInfo, nodes.MypyFile)):
+            return ()
+        if not isinstance(symbol, nodes.Var) or symbol.is_suppressed_import:
+            return None
+        if symbol.info:
+            return () if self.is_outside(symbol.info) else self._fields.get(symbol.info, {}).get(symbol.name)
+        if outline := self.outlines.get(symbol.fullname.rpartition(".")[0]):
+            return outline.variables[MODULE].get(symbol.name)
+        return () if self.is_outside(symbol) else None
 
     def symbols(self, expression: nodes.Expression) -> list[nodes.SymbolNode | None]:
         """What a name or an attribute stands for: one symbol for each member of a union."""
