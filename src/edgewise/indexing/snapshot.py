@@ -1,22 +1,28 @@
 """All that an index is made from, taken without reading any source. Equal snapshots give equal indexes."""
 
+import contextlib
 import glob
 import hashlib
+import json
 import os
+import sys
 from dataclasses import dataclass
 from functools import cache, cached_property
+from importlib.util import find_spec
 from pathlib import Path
 
 from edgewise.languages import catalog
 from edgewise.lsp.servers import ServerSpec, choose_servers, second_opinions
-from edgewise.store.directory import IndexDirectory
-from edgewise.workspace.discovery import Listing, discover
+from edgewise.store.directory import IndexDirectory, write_atomically
+from edgewise.workspace.consulted import Consulted, LeftOut
+from edgewise.workspace.discovery import Listing
 from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.settings import Settings, load_settings
-from edgewise.workspace.source import digest
+from edgewise.workspace.source import UnreadableError, digest, read_bytes
 
 _PACKAGE = Path(__file__).parents[1]
 _CORE = ("binding", "indexing", "languages", "lsp", "resolution", "store", "syntax", "workspace")
+_PARSERS = ("tree_sitter", "tree_sitter_language_pack", "chardet", "msgspec")
 
 
 @dataclass(frozen=True)
@@ -38,11 +44,11 @@ class Snapshot:
         self.goal = goal
         self._observations = _size(directory.observations)
         self.settings: Settings = load_settings(self.root)
-        is_project_file = catalog.project_file_pattern().match
-        self.listing = listing or discover(
-            self.root, self.settings, catalog.language_of, lambda name: bool(is_project_file(name)), directory.path
-        )
+        self.listing = listing or catalog.list_files(self.root, self.settings, directory.path)
         self.families = sorted({catalog.family_of(language) for language in self.listing.languages})
+        self._consulted_file = directory.path / "consulted.json"
+        self._consulted_before = _stored(self._consulted_file)
+        self.consulted = {family: self._consulted(family) for family in self.families}
         chosen = choose_servers(goal.servers) if goal.layer == 2 else {}
         self.servers: dict[str, ServerSpec] = {
             language: spec
@@ -63,18 +69,35 @@ class Snapshot:
     def project_files(self, family: str) -> list[str]:
         return sorted(filter(catalog.specs()[family].is_project_file, self.listing.project_files))
 
+    def save_consulted(self) -> None:
+        """For the writer, whenever it has committed work that read such files."""
+        stored = {family: consulted.stored() for family, consulted in self.consulted.items()}
+        if stored != self._consulted_before:
+            write_atomically(self._consulted_file, json.dumps(stored).encode())
+            self._consulted_before = stored
+
+    def _consulted(self, family: str) -> Consulted:
+        def is_own(name: str) -> bool:
+            language = catalog.language_of(name)
+            return language is not None and catalog.family_of(language) == family
+
+        left_out = LeftOut(self.listing.left_out, is_own, catalog.specs()[family].sees_neighbours)
+        return Consulted(self.root, self._consulted_before.get(family), left_out)
+
     def server_identity(self, family: str, spec: ServerSpec) -> str:
         """Changes when the server, its description or the project's installed dependencies do."""
         program = self.programs[spec.name]
         folders = sorted({"", *(path.rpartition("/")[0] for path in self.project_files(family))})
-        patterns = [os.path.join(glob.escape(f), p) for f in folders for p in catalog.specs()[family].dependencies]
+        places = [os.path.expandvars(os.path.expanduser(place)) for place in catalog.specs()[family].dependencies]
+        patterns = dict.fromkeys(os.path.join(glob.escape(folder), place) for folder in folders for place in places)
         installed = [path for p in patterns for path in sorted(glob.glob(p, root_dir=self.root, include_hidden=True))]
         description = [value for key, value in vars(spec).items() if key != "origin"]
         return _digest(description, program and _size(program), [(p, _size(self.root / p)) for p in installed])
 
     def project_file_digests(self, family: str) -> list[tuple[str, bytes]]:
         files = ProjectFiles(self.root, (), ())
-        return [(path, digest((files.text(path) or "").encode())) for path in self.project_files(family)]
+        digests = [(path, digest((files.text(path) or "").encode())) for path in self.project_files(family)]
+        return [*digests, ("", self.consulted[family].version.encode())]
 
     @cached_property
     def malformed_project_files(self) -> list[str]:
@@ -108,7 +131,23 @@ def code_identity(family: str = "") -> str:
     else:
         folders = [_PACKAGE / name for name in _CORE]
     files = sorted(entry.path for folder in folders for entry in os.scandir(folder) if entry.is_file())
-    return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()[:32]
+    code = b"".join(Path(file).read_bytes() for file in files)
+    return hashlib.sha256(code + repr(_parser_versions()).encode()).hexdigest()[:32]
+
+
+@cache
+def _parser_versions() -> list[object]:
+    """Python's version, and the names of the metadata folders, which is far cheaper than `importlib.metadata`."""
+    homes = [Path(spec.origin).parents[1] for name in _PARSERS if (spec := find_spec(name)) and spec.origin]
+    names = {name for home in set(homes) for name in os.listdir(home) if name.endswith(".dist-info")}
+    return [sys.version_info[:2], *sorted(name for name in names if name.startswith(_PARSERS))]
+
+
+def _stored(path: Path) -> dict[str, object]:
+    with contextlib.suppress(UnreadableError, ValueError, RecursionError):
+        if isinstance(stored := json.loads(read_bytes(path)), dict):
+            return stored
+    return {}
 
 
 def _size(path: Path) -> tuple[int, int] | None:

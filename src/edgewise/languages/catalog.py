@@ -10,8 +10,13 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from edgewise.workspace.discovery import Listing, discover
+from edgewise.workspace.settings import Settings
+
 if TYPE_CHECKING:
     from edgewise.languages.base import Language
+
+_SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#!([^\r\n]*)")
 
 
 @dataclass(frozen=True)
@@ -19,15 +24,20 @@ class LanguageSpec:
     """A `language.toml`.
 
     Languages of one `family` can refer to each other, and share the implementation in the family's folder.
+    `interpreters` are the programs that a script without an extension may name in its first line.
     `project_files` are patterns for the names of files that shape the layout or the server's answers.
     `dependencies` are patterns, from the root or a project file's folder, for places that change when packages are
-    installed. `options` is for the implementation.
+    installed. `sees_neighbours` says that a file uses the others of its folder without an import. `options` is for
+    the implementation.
     """
 
     name: str
     folder: Path
     family: str
     extensions: list[str]
+    file_names: list[str] = field(default_factory=list)
+    interpreters: list[str] = field(default_factory=list)
+    sees_neighbours: bool = False
     project_files: list[str] = field(default_factory=list)
     dependencies: list[str] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)
@@ -47,11 +57,29 @@ def specs() -> dict[str, LanguageSpec]:
 
 @cache
 def _extensions() -> dict[str, str]:
-    return {extension: spec.name for spec in specs().values() for extension in spec.extensions}
+    return {ending: spec.name for spec in specs().values() for ending in (*spec.extensions, *spec.file_names)}
 
 
 def language_of(file_name: str) -> str | None:
-    return _extensions().get(file_name[file_name.rfind(".") :])
+    """By the extension, in any case unless the case has a meaning, as in `.C`. Or else by the whole name."""
+    ending, known = file_name[max(file_name.rfind("."), 0) :], _extensions()
+    return known.get(ending) or known.get(ending.lower())
+
+
+def language_of_script(head: bytes) -> str | None:
+    """By the first line of a file without an extension, as in `#!/usr/bin/env -S uv run --script`."""
+    shebang = _SHEBANG.match(head)
+    for word in shebang[1].decode("utf-8", "replace").split() if shebang else ():
+        program = word.rpartition("/")[2].rstrip("0123456789.")
+        for spec in specs().values():
+            if program in spec.interpreters:
+                return spec.name
+    return None
+
+
+def list_files(root: Path, settings: Settings, index_directory: Path) -> Listing:
+    pattern = project_file_pattern()
+    return discover(root, settings, language_of, lambda n: bool(pattern.match(n)), index_directory, language_of_script)
 
 
 @cache

@@ -4,10 +4,12 @@ import json
 import posixpath
 import re
 import tomllib
+from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from edgewise.workspace.consulted import Consulted
 from edgewise.workspace.source import UnreadableError, read_source
 
 _NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
@@ -23,9 +25,21 @@ class ProjectFiles:
     root: Path
     sources: Sequence[str]
     project_files: Sequence[str]
+    consulted: Consulted | None = field(default=None, compare=False)
+
+    def depend_on(self, path: Path | str) -> None:
+        """Have the layout and the server's answers renewed when a file or folder comes, goes or changes.
+
+        The path is absolute or from the root. Each costs every query a `stat`, so of installed packages name only
+        those that are missing.
+        """
+        if self.consulted:
+            self.consulted.note(str(path))
 
     def text(self, path: str) -> str | None:
-        """A file's text, or None. Only an edit to a project file is noticed, so read no other."""
+        """A file's text, or None. A change to it is noticed unless it is one of the sources."""
+        if self.consulted and not _holds(self.sources, path) and not _holds(self.project_files, path):
+            self.consulted.note(path)
         try:
             return read_source(self.root, path).text
         except (UnreadableError, ValueError):
@@ -46,6 +60,11 @@ class ProjectFiles:
                 except (ValueError, RecursionError):
                     found.append(path)
         return found
+
+
+def _holds(paths: Sequence[str], path: str) -> bool:
+    place = bisect_left(paths, path)
+    return place < len(paths) and paths[place] == path
 
 
 def lenient_json(text: str) -> object:

@@ -10,6 +10,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from edgewise.workspace.census import ControlFiles
+
 # Modified, attributes, closed after writing, moved from and to, created, deleted, and itself deleted or moved.
 _EVENTS = 0x2 | 0x4 | 0x8 | 0x40 | 0x80 | 0x100 | 0x200 | 0x400 | 0x800
 # Others, such as network and virtual-machine mounts, change without an event.
@@ -23,7 +25,9 @@ class Sentinel:
     def __init__(self, root: Path, folders: Iterable[str]) -> None:
         self.folders = frozenset(folders)
         self._descriptor = -1
+        self._controls: ControlFiles | None = None
         if sys.platform == "linux" and len(self.folders) <= _MOST_FOLDERS and _is_local(root):
+            self._controls = ControlFiles(root, self.folders)
             library = ctypes.CDLL(None)
             self._descriptor = library.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
             paths = (os.fsencode(os.path.join(root, folder)) for folder in self.folders)
@@ -35,7 +39,8 @@ class Sentinel:
         try:
             os.read(self._descriptor, 4096)
         except BlockingIOError:
-            return True
+            if self._controls and not self._controls.have_changed():
+                return True
         except OSError:
             pass
         self.close()

@@ -1,6 +1,6 @@
 """A source file as text, however it was saved."""
 
-import codecs
+import contextlib
 import hashlib
 import os
 import re
@@ -9,16 +9,11 @@ from bisect import bisect_left
 from functools import cached_property
 from pathlib import Path
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_CODING_LINE = re.compile(rb"(?:[^\r\n]*(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
+from edgewise.workspace.notebooks import code_of
+
 _CONTINUATION = re.compile(rb"[\x80-\xbf]")
 _SNIFFED_BYTES = 8000
+_DECLARING_BYTES = 400
 
 
 class UnreadableError(Exception):
@@ -26,15 +21,17 @@ class UnreadableError(Exception):
 
 
 class Source:
-    """A file's text with `\\n` line ends, and the same as UTF-8 `data` for the parser.
+    """A file's text with `\\n` line ends, and the same as UTF-8 `data` for the parser. Of a notebook, it is the code.
 
     `irregular` says that a program which reads the file itself may see other text or other positions.
     """
 
     def __init__(self, path: str, raw: bytes) -> None:
         self.path = path
-        decoded = _decode(raw).replace("\r\n", "\n")
+        decoded = _decode(raw).lstrip("\ufeff").replace("\r\n", "\n")
         self.text = decoded.replace("\r", "\n").rstrip("\x1a")
+        if path[-6:].lower() == ".ipynb" and self.text.startswith("{"):
+            self.text = _notebook(self.text)
         self.data = self.text.encode("utf-8", "replace")
         self.irregular = self.data != raw and self.data != raw.replace(b"\r\n", b"\n")
         self._ascii = self.text.isascii()
@@ -79,32 +76,36 @@ def read_source(root: Path, path: str) -> Source:
     return Source(path, read_bytes(Path(os.path.realpath(full))))
 
 
+def plain_stamp(path: Path | str) -> str:
+    """Changes when a file or a folder's list of names does. Empty if there is none."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
 def digest(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()[:16]
 
 
 def _decode(raw: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if raw.startswith(mark):
-            text = raw.decode(encoding, "replace").lstrip("\ufeff")
-            if "\0" in text[:_SNIFFED_BYTES]:
-                raise UnreadableError("binary file")
-            return text
-    if b"\0" in raw[:_SNIFFED_BYTES]:
-        return _decode_unmarked_utf16(raw)
-    # Valid UTF-8 wins over a coding line: editors convert a file and leave the line behind.
-    declared = _CODING_LINE.match(raw[:400])
-    for encoding in ("utf-8", declared[1].decode() if declared else "cp1252"):
-        try:
-            return raw.decode(encoding)
-        except (UnicodeError, LookupError):
-            continue
-    return raw.decode("latin-1")
+    # Valid UTF-8 wins even over a coding line: editors convert a file and leave the line behind.
+    if b"\0" not in raw[:_SNIFFED_BYTES]:
+        with contextlib.suppress(UnicodeError):
+            return raw.decode()
+    import chardet
+
+    # Source has few letters beyond ASCII, too few to tell rare encodings from common ones unless it names its own.
+    era = chardet.EncodingEra.ALL if b"coding" in raw[:_DECLARING_BYTES] else chardet.EncodingEra.MODERN_WEB
+    encoding = chardet.detect(raw, encoding_era=era, max_bytes=len(raw), prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise UnreadableError("binary file")
+    return raw.decode(encoding, "replace")
 
 
-def _decode_unmarked_utf16(raw: bytes) -> str:
-    head = raw[:_SNIFFED_BYTES]
-    for encoding, high, low in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
-        if len(raw) % 2 == 0 and high.count(0) > 0.6 * len(high) and low.count(0) <= 0.02 * len(low):
-            return raw.decode(encoding, "replace")
-    raise UnreadableError("binary file")
+def _notebook(text: str) -> str:
+    try:
+        return code_of(text)
+    except ValueError as error:
+        raise UnreadableError(str(error)) from error
