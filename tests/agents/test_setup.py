@@ -120,3 +120,15 @@ def test_links_are_followed_only_within_the_project(root):
     assert tree(outside) == {"servers.json": b"{}"}
     assert (root / "CLAUDE.md").is_symlink()
     assert "edgewise:begin" in (root / "AGENTS.md").read_text()
+
+
+def test_a_new_claude_md_keeps_agents_md_in_force(tmp_path):
+    write(tmp_path, {"AGENTS.md": "Never touch billing/.\n"})
+    run(tmp_path, "setup", "claude")
+    made = (tmp_path / "CLAUDE.md").read_text()
+    assert made.startswith("@AGENTS.md\n\n<!-- edgewise:begin")
+    (tmp_path / "CLAUDE.md").write_text(made.removeprefix("@AGENTS.md\n\n"))
+    run(tmp_path, "setup", "claude")
+    assert (tmp_path / "CLAUDE.md").read_text() == made
+    run(tmp_path, "setup", "claude", "--remove")
+    assert [path.name for path in tmp_path.iterdir()] == ["AGENTS.md"]

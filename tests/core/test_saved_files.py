@@ -1,11 +1,13 @@
 """Files as people really save them give the graph of clean ones."""
 
 import dataclasses
+import json
 import os
 
 import pytest
 
 import edgewise
+from edgewise.workspace.source import Source, UnreadableError
 from support import built, run_json, write
 
 LIBRARY = '''# -*- coding: latin-1 -*-
@@ -62,6 +64,51 @@ def clean(tmp_path_factory):
 def test_the_graph_is_the_same(tmp_path, clean, saving):
     save = SAVINGS[saving]
     assert graph_of(write(tmp_path, {"lib.py": save(LIBRARY), "user.py": save(USER)})) == clean
+
+
+@pytest.mark.parametrize(
+    ("encoding", "code"),
+    [
+        ("shift_jis", "# この関数は価格を計算します\ndef price(): ...\n# 価格の表示機能\nprice()\n"),
+        ("cp1251", "# Считает цену товара\ndef цена(): ...\n\nprint(цена())\n"),
+        ("cp1252", "# It\u2019s in €\ndef größe(): ...\n\ngröße()\n"),
+        ("cp857", "# coding: cp857\ndef ağ(): ...\n\nağ()\n"),
+    ],
+)
+def test_other_encodings(encoding, code):
+    assert Source("a.py", code.encode(encoding)).text == code
+
+
+def test_code_wherever_people_keep_it(tmp_path):
+    cells = [
+        {"cell_type": "markdown", "source": ['Call `sers(1)` with "source": [\n']},
+        {"source": ["%%bash\n", "sers 1"], "cell_type": "code"},
+        {
+            "cell_type": "code",
+            "outputs": [{"source": ["sers(0)"], "text": ["sers(0)\n"]}],
+            "source": ["!pip install x\n", "from user import Café, Plateau\n", "if 1:\n", "    %cd ..\n", "n = !ls"],
+        },
+        {"cell_type": "code", "source": ["def f(p: Plateau[Café]):\n", "    %timeit -n 3 p.prends().verse()"]},
+    ]
+    notebook = json.dumps({"cells": cells, "nbformat": 4}, indent=1)
+    script = USER.replace("# -*- coding: latin-1 -*-", "#!/usr/bin/env -S python3.12 -u")
+    files = {"lib.py": LIBRARY, "user.py": USER, "LOUD.PY": USER, "serve": script, "study.ipynb": notebook}
+    summary, found = built(write(tmp_path, files | {"NOTES": "sers(1)\n"}))
+    line = notebook[: notebook.index("%timeit")].count("\n") + 1
+    assert summary.warnings == ()
+    assert [(e.path, e.line, e.resolution) for e in found if e.target == "lib.py::Café.verse"] == [
+        (path, at, "type_resolved")
+        for path, at in (("LOUD.PY", 5), ("serve", 5), ("study.ipynb", line), ("user.py", 5))
+    ]
+    assert not [edge for edge in found if edge.name == "sers"]
+    assert run_json(tmp_path, "status")["partial"] == []
+
+
+def test_a_notebook_on_one_line_or_broken():
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": "a()\nb()"}] * 2}).encode()
+    assert Source("n.ipynb", notebook).text == "a()\nb()\na()\nb()\n"
+    with pytest.raises(UnreadableError, match="not a notebook"):
+        Source("n.ipynb", notebook[:-9])
 
 
 def test_tabs_and_emoji_count_as_one_column_each(tmp_path):

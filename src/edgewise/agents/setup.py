@@ -23,6 +23,7 @@ from edgewise.workspace.source import UnreadableError, read_bytes
 _NAME = "edgewise"
 _BEGIN, _END = "<!-- edgewise:begin -->", "<!-- edgewise:end -->"
 _RULE_HEAD = "---\ndescription: How to find code with edgewise\nalwaysApply: true\n---\n"
+_AGENTS_IMPORT = "@AGENTS.md\n"
 _HOOK = re.compile(r"\bedgewise['\"]? (?:.* )?hook\b")
 _HOOKED_TOOLS = "Read|Edit|MultiEdit|Write"
 _HOOK_SECONDS = 10
@@ -96,10 +97,12 @@ def _editors(root: Path, client: str, remove: bool) -> dict[str, Editor]:
             ".cursor/rules/edgewise.mdc": policy(_RULE_HEAD),
         }
     memories = [name for name in ("CLAUDE.md", ".claude/CLAUDE.md") if os.path.lexists(root / name)] or ["CLAUDE.md"]
+    # Claude Code reads AGENTS.md only where there is no CLAUDE.md, so a new one has to import it.
+    head = _AGENTS_IMPORT if memories == ["CLAUDE.md"] and os.path.lexists(root / "AGENTS.md") else ""
     return {
         ".mcp.json": _json(server("mcpServers", type="stdio")),
         ".claude/settings.json": _json(_remove_hook if remove else _add_hook),
-        **dict.fromkeys(memories if remove else memories[:1], policy()),
+        **dict.fromkeys(memories if remove else memories[:1], policy(head)),
     }
 
 
@@ -228,6 +231,8 @@ def _with_policy(text: str, head: str, remove: bool) -> str:
         raise ValueError(f"it does not have one {_BEGIN} followed by one {_END}")
     above, below = text.partition(_BEGIN)[0], text.partition(_END)[2].removeprefix("\n")
     if not remove:
+        # An earlier release made the file without its head.
+        above = f"{head}\n" if head and not (above + below).strip() else above
         return above + block + below
     rest = (above[:-1] if above.endswith("\n\n") else above) + below
     return "" if rest == head else rest

@@ -7,7 +7,7 @@ import json
 import os
 import sys
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,10 +15,10 @@ from edgewise.languages import catalog
 from edgewise.lsp.servers import ServerSpec, choose_servers, second_opinions
 from edgewise.store.directory import IndexDirectory, write_atomically
 from edgewise.workspace.consulted import Consulted, LeftOut
-from edgewise.workspace.discovery import Listing
+from edgewise.workspace.discovery import Listing, stamp_of
 from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.settings import Settings, load_settings
-from edgewise.workspace.source import UnreadableError, digest, read_bytes
+from edgewise.workspace.source import digest, plain_stamp, read_table
 
 _PACKAGE = Path(__file__).parents[1]
 _CORE = ("binding", "indexing", "languages", "lsp", "resolution", "store", "syntax", "workspace")
@@ -42,13 +42,14 @@ class Snapshot:
     def __init__(self, directory: IndexDirectory, goal: Goal, listing: Listing | None = None) -> None:
         self.root = directory.root
         self.goal = goal
-        self._observations = _size(directory.observations)
+        self._observations = plain_stamp(directory.observations)
         self.settings: Settings = load_settings(self.root)
         self.listing = listing or catalog.list_files(self.root, self.settings, directory.path)
         self.families = sorted({catalog.family_of(language) for language in self.listing.languages})
         self._consulted_file = directory.path / "consulted.json"
-        self._consulted_before = _stored(self._consulted_file)
+        self._consulted_before = read_table(self._consulted_file)
         self.consulted = {family: self._consulted(family) for family in self.families}
+        self._installed = {family: self._installed_dependencies(family) for family in self.families}
         chosen = choose_servers(goal.servers) if goal.layer == 2 else {}
         self.servers: dict[str, ServerSpec] = {
             language: spec
@@ -71,10 +72,13 @@ class Snapshot:
 
     def save_consulted(self) -> None:
         """For the writer, whenever it has committed work that read such files."""
-        stored = {family: consulted.stored() for family, consulted in self.consulted.items()}
+        stored: dict[str, object] = {family: consulted.stored() for family, consulted in self.consulted.items()}
         if stored != self._consulted_before:
             write_atomically(self._consulted_file, json.dumps(stored).encode())
             self._consulted_before = stored
+        sniffed = self._consulted_file.with_name(catalog.SNIFFED)
+        if self.listing.sniffed != read_table(sniffed):
+            write_atomically(sniffed, json.dumps(self.listing.sniffed).encode())
 
     def _consulted(self, family: str) -> Consulted:
         def is_own(name: str) -> bool:
@@ -87,17 +91,20 @@ class Snapshot:
     def server_identity(self, family: str, spec: ServerSpec) -> str:
         """Changes when the server, its description or the project's installed dependencies do."""
         program = self.programs[spec.name]
-        folders = sorted({"", *(path.rpartition("/")[0] for path in self.project_files(family))})
-        places = [os.path.expandvars(os.path.expanduser(place)) for place in catalog.specs()[family].dependencies]
-        patterns = dict.fromkeys(os.path.join(glob.escape(folder), place) for folder in folders for place in places)
-        installed = [path for p in patterns for path in sorted(glob.glob(p, root_dir=self.root, include_hidden=True))]
         description = [value for key, value in vars(spec).items() if key != "origin"]
-        return _digest(description, program and _size(program), [(p, _size(self.root / p)) for p in installed])
+        return _digest(description, program and plain_stamp(program), self._installed[family])
 
     def project_file_digests(self, family: str) -> list[tuple[str, bytes]]:
-        files = ProjectFiles(self.root, (), ())
-        digests = [(path, digest((files.text(path) or "").encode())) for path in self.project_files(family)]
-        return [*digests, ("", self.consulted[family].version.encode())]
+        """All that a family's layout is made from, apart from the paths of its sources."""
+        digests = [(path, _text_digest(self.root, path)) for path in self.project_files(family)]
+        return [*digests, ("", f"{self.consulted[family].version} {self._installed[family]}".encode())]
+
+    def _installed_dependencies(self, family: str) -> str:
+        folders = sorted({"", *(path.rpartition("/")[0] for path in self.project_files(family))})
+        places = catalog.specs()[family].dependencies
+        patterns = [os.path.join(glob.escape(folder), place) for folder in folders for place in places]
+        paths = [path for each in patterns for path in glob.glob(each, root_dir=self.root, include_hidden=True)]
+        return _digest([(path, plain_stamp(self.root / path)) for path in sorted(paths)])
 
     @cached_property
     def malformed_project_files(self) -> list[str]:
@@ -143,19 +150,17 @@ def _parser_versions() -> list[object]:
     return [sys.version_info[:2], *sorted(name for name in names if name.startswith(_PARSERS))]
 
 
-def _stored(path: Path) -> dict[str, object]:
-    with contextlib.suppress(UnreadableError, ValueError, RecursionError):
-        if isinstance(stored := json.loads(read_bytes(path)), dict):
-            return stored
-    return {}
+def _text_digest(root: Path, path: str) -> bytes:
+    with contextlib.suppress(OSError):
+        if stamp := stamp_of(os.stat(root / path)):
+            return _stamped_text_digest(root, path, stamp)
+    return _stamped_text_digest.__wrapped__(root, path, "")
 
 
-def _size(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns
+@lru_cache(maxsize=8192)
+def _stamped_text_digest(root: Path, path: str, stamp: str) -> bytes:
+    """Lock files are large, and a long-lived process asks before each query."""
+    return digest((ProjectFiles(root, (), ()).text(path) or "").encode())
 
 
 def _digest(*parts: object) -> str:

@@ -40,7 +40,7 @@ def _while_folders_stay(directory: IndexDirectory, stop: threading.Event | None)
         folder, name = os.path.split(path)
         if folder not in watched or name in PRUNED_NAMES or path == str(directory.path):
             return False
-        is_known = catalog.language_of(name) or catalog.project_file_pattern().match(name)
+        is_known = catalog.language_of(name) or catalog.is_project_file(path)
         return bool(is_known) or name in _CHOOSING_FILES or "." not in name or path in watched or os.path.isdir(path)
 
     # Linux spends a watch on each folder, so ignored ones get none. Elsewhere one watch covers a tree.

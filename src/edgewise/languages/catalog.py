@@ -1,21 +1,25 @@
 """The known languages, read from each folder's `language.toml`. A language's code is imported only when needed."""
 
+import codecs
 import fnmatch
 import importlib
 import os
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from edgewise.workspace.discovery import Listing, discover
+from edgewise.workspace.discovery import Found, Listing, discover
 from edgewise.workspace.settings import Settings
+from edgewise.workspace.source import UnreadableError, read_bytes, read_table
 
 if TYPE_CHECKING:
     from edgewise.languages.base import Language
 
+SNIFFED = "sniffed.json"  # in the index folder, so that a query need not read such files again
 _SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#!([^\r\n]*)")
 
 
@@ -24,6 +28,9 @@ class LanguageSpec:
     """A `language.toml`.
 
     Languages of one `family` can refer to each other, and share the implementation in the family's folder.
+    `included` are extensions that several languages use: such a file counts only where the project has other files of
+    the family, and is of another language if it starts with that one's `opening`. Where `only_with` is given, a file
+    counts only if this regular expression is found in it.
     `interpreters` are the programs that a script without an extension may name in its first line.
     `project_files` are patterns for the names of files that shape the layout or the server's answers.
     `dependencies` are patterns, from the root or a project file's folder, for places that change when packages are
@@ -36,6 +43,9 @@ class LanguageSpec:
     family: str
     extensions: list[str]
     file_names: list[str] = field(default_factory=list)
+    included: list[str] = field(default_factory=list)
+    opening: str = ""
+    only_with: str = ""
     interpreters: list[str] = field(default_factory=list)
     sees_neighbours: bool = False
     project_files: list[str] = field(default_factory=list)
@@ -43,7 +53,8 @@ class LanguageSpec:
     options: dict[str, Any] = field(default_factory=dict)
 
     def is_project_file(self, path: str) -> bool:
-        return any(fnmatch.fnmatchcase(path.rpartition("/")[2], pattern) for pattern in self.project_files)
+        parts = path.split("/")
+        return any(fnmatch.fnmatchcase("/".join(parts[-1 - each.count("/") :]), each) for each in self.project_files)
 
 
 @cache
@@ -57,7 +68,11 @@ def specs() -> dict[str, LanguageSpec]:
 
 @cache
 def _extensions() -> dict[str, str]:
-    return {ending: spec.name for spec in specs().values() for ending in (*spec.extensions, *spec.file_names)}
+    return {
+        ending: spec.name
+        for spec in specs().values()
+        for ending in (*spec.extensions, *spec.included, *spec.file_names)
+    }
 
 
 def language_of(file_name: str) -> str | None:
@@ -78,14 +93,57 @@ def language_of_script(head: bytes) -> str | None:
 
 
 def list_files(root: Path, settings: Settings, index_directory: Path) -> Listing:
-    pattern = project_file_pattern()
-    return discover(root, settings, language_of, lambda n: bool(pattern.match(n)), index_directory, language_of_script)
+    listing = discover(root, settings, language_of, is_project_file, index_directory, language_of_script)
+    unsure = [spec for spec in specs().values() if spec.included or spec.only_with]
+    endings = tuple(each for spec in unsure for each in (spec.extensions if spec.only_with else spec.included))
+    if paths := {path for path in listing.files if path.lower().endswith(endings)}:
+        families = {family_of(found.language) for path, found in listing.files.items() if path not in paths}
+        known = read_table(index_directory / SNIFFED)
+        for path in paths:
+            named, stamp = listing.files.pop(path)
+            key = f"{stamp} {path}"
+            language = str(known[key]) if stamp and key in known else _language_by_content(root / path, named)
+            listing.sniffed[key] = language
+            is_alone = language == named and not specs()[named].only_with and family_of(named) not in families
+            if language in specs() and not is_alone:
+                listing.files[path] = Found(language, stamp)
+            else:
+                listing.foreign.append(path)
+    return listing
+
+
+def _language_by_content(path: Path, named: str) -> str:
+    """Empty for a file that holds no code."""
+    try:
+        data = read_bytes(path)
+    except UnreadableError:
+        return named
+    if pattern := specs()[named].only_with:
+        return named if re.search(pattern.encode(), data.replace(b"\0", b"")) else ""
+    head = data[:64].removeprefix(codecs.BOM_UTF8).lstrip()
+    return next((s.name for s in specs().values() if s.opening and head.startswith(s.opening.encode())), named)
+
+
+def is_project_file(path: str) -> bool:
+    """A pattern gives a file's name, or that with the name of its folder."""
+    start = path.rfind("/")
+    if project_file_pattern().match(path, start + 1):
+        return True
+    return start > 0 and _nested_pattern().match(path, path.rfind("/", 0, start) + 1) is not None
 
 
 @cache
 def project_file_pattern() -> re.Pattern[str]:
-    patterns = sorted({pattern for spec in specs().values() for pattern in spec.project_files})
-    return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)")
+    return _any_of(pattern for spec in specs().values() for pattern in spec.project_files if "/" not in pattern)
+
+
+@cache
+def _nested_pattern() -> re.Pattern[str]:
+    return _any_of(pattern for spec in specs().values() for pattern in spec.project_files if "/" in pattern)
+
+
+def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, sorted(set(patterns)))) or "(?!)")
 
 
 def family_of(language: str) -> str:

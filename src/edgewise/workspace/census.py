@@ -194,7 +194,7 @@ class _RulesWithoutGit:
         folder = path
         while folder != self._top:
             folder = folder[: folder.rfind("/", 0, -1) + 1]
-            if (text := self._text(folder)) and (verdict := patterns(text).verdict(path[len(folder) :])) is not None:
+            if (verdict := patterns(self._text(folder)).own_verdict(path[len(folder) :])) is not None:
                 return verdict
         return False
 

@@ -46,7 +46,9 @@ class Listing:
     """The root's files at one time. `project_files` are the likes of `pyproject.toml`. A folder's path ends in `/`.
 
     `lost` are the skipped paths that hold source which was meant to be indexed. `absent` are the tracked paths that a
-    sparse checkout leaves out. `repositories` are the submodules and other nested checkouts.
+    sparse checkout leaves out. `repositories` are the submodules and other nested checkouts. `closed` are the folders
+    whose untracked files are left out. `foreign` files turned out not to be of the language that their name suggests.
+    `sniffed` has the language that a file's content showed, if any, by its stamp and path.
     """
 
     root: Path
@@ -58,11 +60,13 @@ class Listing:
     absent: set[str] = field(default_factory=set)
     repositories: list[str] = field(default_factory=list)
     closed: set[str] = field(default_factory=set)
+    foreign: list[str] = field(default_factory=list)
+    sniffed: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def others(self) -> list[str]:
         """The files of no known language, such as templates, sorted. None was read, so some are binary or large."""
-        return self.find_others()
+        return sorted([*self.find_others(), *self.foreign])
 
     @cached_property
     def left_out(self) -> list[str]:
@@ -116,7 +120,7 @@ def discover(
     index_directory: Path,
     language_of_script: Callable[[bytes], str | None] | None = None,
 ) -> Listing:
-    """List the root without following links. Two callables take a file's name, and the last its first bytes."""
+    """List the root without following links. The callables take a file's name, its path and its first bytes."""
     finder = _Finder(root, settings, language_of, is_project_file, index_directory, language_of_script)
     files = finder.listing.files
     if just_written := [path for path, found in files.items() if not found.stamp]:
@@ -173,7 +177,7 @@ class _Finder:
     def _take(self, path: str, is_tracked: bool, may_be_link: bool) -> None:
         folder, name = _split(path)
         language = self._language_of(name)
-        if self._is_project_file(name) and self._is_open(folder, is_tracked):
+        if self._is_project_file(path) and self._is_open(folder, is_tracked):
             self._project_file(path)
         if not language and "." not in name and self._is_open(folder, is_tracked):
             language = self._script_language(path)
@@ -195,7 +199,7 @@ class _Finder:
         elif self._is_open(folder, False):
             if self._language_of(name):
                 self._skip(path, _IGNORED)
-            if self._is_project_file(name):
+            if self._is_project_file(path):
                 self._project_file(path)
 
     def _admitted_others(self) -> list[str]:
@@ -203,7 +207,7 @@ class _Finder:
         self.listing = Listing(self._root, list)
         paths = [path for path, is_tracked in self._others if self._is_open(_folder_of(path), is_tracked)]
         paths = [path for path in paths if _printable(path) == path and os.path.isfile(self._prefix + path)]
-        return sorted(path for path in paths if not (self._exclude and self._exclude.verdict(path)))
+        return [path for path in paths if not (self._exclude and self._exclude.own_verdict(path))]
 
     def _is_open(self, folder: str, is_tracked: bool, names: Collection[str] = ()) -> bool:
         """Whether files of a folder may be taken. `names` are those in it, where they have been read already."""
@@ -226,7 +230,7 @@ class _Finder:
 
         if any(map(holds, _RECEIPTS.get(name, ()))) or (name in _DEPENDENCY_FOLDERS and not is_tracked):
             return _INSTALLED
-        if self._exclude and self._exclude.verdict(folder):
+        if self._exclude and self._exclude.own_verdict(folder):
             return _EXCLUDED
         if is_tracked:
             # Git's index may name files in a folder that has become a link since.
@@ -248,7 +252,7 @@ class _Finder:
             self._skip(path, "its name is not valid UTF-8", lost=True)
         elif "::" in path:
             self._skip(path, "its name holds `::`, which ends the path in a symbol's id", lost=True)
-        elif self._exclude and self._exclude.verdict(path):
+        elif self._exclude and self._exclude.own_verdict(path):
             self._skip(path, _EXCLUDED)
         elif self._include and not self._include.verdict(path):
             self._skip(path, _NOT_INCLUDED)

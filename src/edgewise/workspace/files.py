@@ -1,6 +1,7 @@
 """What a language may know of the project's files when it works out its layout."""
 
 import json
+import os
 import posixpath
 import re
 import tomllib
@@ -44,6 +45,14 @@ class ProjectFiles:
             return read_source(self.root, path).text
         except (UnreadableError, ValueError):
             return None
+
+    def folder(self, path: str) -> list[str]:
+        """The sorted names in a folder, which may be missing. A change to them is noticed."""
+        self.depend_on(path)
+        try:
+            return sorted(os.listdir(self.root / path))
+        except (OSError, ValueError):
+            return []
 
     def named(self, *names: str) -> list[str]:
         return [path for path in self.project_files if posixpath.basename(path) in names]

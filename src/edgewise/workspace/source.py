@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 import os
 import re
 import stat
@@ -83,6 +84,14 @@ def plain_stamp(path: Path | str) -> str:
     except (OSError, ValueError):
         return ""
     return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def read_table(path: Path) -> dict[str, object]:
+    """A JSON object that only saves work, so a missing or damaged one is empty."""
+    with contextlib.suppress(UnreadableError, ValueError, RecursionError):
+        if isinstance(table := json.loads(read_bytes(path)), dict):
+            return table
+    return {}
 
 
 def digest(data: bytes) -> bytes:

@@ -13,7 +13,6 @@ from edgewise.errors import UsageError
 from edgewise.languages import catalog
 from edgewise.model import Answer
 from edgewise.store.directory import IndexDirectory
-from edgewise.workspace.discovery import discover
 from edgewise.workspace.settings import load_settings
 from edgewise.workspace.source import Source, UnreadableError, read_bytes
 
@@ -118,10 +117,10 @@ def _files(root: Path, language: str | None, path: str | None) -> tuple[dict[str
     def is_chosen(name: str) -> bool:
         return scope == "." or f"{name}/".startswith(f"{scope}/") or fnmatch.fnmatchcase(name, scope)
 
-    listing = discover(root, load_settings(root), catalog.language_of, lambda _: False, IndexDirectory(root).path)
+    listing = catalog.list_files(root, load_settings(root), IndexDirectory(root).path)
     files = {}
     for name in sorted(filter(is_chosen, listing.files)):
-        own = catalog.language_of(name.rpartition("/")[2]) or ""
+        own = listing.files[name].language
         grammar = _BY_EXTENSION.get(os.path.splitext(name)[1], own)
         if language in (None, own, grammar):
             files[name] = grammar
