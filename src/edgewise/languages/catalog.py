@@ -34,8 +34,8 @@ class LanguageSpec:
     `interpreters` are the programs that a script without an extension may name in its first line.
     `project_files` are patterns for the names of files that shape the layout or the server's answers.
     `dependencies` are patterns, from the root or a project file's folder, for places that change when packages are
-    installed. `sees_neighbours` says that a file uses the others of its folder without an import. `options` is for
-    the implementation.
+    installed. `sees_neighbours` says that a file uses the others of its folder without an import. `sees` names
+    other families whose postings it reads, and whose symbols may be its targets. `options` is for the implementation.
     """
 
     name: str
@@ -48,6 +48,7 @@ class LanguageSpec:
     only_with: str = ""
     interpreters: list[str] = field(default_factory=list)
     sees_neighbours: bool = False
+    sees: list[str] = field(default_factory=list)
     project_files: list[str] = field(default_factory=list)
     dependencies: list[str] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)

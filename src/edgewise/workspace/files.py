@@ -21,12 +21,16 @@ _LONGEST_CHECKED = 1_000_000
 
 @dataclass(frozen=True)
 class ProjectFiles:
-    """The sorted paths of one family's sources, and of the project files that its `language.toml` names."""
+    """The sorted paths of one family's sources, and of the project files that its `language.toml` names.
+
+    `seen` are the sources of the other families that it `sees`.
+    """
 
     root: Path
     sources: Sequence[str]
     project_files: Sequence[str]
     consulted: Consulted | None = field(default=None, compare=False)
+    seen: Sequence[str] = ()
 
     def depend_on(self, path: Path | str) -> None:
         """Have the layout and the server's answers renewed when a file or folder comes, goes or changes.
