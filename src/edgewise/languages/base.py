@@ -47,6 +47,14 @@ class ServerWorkspace:
     hint: str = ""
 
 
+@dataclass(frozen=True)
+class MissingDependencies:
+    """Declared dependencies that are not on this machine, and the command that fetches them."""
+
+    names: Sequence[str]
+    command: str
+
+
 class Language(ABC, Generic[LayoutT, InterfaceT, BodyT]):
     """One family of languages. The three `_type` attributes tell msgspec how to decode what was stored."""
 
@@ -80,6 +88,10 @@ class Language(ABC, Generic[LayoutT, InterfaceT, BodyT]):
         same when only other declarations change, so it cannot depend on the places of terms; see `fingerprint`.
         """
         return {}
+
+    def missing_dependencies(self, layout: LayoutT, files: ProjectFiles) -> MissingDependencies | None:
+        """Asked again only when a project file or the installed dependencies change. Run nothing, and raise nothing."""
+        return None
 
     def server_workspaces(self, layout: LayoutT, context: ServerContext) -> list[ServerWorkspace]:
         """The server runs that cover the files, made one after another. Raise `EdgewiseError` if none can be."""

@@ -3,7 +3,8 @@
 A file's *interface* is all that the binding of another file may read of it, and its *postings* are what others may
 find by key without knowing the file. Neither holds a position, so an edit that only moves lines re-binds one file.
 Its *body* is for binding the file itself. Its *surface* is the text from which a language server could infer
-anything about another file; while that stays the same, the server is not asked about those files again.
+anything elsewhere. It is compared definition by definition, and the server is asked again only about what names one
+that changed.
 """
 
 from dataclasses import dataclass, field
@@ -122,8 +123,9 @@ class Definitions:
 class Facts(Generic[InterfaceT, BodyT]):
     """One file's facts. msgspec must be able to encode them, always to the same bytes: use no sets.
 
-    `hidden` are the byte ranges of `Source.data` that are no part of the surface, such as the bodies of functions
-    whose result is declared. `language` overrides the one that the file's name gave.
+    `hidden` are the byte ranges of `Source.data` that are no part of the surface: text from which nothing outside
+    its function follows, such as a body whose result is declared.
+    `language` overrides the one that the file's name gave.
     """
 
     definitions: list[Definition]

@@ -1,0 +1,1 @@
+"""What C# adds to the generic binder."""

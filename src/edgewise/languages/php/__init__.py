@@ -1,0 +1,1 @@
+"""What PHP adds to the generic binder."""

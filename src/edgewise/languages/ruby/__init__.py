@@ -1,0 +1,1 @@
+"""What Ruby adds to the generic binder."""
