@@ -78,12 +78,12 @@ def graph(tmp_path_factory):
 @pytest.mark.parametrize(
     ("symbol", "told"),
     [
-        ("Card.pay", "Payer.pay may reach it: pay/ways.py:28"),
-        ("Square.area", "Shape.area may reach it: web/shapes.ts:4"),
+        ("Card.pay", "may reach it: pay/ways.py::Payer.pay at pay/ways.py:28"),
+        ("Square.area", "may reach it: web/shapes.ts::Shape.area at web/shapes.ts:4"),
         ("worth", "used as a value, through which it may be called: pay/ways.py:29"),
-        ("Card.__str__", "the language calls __str__"),
-        ("Till.run", "derives from threading.Thread"),
-        ("Job.Error", "overrides error.Error"),
+        ("Card.__str__", "the language calls it"),
+        ("Till.run", "may use it: threading.Thread"),
+        ("Job.Error", "overrides a library's method: error.Error"),
         ("page", "decorated"),
     ],
 )

@@ -89,10 +89,10 @@ def test_only_what_nothing_reaches_is_unused(graph):
     [
         ("lib.py::public", "exported"),
         ("lib.py::view", "decorated"),
-        ("lib.py::by_string", "in the text: lib.py:"),
+        ("lib.py::by_string", "configuration: lib.py:"),
         ("lib.py::Card.caption", "templates/page.html:1"),
         ("lib.py::Card.visit_name", "put together"),
-        ("lib.py::Card.__len__", "called by the language"),
+        ("lib.py::Card.__len__", "the language calls it"),
         ("lib.py::Encoder.default", "library"),
         ("lib.py::Found", "subclasses"),
         ("tests/test_lib.py::test_it", "test"),

@@ -1,6 +1,6 @@
 """The questions that a graph answers. docs/commands.md tells what each answer holds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, overload
 
 from edgewise.errors import UsageError
@@ -63,10 +63,11 @@ class Questions(Building):
 
         `path` is a file, a folder or a glob.
         """
-        from edgewise.query.reading.finding import filters, find, find_text
+        from edgewise.query.reading.finding import filters, find
+        from edgewise.query.reading.grepping import find_text
 
         if text:
-            return self._access.read(lambda r: find_text(r, query, filters(r, None, language, path), kind, limit))
+            return self._access.read(lambda r: find_text(r, query, kind, language, path, limit))
         return self._access.read(lambda reader: find(reader, query, filters(reader, kind, language, path), limit))
 
     def outline(self, file: StrPath, *, limit: int | None = None) -> Answer[Symbol]:
@@ -98,7 +99,7 @@ class Questions(Building):
 
         `with_arg` and `without_arg` name the arguments that a call has to pass, and to lack.
         """
-        from edgewise.query.usage.relations import callers
+        from edgewise.query.usage.users import callers
 
         names = [[each] if isinstance(each, str) else each for each in (with_arg, without_arg)]
         return self._access.read(lambda r: callers(r, self._target(r, symbol), min_confidence, limit, depth, *names))
@@ -107,19 +108,22 @@ class Questions(Building):
         self, symbol: str, *, depth: int = 1, min_confidence: float = LIKELY, limit: int | None = None
     ) -> Relations:
         """The calls that a symbol makes. Under a limit, a call with many overrides lists only the first few."""
-        from edgewise.query.usage.relations import callees
+        from edgewise.query.usage.users import callees
 
         return self._access.read(lambda r: callees(r, self._find(r, symbol), min_confidence, limit, depth))
 
-    def references(self, symbol: str, *, min_confidence: float = LIKELY, limit: int | None = None) -> Relations:
-        """The edges of every kind that point at a symbol or at an external name."""
-        from edgewise.query.usage.relations import references
+    def references(
+        self, symbol: str, *, kind: str | Sequence[str] = (), min_confidence: float = LIKELY, limit: int | None = None
+    ) -> Relations:
+        """The edges that point at a symbol or at an external name: all, or those of some kinds, such as `write`."""
+        from edgewise.query.usage.users import references
 
-        return self._access.read(lambda r: references(r, self._target(r, symbol), min_confidence, limit))
+        kinds = [kind] if isinstance(kind, str) else kind
+        return self._access.read(lambda r: references(r, self._target(r, symbol), kinds, min_confidence, limit))
 
     def implementations(self, symbol: str, *, min_confidence: float = LIKELY, limit: int | None = None) -> Relations:
         """An edge from each subtype or override of a symbol or of an external name, however deep."""
-        from edgewise.query.usage.relations import implementations
+        from edgewise.query.usage.users import implementations
 
         return self._access.read(lambda r: implementations(r, self._target(r, symbol), min_confidence, limit))
 
@@ -137,20 +141,30 @@ class Questions(Building):
         return self._access.read(lambda reader: overview(reader, find_folder(reader, path), limit))
 
     def unused(
-        self, *, kind: str | None = None, language: str | None = None, path: str | None = None, limit: int | None = None
+        self,
+        *,
+        kind: str | None = None,
+        language: str | None = None,
+        path: str | None = None,
+        application: bool | None = None,
+        limit: int | None = None,
     ) -> Unused:
-        """The functions, methods and types that nothing uses; variables, constants and fields only by `kind`."""
+        """The functions, methods and types that nothing uses; variables, constants and fields only by `kind`.
+
+        In an `application`, being exported is no use. With None, the project's manifests tell.
+        """
         from edgewise.query.reading.finding import filters
         from edgewise.query.usage.unused import unused
 
-        index = self._updater.directory.path
-        return self._access.read(lambda r: unused(r, filters(r, kind, language, path), bool(kind), limit, index))
+        return self._access.read(lambda r: unused(r, filters(r, kind, language, path), bool(kind), application, limit))
 
-    def sql(self, query: str, *, limit: int | None = None) -> Rows:
-        """Read-only SQL over the `symbols` and `edges` views."""
+    def sql(
+        self, query: str, parameters: Sequence[object] | Mapping[str, object] = (), *, limit: int | None = None
+    ) -> Rows:
+        """Read-only SQL over the views `symbols`, `edges` and `routes`. `parameters` fill `?`, `$1` or `$name`."""
         from edgewise.query.sql import run_sql
 
-        return self._access.read(lambda reader: run_sql(reader, query, limit))
+        return self._access.read(lambda reader: run_sql(reader, query, limit, parameters))
 
     def _target(self, reader: "Reader", symbol: str) -> Symbol | str:
         from edgewise.query.naming import find_target

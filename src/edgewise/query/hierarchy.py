@@ -47,6 +47,9 @@ class Hierarchy:
         heirs = closure([owner], self.derived) if symbol in self._inherited else []
         return [owner, *(heir for heir in heirs if symbol in self.run_by(heir))]
 
+    def is_inherited(self, constructor: str) -> bool:
+        return constructor in self._inherited
+
     def run_by(self, symbol: str) -> list[str]:
         """The constructors that a call of a class runs, its own or inherited."""
         if symbol in self.constructed or symbol not in self.bases:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,9 @@ PLACE = re.compile(r"(?P<file>.+?):(?P<line>\d{1,9})(?::(?P<column>\d{1,9}))?")
 _SEPARATORS = re.compile(r"::|[./\\]")
 _DISTINCTION = re.compile(r"(\([^()]*(?:\([^()]*\)[^()]*)*\)(?:const)?)?(#\d+)?$")
 _RECEIVER = re.compile(r"\(\*?([\w.]+)\)\.")  # Go writes a method as `(*Command).Find`
-_IS_OUTSIDE = "SELECT 1 FROM edge_rows WHERE outcome = 'external' AND target = ? LIMIT 1"
+# An unresolved site's target is the name that its import spells.
+_OUTSIDE = "outcome IN ('external', 'unresolved')"
+_IS_OUTSIDE = f"SELECT 1 FROM edge_rows WHERE {_OUTSIDE} AND target = ? LIMIT 1"
 
 
 class Place(NamedTuple):
@@ -60,8 +63,8 @@ def find_place(reader: Reader, text: str, base: Path) -> Place:
     return Place(path, line, int(match["column"]) if match["column"] else None)
 
 
-def find_folder(reader: Reader, name: str | None) -> str:
-    """A condition on `path` for a file, a folder or a glob, named from the root."""
+def find_folder(reader: Reader, name: str | None, others: Sequence[str] = ()) -> str:
+    """A condition on `path` for a file, a folder or a glob, named from the root. `others` are further files."""
     if name is None:
         return "true"
     path = os.path.relpath(os.path.realpath(name), reader.root) if os.path.isabs(name) else os.path.normpath(name)
@@ -70,7 +73,8 @@ def find_folder(reader: Reader, name: str | None) -> str:
     if not path.isprintable():
         raise UsageError(f"{name!r} cannot be a path")
     condition = f"(path = {quoted(path)} OR starts_with(path, {quoted(path + '/')}) OR path GLOB {quoted(path)})"
-    if not reader.rows(f"SELECT 1 FROM file_rows WHERE {condition} LIMIT 1"):
+    files = "(SELECT path FROM file_rows UNION ALL SELECT unnest(?::VARCHAR[]))"
+    if not reader.rows(f"SELECT 1 FROM {files} WHERE {condition} LIMIT 1", list(others)):
         raise UsageError(f"no indexed file is under {name}")
     return condition
 
@@ -97,8 +101,12 @@ def find_target(reader: Reader, text: str, base: Path) -> Symbol | str:
         for match in matches
     ) or PLACE.fullmatch(text):
         return _only(reader, text, matches)
-    query = "SELECT DISTINCT target FROM all_edge_rows WHERE outcome = 'external' AND ends_with(target, ?)"
+    query = f"SELECT DISTINCT target FROM edge_rows WHERE {_OUTSIDE} AND ends_with(target, ?)"
     outside = sorted(name for (name,) in reader.rows(query, names[-1]) if _names(name)[-len(names) :] == names)
+    if matches:
+        # An import that nothing accounts for may well mean the project's symbol.
+        query = "SELECT 1 FROM edge_rows WHERE outcome = 'external' AND target = ? LIMIT 1"
+        outside = [name for name in outside if reader.rows(query, name)]
     exact = [name for name in outside if _names(name) == names]
     if exact or (len(outside) == 1 and not matches):
         return str((exact or outside)[0])
@@ -142,7 +150,8 @@ def _reexported(reader: Reader, found: list[Symbol], names: list[str]) -> list[S
                 WHERE e.kind = 'import' AND e.outcome = 'resolved' AND s.kind = 'module'
                 AND (e.target = $1 OR (e.target = $2 AND starts_with($3, s.qualified_name || '.')))"""
             importers = reader.rows(query, f"{symbol.path}::{inside[0]}", symbol.path, symbol.qualified_name)
-            matches += [symbol] * any(_names(name)[-len(module) :] == module for (name,) in importers)
+            if any(_names(name)[-len(module) :] == module for (name,) in importers):
+                matches.append(symbol)
     return matches
 
 

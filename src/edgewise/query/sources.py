@@ -26,16 +26,10 @@ class Sources:
         return self._asked[path]
 
     def line(self, path: str, line: int, column: int = 1) -> str | None:
-        """One line without its indentation; of a long one, the part around the column."""
         lines = self.lines(path)
         if lines is None or not 1 <= line <= len(lines):
             return None
-        text = lines[line - 1]
-        if len(text.strip()) <= _MOST_CHARACTERS:
-            return text.strip()
-        start = max(0, column - _MOST_CHARACTERS // 2)
-        end = start + _MOST_CHARACTERS
-        return f"{'...' if start else ''}{text[start:end].strip()}{'...' if end < len(text) else ''}"
+        return excerpt(lines[line - 1], column)
 
     def naming(self, path: str, names: Iterable[str]) -> list[tuple[str, int, str]]:
         """The file, line and name wherever one of a file's names stands in its folder, or in a file that uses it."""
@@ -75,6 +69,15 @@ class Sources:
         except (OSError, UnreadableError):
             return None
         return kept[path][1]
+
+
+def excerpt(text: str, column: int = 1) -> str:
+    """A line without its indentation; of a long one, the part around the column."""
+    if len(text.strip()) <= _MOST_CHARACTERS:
+        return text.strip()
+    start = max(0, column - _MOST_CHARACTERS // 2)
+    end = start + _MOST_CHARACTERS
+    return f"{'...' if start else ''}{text[start:end].strip()}{'...' if end < len(text) else ''}"
 
 
 def read_indexed(reader: Reader, path: str) -> bytes:

@@ -2,11 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import get_args
-
-import duckdb
 
 from edgewise.errors import UsageError
 from edgewise.languages.catalog import specs
@@ -14,16 +12,11 @@ from edgewise.model import LIKELY, Answer, Symbol
 from edgewise.query.hierarchy import VALUES, Tests
 from edgewise.query.naming import find_folder
 from edgewise.query.reader import Reader, among, checked_limit
-from edgewise.query.reading.records import Occurrence
-from edgewise.query.sources import Owners, Sources, contents, read_indexed
 from edgewise.store.database import quoted
-from edgewise.wording import counted
-from edgewise.workspace.source import Source, UnreadableError, digest
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _FILLERS = frozenset({"a", "an", "the", "of", "to", "for", "in", "is", "that", "and", "from", "with"})
 _ENDINGS = re.compile(r"(?<=...)(?:ing|ed|es|s|e)$")
-_BATCH_CHARACTERS = 4_000_000
 _SEARCHED = """SELECT id, name, qualified_name, kind, language, path, doc, contains(traits, 'local') AS local,
     replace(lower(name), '_', '') AS plain, lower(concat(qualified_name, ' ', doc)) AS words FROM symbol_rows"""
 
@@ -133,56 +126,3 @@ def _stem(word: str) -> str:
 def _uses(reader: Reader) -> dict[str, int]:
     query = f"SELECT target, count(*) FROM edge_rows WHERE confidence >= {LIKELY} AND outcome != 'external' GROUP BY 1"
     return dict(reader.rows(query))
-
-
-def find_text(reader: Reader, pattern: str, files: str, kind: str | None, limit: int | None) -> Answer[Occurrence]:
-    """The pattern is run by RE2, whose time is linear in the text whatever the pattern."""
-    if not pattern:
-        raise UsageError("give a pattern to find")
-    search = """SELECT number FROM unnest(string_split($1, chr(10))) WITH ORDINALITY t(line, number)
-        WHERE regexp_matches(line, $2) ORDER BY 1"""
-    pattern = pattern.encode("utf-8", "replace").decode()
-    try:
-        reader.rows("SELECT regexp_matches('', ?)", pattern)
-    except duckdb.Error as error:
-        raise UsageError(f"{pattern!r} is not a regular expression: {str(error).partition(': ')[2]}") from error
-    paths = [path for (path,) in reader.rows(f"SELECT path FROM file_rows WHERE {files} ORDER BY 1")]
-    changed: list[str] = []
-    places = []
-    for batch in _batches(reader, paths, changed):
-        numbers = [number for (number,) in reader.rows(search, "\n".join(source.text for source in batch), pattern)]
-        remaining, before = iter(batch), 0
-        source = next(remaining)
-        for number in numbers:
-            while number > before + len(source.lines):
-                before, source = before + len(source.lines), next(remaining)
-            if number - before <= len(source.lines) - (not source.lines[-1]):
-                places.append((source.path, number - before))
-    owners = Owners(reader, {path for path, _ in (places if kind else places[: checked_limit(limit)])})
-    if kind:
-        wanted = {id for (id,) in reader.rows(f"SELECT id FROM symbol_rows WHERE {filters(reader, kind, None, None)}")}
-        places = [place for place in places if owners.at(*place) in wanted]
-    sources = Sources(reader)
-    found = [Occurrence(*at, sources.line(*at) or "", owners.at(*at)) for at in places[: checked_limit(limit)]]
-    stale = [f"not searched: {counted(len(changed), 'file')} changed since indexing, such as {p}" for p in changed[:1]]
-    return Answer(**reader.common(found, None, stale, total=len(places)))
-
-
-def _batches(reader: Reader, paths: Sequence[str], changed: list[str]) -> Iterator[list[Source]]:
-    batch: list[Source] = []
-    size = 0
-    for path in paths:
-        try:
-            raw = read_indexed(reader, path)
-        except UnreadableError:
-            raw = None
-        if raw is None or digest(raw).hex() != reader.kept(contents)[path]:
-            changed.append(path)
-            continue
-        batch.append(Source(path, raw))
-        size += len(raw)
-        if size > _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from edgewise.model import LIKELY, SURE, Answer, Edge, Symbol
-from edgewise.query.hierarchy import DERIVES, TYPES
+from edgewise.query.denials.blindspots import caveats
+from edgewise.query.hierarchy import DERIVES, TYPES, VALUES
 from edgewise.query.reader import Reader, checked_limit
 from edgewise.query.reading.records import Listing
 from edgewise.query.sources import Sources
-from edgewise.query.usage.relations import CALLS, awaiting, incoming, outgoing
-from edgewise.query.usage.unseen import unseen_callers
-from edgewise.wording import first_few
+from edgewise.query.usage.relations import CALLS, Found, awaiting, incoming, outgoing
+from edgewise.query.usage.users import with_users
+from edgewise.wording import name_of
 
 _MOST_NEIGHBOURS = 8
+_MOST_CAVEATS = 2
 
 
 def outline(reader: Reader, path: str, limit: int | None) -> Answer[Symbol]:
@@ -20,7 +22,8 @@ def outline(reader: Reader, path: str, limit: int | None) -> Answer[Symbol]:
     problems = reader.rows("SELECT problem FROM file_rows WHERE path = ? AND problem IS NOT NULL", path)
     sources = Sources(reader)
     warnings = [f"{path} was read in part: {problem}" for (problem,) in problems]
-    warnings += [] if sources.lines(path) is not None else [f"{path} has changed since it was indexed"]
+    if sources.lines(path) is None:
+        warnings.append(f"{path} has changed since it was indexed")
     hidden = {entry.symbol.id for entry in entries if "local" in entry.traits}
     symbols = []
     for symbol, *_ in entries:
@@ -34,47 +37,65 @@ def outline(reader: Reader, path: str, limit: int | None) -> Answer[Symbol]:
 def show(reader: Reader, symbols: Sequence[Symbol], lines: int | None) -> Answer[Listing]:
     ids = list(dict.fromkeys(symbol.id for symbol in symbols))
     entries = {entry.symbol.id: entry for entry in reader.entries_by("id", ids)}
-    callers = incoming(reader, [entries[each].symbol for each in ids], CALLS)
-    callees = outgoing(reader, ids, with_unresolved=False, classes=any(symbol.kind in TYPES for symbol in symbols))
+    shown = [entries[each].symbol for each in ids]
+    values = [symbol for symbol in shown if symbol.kind in VALUES]
+    callers = incoming(reader, shown, CALLS)
+    accesses = incoming(reader, values, ("read", "write")) if values else Found()
+    callees = outgoing(reader, ids, with_unresolved=False, classes=any(symbol.kind in TYPES for symbol in shown))
     above, below = reader.edges_by("source", ids, DERIVES), reader.edges_by("target", ids, DERIVES)
     sources, listings = Sources(reader), []
-    for identifier in ids:
-        symbol, start = entries[identifier][:2]
-        text = sources.lines(symbol.path)
-        called = [edge for edge in _likely(callees.edges[identifier]) if edge.evidence != "override"]
-        neighbours = {
-            "bases": [
-                edge.target or edge.name
-                for edge in above
-                if edge.source == identifier and (edge.confidence >= LIKELY or edge.outcome == "unresolved")
-            ],
-            "derived": [edge.source for edge in _likely(below) if edge.target == identifier],
-            "callers": _most_often(edge.source for edge in _likely(callers.edges[identifier])),
-            "callees": _most_often(edge.target or "" for edge in called if edge.target_path)
-            + _most_often(edge.target for edge in called if edge.target and not edge.target_path),
-        }
+    for symbol in shown:
+        start, text = entries[symbol.id].start_line, sources.lines(symbol.path)
         source = None if text is None else "\n".join(text[start - 1 : symbol.end_line][: checked_limit(lines)])
-        first = {name: tuple(found[:_MOST_NEIGHBOURS]) for name, found in neighbours.items()}
-        totals = {name: len(found) for name, found in neighbours.items()}
-        sure: dict[str, set[str | None]] = {
-            "bases": {edge.target for edge in above if edge.source == identifier and edge.confidence >= SURE},
-            "derived": {edge.source for edge in below if edge.target == identifier and edge.confidence >= SURE},
-            "callers": {edge.source for edge in callers.edges[identifier] if edge.confidence >= SURE},
-            "callees": {edge.target for edge in called if edge.confidence >= SURE},
+        called = [edge for edge in _likely(callees.edges[symbol.id]) if edge.evidence != "override"]
+        inside = _most_often(_targets(edge for edge in called if edge.target_path))
+        outside = _most_often(_targets(edge for edge in called if edge.target and not edge.target_path))
+        bases = [e for e in above if e.source == symbol.id and (e.confidence >= LIKELY or e.outcome == "unresolved")]
+        accessed = _likely(accesses.edges[symbol.id])
+        neighbours = {
+            "bases": _in_order(_targets(bases)),
+            "derived": _in_order(_sources(edge for edge in _likely(below) if edge.target == symbol.id)),
+            "callers": _most_often(_sources(_likely(callers.edges[symbol.id]))),
+            "callees": inside | outside,
+            "readers": _most_often(_sources(edge for edge in accessed if edge.kind != "write")),
+            "writers": _most_often(_sources(edge for edge in accessed if edge.kind == "write")),
         }
-        unsure = {name: tuple(each for each in found if each not in sure[name]) for name, found in first.items()}
+        if symbol.kind not in VALUES:
+            del neighbours["readers"], neighbours["writers"]
+        first = {name: tuple(found)[:_MOST_NEIGHBOURS] for name, found in neighbours.items()}
+        totals = {name: len(found) for name, found in neighbours.items()}
+        unsure = {name: tuple(each for each in own if neighbours[name][each] < SURE) for name, own in first.items()}
         listings.append(Listing(symbol, start, source, **first, totals=totals, unsure=unsure))
-    possible = sum(edge.confidence < LIKELY for edges in callers.edges.values() for edge in edges)
-    warnings = [*awaiting(callers.pending + callees.pending), *sources.warnings]
-    uncalled = [entries[each.symbol.id] for each in listings if not each.callers and each.symbol.kind not in TYPES]
-    if unseen := [each.symbol.name for each in uncalled if unseen_callers(reader, each, has_callers=False)]:
-        warnings.append(f"{first_few(unseen)} may be called without an edge; asking for the callers tells how")
-    return reader.answer(listings, None, warnings, possible=possible, unresolved=len(callers.unresolved))
+    uses = [edge for found in (callers, accesses) for edges in found.edges.values() for edge in edges]
+    warnings = [*awaiting(callers.pending + callees.pending + accesses.pending), *sources.warnings]
+    used = with_users(reader, callers, shown, LIKELY) | with_users(reader, accesses, values, LIKELY)
+    unseen = [symbol.id for symbol in shown if symbol.id not in used and symbol.kind not in (*TYPES, "module")]
+    for identifier, notes in caveats(reader, unseen).items():
+        warnings += [f"{name_of(identifier)}: {note}" for note in notes[:_MOST_CAVEATS]]
+    possible, unresolved = sum(edge.confidence < LIKELY for edge in uses), callers.unresolved | accesses.unresolved
+    return reader.answer(listings, None, warnings, possible=possible, unresolved=len(unresolved))
 
 
 def _likely(edges: Iterable[Edge]) -> list[Edge]:
     return [edge for edge in edges if edge.confidence >= LIKELY]
 
 
-def _most_often(ids: Iterable[str]) -> list[str]:
-    return [identifier for identifier, _ in Counter(ids).most_common()]
+def _sources(edges: Iterable[Edge]) -> list[tuple[str, float]]:
+    return [(edge.source, edge.confidence) for edge in edges]
+
+
+def _targets(edges: Iterable[Edge]) -> list[tuple[str, float]]:
+    return [(edge.target or edge.name, edge.confidence) for edge in edges]
+
+
+def _in_order(ends: Iterable[tuple[str, float]]) -> dict[str, float]:
+    """Each id once, with the confidence of its surest edge."""
+    surest: dict[str, float] = {}
+    for identifier, confidence in ends:
+        surest[identifier] = max(confidence, surest.get(identifier, 0))
+    return surest
+
+
+def _most_often(ends: Sequence[tuple[str, float]]) -> dict[str, float]:
+    surest = _in_order(ends)
+    return {each: surest[each] for each, _ in Counter(identifier for identifier, _ in ends).most_common()}

@@ -20,8 +20,8 @@ class Listing:
     """A symbol's source from `start_line`, which is None if the file has changed since it was indexed.
 
     `bases` are what it derives from or overrides, and `derived` what derives from it or overrides it directly.
-    These, `callers` and `callees` hold the first few ids, and `totals` how many there are of each.
-    `unsure` holds, for each of the four, those ids whose edges are only likely.
+    These, `callers`, `callees`, and a value's `readers` and `writers` hold the first few ids, and `totals` how many
+    there are of each. `unsure` holds, for each, those ids whose edges are only likely.
     """
 
     symbol: Symbol
@@ -33,6 +33,8 @@ class Listing:
     callees: tuple[str, ...]
     totals: dict[str, int]
     unsure: dict[str, tuple[str, ...]]
+    readers: tuple[str, ...] = ()
+    writers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,10 @@ class Relations(Answer[Edge]):
 
 @dataclass(frozen=True, kw_only=True)
 class Unused(Answer[Symbol]):
-    """The symbols that nothing uses. `set_aside` holds the id of each other one without an edge, and the reason."""
+    """The symbols that nothing uses. `set_aside` holds the id of each other one without an edge, and the reason.
+
+    `never_read` holds the ids of those results that are written somewhere. The others are not used at all.
+    """
 
     set_aside: dict[str, str]
+    never_read: tuple[str, ...] = ()
