@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from edgewise.accuracy.report import Accuracy, Mistake, RunScore, Score
+from edgewise.accuracy.report import Accuracy, AnswerScore, Mistake, RunScore, Score
 
 LAYERS = {1: "layer 1", 2: "both layers"}
 _KINDS = {
@@ -32,16 +32,24 @@ def figure(value: float | None) -> str:
     return "-" if value is None else f"{min(value, 0.999) if value < 1 else value:.3f}"
 
 
+def percent(share: float | None) -> str:
+    """Rounded down, so that only all is 100 %."""
+    return "-" if share is None else f"{int(share * 100 + 1e-9)} %"
+
+
 def summary(report: Accuracy) -> list[str]:
+    share = percent(report.judged_share)
     if report.run:
         return [
-            f"Of the named calls that ran, the share among the call and dispatch edges is {figure(report.recall)}.",
+            f"Of the named calls that ran, the share among the call and dispatch edges is {figure(report.recall)},"
+            f" on the {share} of the call sites that the run reached.",
             f"Oracle: {report.oracle}. It reached {report.judged:,} call sites, and not the other {report.unjudged:,}.",
         ]
     layer = LAYERS[max(score.layer for score in report.results)]
     figures = f"precision {figure(report.precision)}, recall {figure(report.recall)}, F1 {figure(report.f1)}"
     return [
-        f"Calls, {layer}, from confidence {report.min_confidence:g}: {figures}.",
+        f"Calls, {layer}, from confidence {report.min_confidence:g}: {figures}, on the {share} of the call sites that"
+        " were judged.",
         f"Oracle: {report.oracle}. It judged {report.judged:,} call sites, and could not judge {report.unjudged:,}.",
     ]
 
@@ -49,6 +57,8 @@ def summary(report: Accuracy) -> list[str]:
 def tables(report: Accuracy) -> Iterator[Table]:
     if report.run:
         yield run_table(report.run)
+        if report.answers:
+            yield from _answer_tables(report.answers)
         return
     results = sorted(report.results, key=lambda score: list(_KINDS).index(score.kind))
     calls = [score for score in results if score.kind == "call"]
@@ -97,13 +107,39 @@ def _row(label: str, score: Score) -> tuple[str, ...]:
     return label, LAYERS[score.layer], *map(figure, (score.precision, score.recall, score.f1)), *counts
 
 
+def _answer_tables(answers: AnswerScore) -> Iterator[Table]:
+    rows = [
+        _share_row("all calls that ran, with an edge", answers.calls_found, answers.calls),
+        _share_row("called functions that are told to have no callers", answers.denied, answers.called),
+    ]
+    if answers.tested:
+        rows += [
+            _share_row("functions whose tests are all chosen", answers.safe, answers.tested),
+            ("test files chosen for a function", figure(answers.chosen), f"of {answers.test_files:,}"),
+            ("test files that ran a function", figure(answers.ideal), f"of {answers.test_files:,}"),
+        ]
+    yield Table("The answers against the run", ("measure", "figure", "count"), rows, labels=1)
+    samples = {
+        "Sample calls without an edge": ("caller -> callee", answers.missed_calls),
+        "Sample false denials": ("function", answers.false_denials),
+        "Sample unsafe choices of tests": ("function: a test file that is left out", answers.unsafe_choices),
+    }
+    for title, (heading, entries) in samples.items():
+        if entries:
+            yield Table(title, (heading,), [(entry,) for entry in entries], labels=1)
+
+
+def _share_row(label: str, part: int, whole: int) -> tuple[str, str, str]:
+    return label, figure(part / whole if whole else None), f"{part:,}/{whole:,}"
+
+
 def run_table(run: RunScore) -> Table:
     shares = (
         ("named calls found", run.named_found, run.named),
         ("callbacks and implicit calls found", run.unnamed_found, run.unnamed),
         ("library-only sites with a likely project target", run.outside_claimed, run.outside_sites),
     )
-    rows = [(label, figure(part / whole if whole else None), f"{part:,}/{whole:,}") for label, part, whole in shares]
+    rows = [_share_row(*each) for each in shares]
     rows.append(
         ("project targets per site", "-" if run.targets_per_site is None else f"{run.targets_per_site:.2f}", "")
     )

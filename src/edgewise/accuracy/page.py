@@ -15,7 +15,8 @@ _MARGIN, _SIDE = 52, 340
 def html_report(report: Accuracy, project: str) -> str:
     title = escape(f"Accuracy of the graph of {project}")
     headline = {"precision": report.precision, "recall": report.recall, "F1": report.f1}
-    tiles = (f"<div><b>{layout.figure(value)}</b>{name}</div>" for name, value in headline.items() if value is not None)
+    tiles = [f"<div><b>{layout.figure(value)}</b>{name}</div>" for name, value in headline.items() if value is not None]
+    tiles.append(f"<div>on the {layout.percent(report.judged_share)}<br>of the calls<br>that were judged</div>")
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',

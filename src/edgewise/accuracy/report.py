@@ -79,6 +79,30 @@ class RunScore:
     outside_claimed: int
 
 
+@dataclass(frozen=True, slots=True)
+class AnswerScore:
+    """What users are told, against what ran of the project's own functions.
+
+    Of the `calls`, each a calling and a called function, `calls_found` have an edge of the least confidence asked for.
+    Of the `called` functions, `denied` get a plain "No callers". Of the `tested` functions, which ran under some of the
+    `test_files`, `safe` have all of those among the tests that `impact` chooses. `chosen` is the mean share of the test
+    files that it chooses, and `ideal` the mean share that ran the function. The last three fields are samples.
+    """
+
+    calls: int
+    calls_found: int
+    called: int
+    denied: int
+    tested: int
+    safe: int
+    test_files: int
+    chosen: float | None
+    ideal: float | None
+    missed_calls: tuple[str, ...]
+    false_denials: tuple[str, ...]
+    unsafe_choices: tuple[str, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Accuracy:
     """A graph measured against an oracle.
@@ -86,6 +110,7 @@ class Accuracy:
     `precision`, `recall` and `f1` are of the `call` edges of both layers from `min_confidence` up. The oracle judged
     `judged` call sites and could not judge `unjudged`. `complete` is False if an oracle or a server failed, so that a
     part of the project went unmeasured. Against a run, `recall` is of its named calls, and there is no precision.
+    `answers` is missing for a trace that lists no functions.
     """
 
     oracle: str
@@ -101,3 +126,9 @@ class Accuracy:
     mistakes: tuple[Mistake, ...] = ()
     run: RunScore | None = None
     warnings: tuple[str, ...] = ()
+    answers: AnswerScore | None = None
+
+    @property
+    def judged_share(self) -> float | None:
+        """The share of the call sites that the figures rest on."""
+        return self.judged / (self.judged + self.unjudged) if self.judged + self.unjudged else None

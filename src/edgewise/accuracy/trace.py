@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -45,16 +46,84 @@ class Observation(Struct, frozen=True):
         return *self.site, self.name, self.target_path or "", self.target_line or 0, self.target_name, self.named
 
 
+class Function(NamedTuple):
+    """A named function of the project. `line` and `column` are where its head starts, after any decorators."""
+
+    name: str
+    path: str
+    line: int
+    column: int
+
+
+class Ran(Struct, frozen=True):
+    """A line of a trace: a function that ran, the files of the tests under which it did, and what called it.
+
+    A caller is the function of the frame above. `digest` is that of the function's file.
+    """
+
+    function: str
+    path: str
+    line: int
+    column: int
+    digest: str
+    tests: tuple[str, ...]
+    callers: tuple[Function, ...]
+
+    @property
+    def called(self) -> Function:
+        return Function(self.function, self.path, self.line, self.column)
+
+
+Trace = Sequence[Observation | Ran]
+
+_RAN_MARK = b'{"function":'
+
+
 def is_trace(data: bytes) -> bool:
-    return b'"target_digest"' in data.partition(b"\n")[0]
+    return b'"target_digest"' in data.partition(b"\n")[0] or data.startswith(_RAN_MARK)
 
 
 def parse_trace(file: Path, data: bytes) -> list[Observation]:
-    return list(parse_lines(file, enumerate(data.splitlines(), 1), Observation))
+    """The calls of a trace."""
+    lines = (each for each in enumerate(data.splitlines(), 1) if not each[1].startswith(_RAN_MARK))
+    return list(parse_lines(file, lines, Observation))
 
 
-def check_trace(sources: Sources, trace: Sequence[Observation], origin: Path) -> None:
-    files = {file for each in trace for file in ((each.path, each.digest), (each.target_path, each.target_digest))}
+def parse_functions(file: Path, data: bytes) -> list[Ran]:
+    """The functions of a trace. One that an earlier release saved has none."""
+    lines = (each for each in enumerate(data.splitlines(), 1) if each[1].startswith(_RAN_MARK))
+    return list(parse_lines(file, lines, Ran))
+
+
+class Tally:
+    """Gathers the functions that ran from a tracer's log."""
+
+    def __init__(self) -> None:
+        self._digests: dict[Function, str] = {}
+        self._tests: dict[Function, set[str]] = defaultdict(set)
+        self._callers: dict[Function, set[Function]] = defaultdict(set)
+
+    def add(self, function: Function, digest: str, caller: Function | None, test: str | None) -> None:
+        self._digests[function] = digest
+        if caller:
+            self._callers[function].add(caller)
+        if test:
+            self._tests[function].add(test)
+
+    def lines(self) -> list[Ran]:
+        return [
+            Ran(*function, digest, tuple(sorted(self._tests[function])), tuple(sorted(self._callers[function])))
+            for function, digest in sorted(self._digests.items())
+        ]
+
+
+def check_trace(sources: Sources, trace: Trace, origin: Path) -> None:
+    files: set[tuple[str | None, str | None]] = set()
+    for each in trace:
+        if isinstance(each, Ran):
+            files.add((each.path, each.digest))
+        else:
+            files.update(((each.path, each.digest), (each.target_path, each.target_digest)))
     if changed := sorted({path for path, recorded in files if path and sources.digest(path) != recorded}):
         raise EdgewiseError(
             f"{origin} is a trace of other sources: {len(changed):,} of its files differ, as {changed[0]}"
@@ -75,8 +144,6 @@ def measure_run(
     targets = {site: {(e.target_path, e.target_line) for e in here if e.target_path} for site, here in at.items()}
     named = [each for each in trace if each.target_path and each.named]
     unnamed = [each for each in trace if each.target_path and not each.named]
-    if not named:
-        raise EdgewiseError(f"{oracle} called none of the project's functions by name, so there is nothing to score")
     missed = [each for each in named if (each.target_path, each.target_line) not in targets.get(each.site, ())]
     counts = [len(targets[site]) for site in {each.site for each in named} if targets.get(site)]
     outside = {each.site for each in trace if each.named} - {each.site for each in (*named, *unnamed)}
@@ -96,7 +163,7 @@ def measure_run(
         oracle=oracle,
         min_confidence=least,
         precision=None,
-        recall=run.named_found / run.named,
+        recall=ratio(run.named_found, run.named),
         f1=None,
         judged=len(reached),
         unjudged=len(calls - reached),

@@ -17,8 +17,11 @@ if TYPE_CHECKING:
 
 ROOT_VARIABLE = "EDGEWISE_TRACE_ROOT"
 LOG_VARIABLE = "EDGEWISE_TRACE_LOG"
+# The file of the test that is running. It is in the environment, so that the processes which a test starts know it.
+_TEST_VARIABLE = "EDGEWISE_TRACE_TEST"
 
 _RESUMABLE = 0x20 | 0x80 | 0x200  # The code flags of generators, coroutines and asynchronous generators.
+_TURNS_TO_A_TEST = frozenset({"runtestprotocol", "_handleModuleFixture"})
 
 
 def _start(root: str, log: str) -> None:
@@ -28,6 +31,7 @@ def _start(root: str, log: str) -> None:
     files: dict[str, str] = {}
     codes: dict[int, CodeType] = {}  # Kept alive, so that their ids stay theirs.
     seen: set[object] = set()
+    environment, test = os.environ, os.environ.get(_TEST_VARIABLE, "")
 
     def real_path(file: str) -> str:
         if file not in files:
@@ -40,10 +44,41 @@ def _start(root: str, log: str) -> None:
         while offset > 0 and opname[code.co_code[offset]] == "CACHE":
             offset -= 2
         span = list(code.co_positions())[offset // 2]
-        line = ascii((real_path(code.co_filename), opname[code.co_code[offset]], span, *callee)) + "\n"
+        append("call", real_path(code.co_filename), opname[code.co_code[offset]], span, *callee)
+
+    def append(*line: object) -> None:
         descriptor = open_file(log, os.O_WRONLY | os.O_APPEND)
-        write(descriptor, line.encode())
+        write(descriptor, f"{line!a}\n".encode())
         close(descriptor)
+
+    def place(code: CodeType) -> tuple[str, int, str]:
+        codes[id(code)] = code
+        return real_path(code.co_filename), code.co_firstlineno, code.co_name
+
+    def follow_runner(frame: FrameType) -> None:
+        """Note the test that pytest or unittest turns to. What runs before the first one runs for none."""
+        nonlocal test
+        local, module = frame.f_locals, frame.f_globals.get("__name__")
+        if module == "_pytest.runner":
+            file = str(local["item"].path)
+        elif module == "unittest.suite":
+            file = getattr(sys.modules.get(type(local["test"]).__module__), "__file__", None) or ""
+        else:
+            return
+        test = environment[_TEST_VARIABLE] = real_path(file) if file else ""
+
+    def entered(frame: FrameType) -> None:
+        code, caller = frame.f_code, frame.f_back
+        if code.co_name in _TURNS_TO_A_TEST:
+            follow_runner(frame)
+        key = id(code), id(caller and caller.f_code), test
+        if key in seen or not real_path(code.co_filename).startswith(root):
+            return
+        seen.add(key)
+        # A generator or a coroutine is entered by what consumes it, which is not what called it.
+        is_called = caller is not None and not code.co_flags & _RESUMABLE
+        origin = place(caller.f_code) if caller else None
+        append("ran", place(code), origin if is_called else None, test)
 
     def observe(frame: FrameType, event: str, argument: Any) -> None:
         caller = frame.f_back if event == "call" else frame if event == "c_call" else None
@@ -73,7 +108,9 @@ def _start(root: str, log: str) -> None:
 
     def profile(frame: FrameType, event: str, argument: Any) -> None:
         if event == "call" or event == "c_call":
-            try:  # noqa: SIM105 (this runs for every call)
+            try:
+                if event == "call":
+                    entered(frame)
                 observe(frame, event, argument)
             except Exception:  # Whatever the program does, such as to exhaust the stack, it must not fail by us.
                 pass

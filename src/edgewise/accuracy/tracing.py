@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edgewise.accuracy import tracer
-from edgewise.accuracy.trace import Observation
+from edgewise.accuracy.trace import Function, Observation, Ran, Tally, Trace
 from edgewise.errors import EdgewiseError
 from edgewise.workspace.source import Source, UnreadableError, digest, read_bytes
 
@@ -35,26 +35,40 @@ class _Event(NamedTuple):
     target_name: str
 
 
-def trace_command(root: Path, command: Sequence[str], paths: Container[str]) -> tuple[list[Observation], int]:
+class _Entry(NamedTuple):
+    """A line of the tracer's log: a function that was entered. Code is its file, its first line and its name."""
+
+    code: tuple[str, int, str]
+    caller: tuple[str, int, str] | None
+    test_file: str
+
+
+def trace_command(root: Path, command: Sequence[str], paths: Container[str]) -> tuple[Trace, int]:
     """The calls made from these files, and the command's exit code. Its output goes to standard error."""
     folder = Path.cwd() if Path.cwd().is_relative_to(root) else root
     with tempfile.TemporaryDirectory(prefix="edgewise-trace-") as scratch:
         shutil.copy(tracer.__file__, Path(scratch, "sitecustomize.py"))
         log = Path(scratch, "log")
         log.touch()
-        environment = os.environ | {
+        variables = {
             "PYTHONPATH": os.pathsep.join(filter(None, (scratch, os.environ.get("PYTHONPATH")))),
             "PYTHONDONTWRITEBYTECODE": "1",
             tracer.ROOT_VARIABLE: str(root),
             tracer.LOG_VARIABLE: str(log),
         }
-        try:
-            code = subprocess.run(command, cwd=folder, env=environment, stdout=_STANDARD_ERROR).returncode
-        except OSError as error:
-            raise EdgewiseError(f"cannot run {shlex.join(command)}: {error.strerror}") from error
+        code = run_traced(command, folder, variables)
         lines = set(log.read_text().split("\n")[:-1])
-    events = (_Event(*ast.literal_eval(line)) for line in lines)
-    return sorted(set(_Project(root, paths).observations(events)), key=Observation.order), code
+    project, entries = _Project(root, paths), [ast.literal_eval(line) for line in lines]
+    calls = project.observations(_Event(*entry) for sort, *entry in entries if sort == "call")
+    functions = project.functions(_Entry(*entry) for sort, *entry in entries if sort == "ran")
+    return [*sorted(set(calls), key=Observation.order), *functions], code
+
+
+def run_traced(command: Sequence[str], folder: Path, variables: dict[str, str]) -> int:
+    try:
+        return subprocess.run(command, cwd=folder, env=os.environ | variables, stdout=_STANDARD_ERROR).returncode
+    except OSError as error:
+        raise EdgewiseError(f"cannot run {shlex.join(command)}: {error.strerror}") from error
 
 
 class _File:
@@ -67,7 +81,7 @@ class _File:
         self._calls: dict[_Point, list[tuple[ast.expr, _Named]]] = defaultdict(list)
         self._attributes: dict[_Point, ast.Attribute] = {}
         self._calls_by_name: dict[str, list[_Named]] = defaultdict(list)
-        self.functions: dict[tuple[int, str], int] = {}
+        self.functions: dict[tuple[int, str], Function] = {}
         self.classes: dict[str, list[int]] = defaultdict(list)
         with warnings.catch_warnings(action="ignore"):
             self._read(ast.parse(self._source.data.decode()), "")
@@ -84,7 +98,8 @@ class _File:
             self.classes[scope + node.name].append(node.lineno)
             scope += f"{node.name}."
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            self.functions[min([node.lineno, *(each.lineno for each in decorators)]), node.name] = node.lineno
+            first_line = min([node.lineno, *(each.lineno for each in decorators)])
+            self.functions[first_line, node.name] = Function(node.name, self.path, node.lineno, node.col_offset + 1)
             scope += f"{node.name}.<locals>."
         for child in ast.iter_child_nodes(node):
             self._read(child, scope)
@@ -137,8 +152,22 @@ class _Project:
                     yield Observation(*place, None, None, event.target_name.replace(":", "."), None, named)
                 continue
             classes = home.classes.get(qualified, []) if event.sort == "class" else []
-            if target_line := classes[0] if len(classes) == 1 else home.functions.get((event.target_line, name)):
+            function = home.functions.get((event.target_line, name))
+            if target_line := classes[0] if len(classes) == 1 else function and function.line:
                 yield Observation(*place, home.path, target_line, name, home.digest, named)
+
+    def functions(self, entries: Iterable[_Entry]) -> list[Ran]:
+        tally = Tally()
+        for entry in entries:
+            if (function := self._function(*entry.code)) and (file := self._file(entry.code[0])):
+                test = self._file(entry.test_file)
+                caller = self._function(*entry.caller) if entry.caller else None
+                tally.add(function, file.digest, caller, test.path if test else None)
+        return tally.lines()
+
+    def _function(self, full: str, first_line: int, name: str) -> Function | None:
+        file = self._file(full)
+        return file.functions.get((first_line, name)) if file else None
 
     def _file(self, full: str) -> _File | None:
         if full not in self._files:

@@ -26,7 +26,7 @@ class _WithCommand(click.Command):
 @click.command(cls=_WithCommand)
 @click.argument("folder", metavar="[DIR] [-- COMMAND]", required=False)
 @click.option("--truth", metavar="FILE", help="Score against this SCIP index, JSON lines or saved trace.")
-@click.option("--run", is_flag=True, help="Run COMMAND, and score against the Python calls that it makes.")
+@click.option("--run", is_flag=True, help="Run COMMAND, and score against what it runs, in Python or under Node.")
 @click.option("--save", metavar="FILE", help="Write the oracle's truth, or the run's trace, as JSON lines.")
 @click.option("--language", "languages", metavar="NAME", multiple=True, help="Measure only this language.")
 @click.option("--mistakes", type=click.IntRange(0), metavar="N", default=5, help="Samples of each sort of mistake.")
@@ -65,7 +65,7 @@ def accuracy(
         )
     warn(report.warnings)
     if as_json:
-        print_json(report, total=len(report.results))
+        print_json(report, total=len(report.results), judged_share=report.judged_share)
     elif format_name == "text":
         _print_report(report)
     else:

@@ -56,17 +56,19 @@ def impact(
         keywords["min_confidence"] = min(keywords["min_confidence"], SURE)
     with options.open_graph(no_refresh=no_refresh) as graph:
         if diff:
-            answer = graph.impact(diff=subject or "HEAD", wait=check or tests, **keywords)
+            answer = graph.impact(diff=subject or "HEAD", **keywords)
         else:
             answer = graph.impact(options.from_here(subject or ""), wait=tests, **keywords)
     if tests:
-        faint = f"{answer.possible:,} possible dependents are not followed; --min-confidence 0 follows them"
-        warnings = (*answer.warnings, *[faint] * bool(answer.possible))
-        warn(warnings)
+        notes = (*answer.warnings, *answer.widened)
+        warn(answer.warnings)
+        for reason in answer.widened:
+            click.echo(clean(f"widened: {reason}"), err=True)
         if as_json:
-            print_json(Answer(results=answer.tests, total=len(answer.tests), warnings=warnings))
-        for file in () if as_json else answer.tests:
-            say(os.path.relpath(graph.root / file))
+            print_json(Answer(results=answer.tests, total=len(answer.tests), warnings=notes))
+        else:
+            for file in answer.tests:
+                say(os.path.relpath(graph.root / file))
     elif markdown:
         print("\n".join(_markdown(answer, diff, keywords["limit"] or None)))
         warn(answer.warnings)

@@ -1,12 +1,12 @@
 """The questions about a change. docs/impact.md tells what the answer holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from edgewise.errors import UsageError
 from edgewise.graph.building import Building
-from edgewise.model import LIKELY
-from edgewise.query.change.records import Impact
+from edgewise.model import LIKELY, Answer
+from edgewise.query.change.records import Break, Impact
 
 if TYPE_CHECKING:
     from edgewise.query.reader import Reader
@@ -27,24 +27,39 @@ class Changes(Building):
         """What depends on a symbol or on a change, and what the change breaks.
 
         A change is given by `diff`, a revision such as `HEAD` or a range, or by `before`, the earlier text of each
-        edited file (None for a new one), which needs no git. `wait` finishes the index's update however long it takes.
+        edited file (None for a new one), which needs no git. A change waits for the index's update however long it
+        takes, and with `wait` so does a symbol.
         """
         if sum(each is not None for each in (symbol, diff, before)) != 1:
             raise UsageError("give either a symbol or a diff")
 
         def of_symbol(reader: "Reader") -> Impact:
-            from edgewise.query.change.dependents import dependents
+            from edgewise.query.change.impact import Scope, impact_of_symbols
             from edgewise.query.usage.paths import members
 
             changed = members(reader, self._find(reader, symbol or ""))
-            return Impact(**dependents(reader, changed, min_confidence, limit, depth))
+            return impact_of_symbols(reader, changed, Scope(min_confidence, limit, depth))
 
         def of_change(reader: "Reader") -> Impact:
-            from edgewise.query.change.impact import impact_of_diff
+            from edgewise.query.change.impact import Scope, impact_of_diff
             from edgewise.query.change.versions import given, since
 
+            scope = Scope(min_confidence, limit, depth)
             if diff is None:
-                return impact_of_diff(reader, given(reader, before or {}), min_confidence, limit, depth)
-            return since(reader, diff, lambda r, earlier: impact_of_diff(r, earlier, min_confidence, limit, depth))
+                return impact_of_diff(reader, given(reader, before or {}), scope)
+            return since(reader, diff, lambda index, difference: impact_of_diff(index, difference, scope))
 
-        return self._access.read(of_change if symbol is None else of_symbol, wait=wait)
+        if symbol is None:
+            return self._access.read(of_change, wait=True)
+        return self._access.read(of_symbol, wait=wait)
+
+    def breaks_of_edit(self, path: str, before: str | Iterable[str]) -> Answer[Break]:
+        """The likely breaks of one edit of a file, from the index as it stands: this neither updates it nor waits.
+
+        `before` is the file's earlier text, or several guesses at it, of which the index tells the right one. In the
+        answer, `possible` counts the fainter breaks, and `unresolved` the sites in files changed since indexing.
+        """
+        from edgewise.query.change.edit import breaks_of_edit
+
+        texts = [before] if isinstance(before, str) else list(before)
+        return self._access.read(lambda reader: breaks_of_edit(reader, path, texts), refresh=False)

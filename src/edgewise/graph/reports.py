@@ -6,7 +6,7 @@ from pathlib import Path
 
 from edgewise.accuracy.report import Accuracy
 from edgewise.graph.building import Building, StrPath
-from edgewise.model import LIKELY, Edge
+from edgewise.model import LIKELY
 
 
 class Reports(Building):
@@ -23,8 +23,8 @@ class Reports(Building):
         """Build or update both layers, and measure them against each language's compiler.
 
         `truth` is a file to measure against instead: a SCIP index, JSON lines or a saved trace. `run` is the words of
-        a command, which is run to record the Python calls that really happen. `save` writes the truth or the trace to
-        a file. `languages` names those to measure, and `mistakes` is the number of samples of each sort.
+        a command, which is run to record what really runs, in Python or under Node. `save` writes the truth or the
+        trace to a file. `languages` names those to measure, and `mistakes` is the number of samples of each sort.
         """
         from edgewise.accuracy.claims import read_claims
         from edgewise.accuracy.request import Request
@@ -41,7 +41,7 @@ class Reports(Building):
             progress=self._progress or (lambda *_: None),
         )
         warnings = self._both_layers()
-        report = request.report(read_claims(self._updater.directory), self._static_calls)
+        report = request.report(read_claims(self._updater.directory), self._access)
         return replace(report, warnings=(*warnings, *report.warnings))
 
     def _both_layers(self) -> tuple[str, ...]:
@@ -57,8 +57,3 @@ class Reports(Building):
         except DamagedIndexError:
             pointer = None
         return self._build(replace(goal_of(pointer), layer=2) if pointer else Goal(2), False, None).warnings
-
-    def _static_calls(self) -> list[Edge]:
-        """Edges that came from a run are left out, as they would be measured against themselves."""
-        condition = "kind IN ('call', 'dispatch') AND resolution != 'observed'"
-        return self._access.read(lambda reader: reader.edges(condition), refresh=False)

@@ -1,29 +1,46 @@
 """The calls and overrides that do not fit what they are bound to, after a change."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import replace
+
+import msgspec
 
 from edgewise.binding.sites import Arguments
 from edgewise.languages.catalog import family_of, specs
 from edgewise.model import LIKELY, SURE, Edge
 from edgewise.query.change.changes import Diff
+from edgewise.query.change.overrides import mismatches
 from edgewise.query.change.records import Break
 from edgewise.query.hierarchy import TYPES, Hierarchy, closure
+from edgewise.query.lookalikes import is_optional
 from edgewise.query.reader import Entry, Reader, among
 from edgewise.query.usage.arguments import Parameters, parameters_of, passed, positional
 from edgewise.query.usage.relations import position
-from edgewise.query.usage.unseen import is_optional
-from edgewise.syntax.facts import Parameter
+
+_FUNCTIONS = ("function", "method")
+_CALLED_THROUGH_A_VALUE = ("callable-flow", "table-entry", "computed-name", "trace")
 
 
 def break_at(edge: Edge, target: str, reason: str, confidence: float) -> Break:
     return Break(edge.kind, edge.path, edge.line, edge.column, edge.source, target, reason, round(confidence, 4))
 
 
-class Misfits:
-    """Only the number and the keywords of arguments are judged. `unjudged` holds the sites where more may be wrong."""
+def surest(breaks: Iterable[Break]) -> list[Break]:
+    """One for each site, in the order of the text."""
+    best = {(each.path, each.line, each.column): each for each in sorted(breaks, key=lambda each: each.confidence)}
+    return [best[site] for site in sorted(best)]
 
-    def __init__(self, reader: Reader, diff: Diff) -> None:
+
+class Misfits:
+    """Only the number and the keywords of arguments are judged. `unjudged` holds the sites where more may be wrong.
+
+    An index from before the change serves too: its sites are then held against the new definitions, and keep their
+    earlier places.
+    """
+
+    def __init__(self, reader: Reader, diff: Diff, *, index_is_earlier: bool = False) -> None:
         self._reader, self._diff, self._hierarchy = reader, diff, reader.kept(Hierarchy)
+        self._index_is_earlier = index_is_earlier
         self.breaks: list[Break] = []
         self.unjudged: list[Break] = []
         self._entries: dict[str, Entry] = {}
@@ -34,55 +51,92 @@ class Misfits:
         fields = (c for c in diff.changes if c.kind == "field" and c.change != "body")
         self._refielded = {(diff.new.get(c.id) or diff.old[c.id]).definition.parent or "" for c in fields}
         self._check_calls()
+        self._check_unbound()
         self._check_overrides()
         self._check_demands()
 
     def _load(self, ids: Iterable[str]) -> None:
-        self._entries |= {entry.symbol.id: entry for entry in self._reader.entries_by("id", ids)}
+        if not self._index_is_earlier:
+            self._entries |= {entry.symbol.id: entry for entry in self._reader.entries_by("id", ids)}
+            return
+        diff = self._diff
+        for entry in self._reader.entries_by("id", (diff.predecessor.get(each, each) for each in ids)):
+            if version := diff.new.get(diff.successor.get(entry.symbol.id, "")):
+                new = version.definition
+                parameters = None if new.parameters is None else msgspec.json.encode(new.parameters).decode()
+                entry = entry._replace(
+                    symbol=replace(entry.symbol, id=new.id), parameters=parameters, traits=list(new.traits)
+                )
+            self._entries[entry.symbol.id] = entry
 
-    def _check_calls(self) -> None:
+    def _is_edited(self, edge: Edge) -> bool:
+        return not self._index_is_earlier and not self._diff.old_line(edge.path, edge.line)
+
+    def _affected_sites(self) -> list[Edge]:
+        """The uses of what has changed its shape, and those on edited lines."""
         diff, hierarchy = self._diff, self._hierarchy
         owners = {each.parent or "" for each in diff.gone if "constructor" in each.traits} | self._refielded
         owners |= {each for each in self._resigned if diff.new[each].definition.kind in TYPES}
         targets = {*self._reshaped, *owners, *closure(owners, hierarchy.derived)}
         targets |= {other for each in self._reshaped for other in hierarchy.called_as(each)}
+        uses = "kind IN ('call', 'dispatch', 'reference') AND target_path IS NOT NULL"
+        if self._index_is_earlier:
+            earlier = {diff.predecessor.get(each, each) for each in targets} - {each.id for each in diff.gone}
+            edges = self._reader.edges(f"{uses} AND {among('target', earlier)}")
+            return [replace(edge, target=diff.successor.get(edge.target or "", edge.target)) for edge in edges]
         # Where an override is gone, its calls go to the base.
         names = {each.name for each in diff.gone}
         edges = self._reader.edges(
-            f"""kind IN ('call', 'dispatch', 'reference') AND target_path IS NOT NULL
-            AND ({among("target", targets)} OR {among("name", names)} OR {among("path", diff.before)})"""
+            f"{uses} AND ({among('target', targets)} OR {among('name', names)} OR {among('path', diff.before)})"
         )
-        edges = [e for e in edges if e.target in targets or e.name in names or not diff.old_line(e.path, e.line)]
+        return [edge for edge in edges if edge.target in targets or edge.name in names or self._is_edited(edge)]
+
+    def _check_calls(self) -> None:
+        edges = self._affected_sites()
         arguments = passed(self._reader, (edge.path for edge in edges), (edge.name for edge in edges))
-        runs = {target: hierarchy.run_by(target) for target in {edge.target or "" for edge in edges}}
+        runs = {target: self._hierarchy.run_by(target) for target in {edge.target or "" for edge in edges}}
         self._load([*runs, *(each for found in runs.values() for each in found)])
         for edge in edges:
-            target, call = self._entries[edge.target or ""], arguments.get(position(edge))
-            if edge.kind == "reference" or call is None:
-                if target.symbol.id in self._resigned and target.parameters and "property" not in target.traits:
-                    reason = "is used as a value" if edge.kind == "reference" else "its arguments are not known"
-                    self.unjudged.append(break_at(edge, target.symbol.id, reason, edge.confidence))
-            elif edge.evidence != "override" and "property" not in target.traits:
-                own = target.parameters is not None
-                self._check_call(edge, call, [target] if own else [self._entries[e] for e in runs[target.symbol.id]])
-        self._check_unbound()
+            target, call = self._entries.get(edge.target or ""), arguments.get(position(edge))
+            if target is None or "property" in target.traits or (edge.evidence == "override" and call):
+                continue
+            constructors = [self._entries[each] for each in runs[target.symbol.id] if each in self._entries]
+            # A record's parameters are its fields, unless it has a constructor of its own.
+            own = any(each.symbol.parent == target.symbol.id for each in constructors)
+            running = [target] if target.parameters is not None and not own else constructors
+            # What is passed where a function is handed over, or where a framework runs it, is not what it gets.
+            if edge.kind == "call" or edge.evidence in _CALLED_THROUGH_A_VALUE:
+                if call:
+                    self._check_call(edge, call, running)
+                else:
+                    self._note_unchecked(edge, [target, *running], "its arguments are not known")
+            elif target.symbol.id in self._resigned and target.symbol.kind in _FUNCTIONS:
+                reason = "is used as a value" if edge.kind == "reference" else "its arguments are not known"
+                self.unjudged.append(break_at(edge, target.symbol.id, reason, edge.confidence))
+
+    def _note_unchecked(self, edge: Edge, running: list[Entry], reason: str) -> None:
+        """A call that would have been checked: its target's signature has changed, or its own line."""
+        functions = [entry.symbol.id for entry in running if entry.symbol.kind in _FUNCTIONS]
+        changed = [entry.symbol.id for entry in running if entry.symbol.id in self._resigned]
+        if changed or (functions and edge.kind == "call" and self._is_edited(edge)):
+            self.unjudged.append(break_at(edge, (changed or functions)[0], reason, edge.confidence))
 
     def _check_call(self, edge: Edge, call: Arguments, runs: list[Entry]) -> None:
-        target, edited = edge.target or "", not self._diff.old_line(edge.path, edge.line)
+        target, edited = edge.target or "", self._is_edited(edge)
         known = [(entry, parameters) for entry in runs if (parameters := parameters_of(entry)) is not None]
         if not known:
             family = {target, *closure([target], self._hierarchy.bases)}
             if not runs and not family.isdisjoint(self._refielded) and (call.count or call.keywords or call.spread):
                 self.unjudged.append(break_at(edge, target, "the fields of its class changed", edge.confidence))
-            elif not runs and target in self._resigned and self._entries[target].symbol.kind not in TYPES:
-                self.unjudged.append(break_at(edge, target, "its parameters are not known", edge.confidence))
+            elif runs or self._entries[target].symbol.kind not in TYPES:
+                self._note_unchecked(edge, runs or [self._entries[target]], "its parameters are not known")
             return
         # Constructors of one name are overloads, of which one has to fit; those of different names all run.
         for name in dict.fromkeys(entry.symbol.name for entry, _ in known):
             overloads = [(entry, parameters) for entry, parameters in known if entry.symbol.name == name]
             entry, parameters = next((each for each in overloads if not call.misfit(each[1])), overloads[0])
             identifier, old = entry.symbol.id, self._old_parameters(entry.symbol.id)
-            if reason := call.misfit(parameters):
+            if (reason := call.misfit(parameters)) and not self._may_bind_elsewhere(identifier, call):
                 fitted = old is not None and not call.misfit(old)
                 if fitted or edited or old is None or self._lost_a_member(edge):
                     confidence = min(edge.confidence, 1 if self._is_as_written(edge, entry, fitted) else LIKELY)
@@ -91,6 +145,13 @@ class Misfits:
                     self.unjudged.append(break_at(edge, identifier, f"{reason}, as before", edge.confidence))
             elif identifier in self._resigned and (doubt := self._doubt(call, old, parameters, edited)):
                 self.unjudged.append(break_at(edge, identifier, doubt, edge.confidence))
+
+    def _may_bind_elsewhere(self, identifier: str, call: Arguments) -> bool:
+        """Whether another overload takes a call, which an earlier index cannot know."""
+        if not self._index_is_earlier or identifier not in self._diff.new:
+            return False
+        overloads = self._diff.namesakes(self._diff.new[identifier].definition)
+        return any(each.parameters is not None and not call.misfit(each.parameters) for each in overloads)
 
     def _old_parameters(self, identifier: str) -> Parameters | None:
         if identifier not in self._diff.new:
@@ -162,11 +223,14 @@ class Misfits:
         arguments = passed(self._reader, (row[0] for row in rows), (row[4] for row in rows))
         for entry in changed:
             old, new = self._old_parameters(entry.symbol.id), parameters_of(entry)
-            for path, line, column, source, name in rows if old is not None and new is not None else ():
-                call = arguments.get((path, line, column))
-                fitted = name == entry.symbol.name and call and not call.misfit(old or ())
-                if call and fitted and (reason := call.misfit(new or ())):
-                    self.breaks.append(Break("call", path, line, column, source, entry.symbol.id, reason, 0.0))
+            for path, line, column, source, name in rows:
+                if name != entry.symbol.name:
+                    continue
+                call, site = arguments.get((path, line, column)), ("call", path, line, column, source, entry.symbol.id)
+                if call is None or old is None or new is None:
+                    self.unjudged.append(Break(*site, "its arguments are not known", 0.0))
+                elif not call.misfit(old) and (reason := call.misfit(new)):
+                    self.breaks.append(Break(*site, reason, 0.0))
 
     def _check_overrides(self) -> None:
         hierarchy = self._hierarchy
@@ -185,13 +249,13 @@ class Misfits:
                 self.unjudged.append(break_at(edge, edge.target or edge.name, doubt, edge.confidence))
         for base, override in sorted(pairs):
             own = [edge for edge in edges if edge.source == override]
-            if not own or base not in self._entries or "constructor" in self._entries[base].traits:
+            if not own or not {base, override} <= self._entries.keys() or "constructor" in self._entries[base].traits:
                 continue
             taken, takes = parameters_of(self._entries[base]), parameters_of(self._entries[override])
             language = self._entries[override].symbol.language
             drops = specs()[family_of(language)].options.get("overrides_may_drop_parameters", False)
-            earlier = _mismatches(self._old_parameters(base), self._old_parameters(override), drops)
-            now = _mismatches(taken, takes, drops) or {}
+            earlier = mismatches(self._old_parameters(base), self._old_parameters(override), drops)
+            now = mismatches(taken, takes, drops) or {}
             # Only a change of what matched before counts, apart from what no call of the base could get past.
             if fresh := [w for w in now if (w in ("shortest", "longest") if earlier is None else w not in earlier)]:
                 edge = max(own, key=lambda edge: (edge.target == base, edge.confidence))
@@ -212,23 +276,3 @@ class Misfits:
                 if is_concrete and owners.isdisjoint([heir.id, *closure([heir.id], hierarchy.bases)]):
                     place = heir.path, heir.line, heir.column
                     self.breaks.append(Break("implements", *place, heir.id, member.id, f"lacks {member.name}", LIKELY))
-
-
-def _mismatches(base: Parameters | None, override: Parameters | None, may_drop: bool) -> dict[str, str] | None:
-    """The ways of calling a base that its override cannot take, each with the reason. None if that is unknown."""
-    if base is None or override is None:
-        return None
-
-    def passing(given: Sequence[Parameter], spread: bool) -> Arguments:
-        count = min(len(positional(base)), len(positional(override))) if may_drop else len(positional(given))
-        return Arguments(count, tuple(each.name for each in given if each.passing == "keyword"), spread)
-
-    # A base that takes anything may mean to leave the rest to its overrides.
-    spread, required = any("rest" in each.passing for each in base), [each for each in base if not each.optional]
-    calls = {"shortest": passing(required, spread), "longest": passing(base, spread), "bare": passing(required, False)}
-    reasons = {way: call.misfit(override) for way, call in calls.items()}
-    found = {way: f"cannot take a call of its base that {reason}" for way, reason in reasons.items() if reason}
-    for number, (theirs, own) in enumerate(zip(base, override, strict=False), 1):
-        if theirs.passing == own.passing == "either" and theirs.name != own.name and not own.name.startswith("_"):
-            found[f"keyword {number}"] = f"has the parameter {own.name} where its base has {theirs.name}"
-    return found

@@ -1,18 +1,17 @@
 """All that depends on some symbols, however indirectly."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from edgewise.errors import UsageError
-from edgewise.model import LIKELY, SURE, Symbol
-from edgewise.query.change.records import Dependent
-from edgewise.query.hierarchy import VALUES, Hierarchy, Tests, hiders
-from edgewise.query.naming import last_name
-from edgewise.query.reader import LINKS, Reader, checked_confidence, checked_limit
-from edgewise.query.sources import Owners, Sources
-from edgewise.query.usage.relations import CALLS, USES, awaiting, named_places, open_sites
-from edgewise.query.usage.unseen import Lookalikes, unseen_runners
+from edgewise.model import LIKELY, SURE
+from edgewise.query.hierarchy import TYPES, VALUES, Hierarchy, hiders
+from edgewise.query.lookalikes import Lookalikes
+from edgewise.query.reader import Entry, Reader, Table
+from edgewise.query.usage.relations import CALLS
+
+_SITES = Table(("source", "kind", "confidence", "outcome", "evidence", "path", "line", "target"), "all_edge_rows")
+_HOLDERS = (*VALUES, "type")
+_FUNCTIONS = ("function", "method")
 
 
 class Link(NamedTuple):
@@ -23,7 +22,9 @@ class Link(NamedTuple):
     confidence: float
 
 
-class _Step(NamedTuple):
+class Step(NamedTuple):
+    """The first step of the path from a dependent to the change."""
+
     distance: int
     confidence: float
     via: str
@@ -36,102 +37,116 @@ class _Incoming:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self.links: dict[str, list[Link]] = {}
+        self._entries: dict[str, Entry] = {}
+        self._values: dict[str, list[Entry]] = {}
 
     def load(self, ids: Iterable[str]) -> None:
-        missing = [each for each in ids if each not in self.links]
-        if missing:
-            surest: dict[tuple[str, str, str], float] = {}
-            for source, kind, confidence, outcome, target in self._reader.lookup(LINKS, "target", missing):
-                if outcome != "external" and confidence > surest.get((target, source, kind), -1):
-                    surest[target, source, kind] = confidence
-            self.links |= {each: [] for each in missing}
-            for target in missing:
-                for method in self._reader.kept(hiders).get(target, ()):
-                    surest.setdefault((target, method, "overrides"), SURE)
-            surest |= dict.fromkeys(self._by_shape(missing), LIKELY)
-            for (target, source, kind), confidence in sorted(surest.items()):
-                self.links[target].append(Link(source, kind, confidence))
+        missing = [each for each in dict.fromkeys(ids) if each not in self.links]
+        if not missing:
+            return
+        surest: dict[tuple[str, str, str], float] = {}
+        for target, link in (*self._by_edges(missing), *self._by_shape(missing)):
+            key = target, link.source, link.relation
+            surest[key] = max(link.confidence, surest.get(key, 0))
+        for target in missing:
+            for method in self._reader.kept(hiders).get(target, ()):
+                surest.setdefault((target, method, "overrides"), SURE)
+        self.links |= {each: [] for each in missing}
+        for (target, source, kind), confidence in sorted(surest.items()):
+            self.links[target].append(Link(source, kind, confidence))
+        for target in missing:
+            self.links[target] += self._enclosing(target)
 
-    def _by_shape(self, targets: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    def _by_edges(self, targets: Sequence[str]) -> Iterator[tuple[str, Link]]:
+        rows = [row for row in self._reader.lookup(_SITES, "target", targets) if row[3] in ("resolved", "ambiguous")]
+        self._load_entries([*targets, *(row[0] for row in rows)])
+        self._load_values(row[0] for row in rows)
+        for source, kind, confidence, _, evidence, _, line, target in rows:
+            # A wrapper is shared by all that its decorator wraps, and each of those has callers of its own.
+            if evidence == "wrapper" and self._is_local(source) and self._is_decorated(target):
+                continue
+            holders = [] if kind == "import" else self._holders(source, line)
+            yield from ((target, Link(holder, kind, confidence)) for holder in holders)
+            # The top level itself depends on a call there, but not on what a value merely holds.
+            if not holders or kind == "call" or "::" in source:
+                yield target, Link(source, kind, confidence)
+
+    def _by_shape(self, targets: Sequence[str]) -> Iterator[tuple[str, Link]]:
         """What fits a structural type depends on it, and the callers of its members on what fits them."""
         alike = self._reader.kept(Lookalikes)
         for target in targets:
-            yield from ((target, each, "name") for each in alike.fitting.get(target, ()))
-            for source, kind, confidence, *_ in (
-                self._reader.lookup(LINKS, "target", alike.fitted[target]) if alike.fitted.get(target) else ()
-            ):
-                if kind in ("call", "reference") and confidence >= LIKELY:
-                    yield target, source, "name"
+            yield from ((target, Link(each, "name", LIKELY)) for each in alike.fitting.get(target, ()))
+            if fitted := alike.fitted.get(target):
+                for source, kind, confidence, *_ in self._reader.lookup(_SITES, "target", fitted):
+                    if kind in ("call", "reference", "read") and confidence >= LIKELY:
+                        yield target, Link(source, "name", LIKELY)
+
+    def _enclosing(self, target: str) -> list[Link]:
+        """A nested function that nothing calls is handed on by what is around it, as a callback in options is."""
+        entry = self._entries.get(target)
+        is_called = any(link.relation == "call" and link.confidence >= LIKELY for link in self.links[target])
+        if entry is None or entry.symbol.kind not in _FUNCTIONS or is_called:
+            return []
+        while parent := self._parent(entry):
+            if parent.symbol.kind in (*_FUNCTIONS, *VALUES):
+                return [Link(parent.symbol.id, "holds", 1.0)]
+            entry = parent
+        return []
+
+    def _parent(self, entry: Entry) -> Entry | None:
+        parent = entry.symbol.parent
+        if parent is None or parent == entry.symbol.path:
+            return None
+        self._load_entries([parent])
+        return self._entries.get(parent)
+
+    def _holders(self, source: str, line: int) -> list[str]:
+        """The values of a module or a type whose definitions span a line."""
+        values = self._values.get(source, ())
+        return [each.symbol.id for each in values if each.start_line <= line <= each.symbol.end_line]
+
+    def _load_entries(self, ids: Iterable[str]) -> None:
+        if missing := [each for each in ids if each not in self._entries]:
+            self._entries |= {entry.symbol.id: entry for entry in self._reader.entries_by("id", missing)}
+            parents = {self._entries[each].symbol.parent for each in missing if each in self._entries}
+            self._load_entries(parent for parent in parents if parent and "::" in parent)
+
+    def _load_values(self, sources: Iterable[str]) -> None:
+        known = (self._entries[each].symbol for each in sources if each in self._entries and each not in self._values)
+        if scopes := {symbol.id for symbol in known if symbol.kind in (*TYPES, "module")}:
+            self._values |= {each: [] for each in scopes}
+            for entry in self._reader.entries_by("parent", scopes):
+                if entry.symbol.kind in _HOLDERS:
+                    self._values[entry.symbol.parent or ""].append(entry)
+
+    def _is_local(self, symbol: str) -> bool:
+        return symbol in self._entries and "local" in self._entries[symbol].traits
+
+    def _is_decorated(self, symbol: str) -> bool:
+        return symbol in self._entries and self._entries[symbol].start_line < self._entries[symbol].symbol.line
 
 
-def dependents(
-    reader: Reader,
-    changed: Sequence[str],
-    min_confidence: float,
-    limit: int | None,
-    depth: int | None,
-    *,
-    lost: Mapping[str, Sequence[Link]] = {},
-    touched: Iterable[str] = (),
-    warnings: Sequence[str] = (),
-) -> dict[str, Any]:
-    """The fields of an `Impact`. `lost` holds links that the graph lacks, as to a removed symbol.
-
-    `touched` are further changed symbols, on which nothing is taken to depend.
-    """
-    if depth is not None and depth < 1:
-        raise UsageError(f"the depth must be 1 or more, not {depth}")
-    values = [symbol for symbol in reader.symbols_by("id", changed) if symbol.kind in VALUES]
-    sources, tests = Sources(reader), reader.kept(Tests)
-    extra = defaultdict(list, {target: list(links) for target, links in lost.items()})
-    for target, link in _readers(reader, sources, values):
-        extra[target].append(link)
-    steps, faint = _spread(reader, [*changed, *lost], extra, checked_confidence(min_confidence), depth)
-    order = sorted(steps, key=lambda each: (steps[each].distance, -steps[each].confidence, each))
-    shown = order[: checked_limit(limit)]
-    symbols = {symbol.id: symbol for symbol in reader.symbols_by("id", shown)}
-    results = []
-    for each in (symbols[id] for id in shown if id in symbols):
-        distance, confidence, via, relation = steps[each.id]
-        place = each.id, each.kind, each.path, each.line
-        results.append(Dependent(*place, distance, round(confidence, 4), via, relation, tests.holds(each.id)))
-    unresolved, pending = open_sites(reader, {last_name(each) for each in changed if "::" in each}, USES, changed)
-    notes = [*warnings, *named_places(unresolved, min_confidence), *awaiting(pending), *sources.warnings]
-    if len(changed) == 1:
-        for entry in reader.entries_by("id", changed):
-            notes += [f"{entry.symbol.id}: {note}" for note in unseen_runners(reader, entry, has_users=bool(steps))]
-    if values:
-        notes.append("the readers of a variable, constant or field are found by its name, in files that import it")
-    files = {each.partition("::")[0] for each in (*order, *changed, *touched) if tests.holds(each)}
-    counts = {"total": len(order), "possible": faint, "unresolved": len(unresolved)}
-    return reader.common(results, None, notes) | counts | {"tests": tuple(sorted(files))}
-
-
-def _spread(
+def spread(
     reader: Reader, starts: Sequence[str], extra: Mapping[str, Sequence[Link]], least: float, depth: int | None
-) -> tuple[dict[str, _Step], int]:
-    """The nearest path to each dependent that is sure enough, and how many more are one faint edge away."""
-    incoming, hierarchy, fixtures = reader.kept(_Incoming), reader.kept(Hierarchy), reader.kept(_fixture_users)
-    steps: dict[str, _Step] = {}
+) -> tuple[dict[str, Step], int]:
+    """The nearest path to each dependent that is sure enough, and how many more are one faint edge away.
+
+    `extra` holds links that the graph lacks, as to a removed symbol.
+    """
+    steps: dict[str, Step] = {}
     faint = set()
     best = dict.fromkeys(starts, 1.0)
-    # An override depends on its base's contract, and not on all that the base's body depends on.
+    # An override depends on its base's contract, and a writer on its field's; neither on all that those depend on.
     contracts = set(starts)
     frontier, distance = dict(best), 0
     while frontier and distance != depth:
         distance += 1
-        others = {each: hierarchy.called_as(each) for each in frontier if each in hierarchy.constructed}
-        incoming.load([*frontier, *(other for found in others.values() for other in found)])
         level: dict[str, float] = {}
-        for target, so_far in frontier.items():
-            links = [*incoming.links[target], *extra.get(target, ()), *fixtures.get(target, ())]
-            links += [
-                link for each in others.get(target, ()) for link in incoming.links[each] if link.relation in CALLS
-            ]
-            for source, relation, confidence in links:
-                if relation == "overrides" and target not in contracts:
+        for target, links in _links_into(reader, frontier).items():
+            for source, relation, own in (*links, *extra.get(target, ())):
+                if relation in ("overrides", "write") and target not in contracts:
                     continue
-                confidence = min(so_far, confidence) if relation == "name" else so_far * confidence
+                confidence = min(frontier[target], own) if relation == "name" else frontier[target] * own
                 if confidence < least:
                     faint.add(source)
                     continue
@@ -139,7 +154,7 @@ def _spread(
                     contracts.add(source)
                 step = steps.get(source)
                 if source not in best or (step and step.distance == distance and confidence > step.confidence):
-                    steps[source] = _Step(distance, confidence, target, relation)
+                    steps[source] = Step(distance, confidence, target, relation)
                 if confidence > best.get(source, -1):
                     best[source] = confidence
                     # Those who import a module do not thereby depend on all that its top level names.
@@ -149,39 +164,13 @@ def _spread(
     return steps, len(faint - best.keys())
 
 
-def _readers(reader: Reader, sources: Sources, values: Sequence[Symbol]) -> Iterator[tuple[str, Link]]:
-    """Reads of a variable have no edge, so its name is looked for."""
-    by_file = defaultdict(list)
-    for value in values:
-        by_file[value.path].append(value)
-    for path, own in by_file.items():
-        names = defaultdict(list)
-        for value in own:
-            names[value.name].append(value.id)
-        found = sources.naming(path, names)
-        owners = Owners(reader, (file for file, _, _ in found))
-        defined = {(value.path, value.line, value.name) for value in own}
-        for file, number, name in (each for each in found if each not in defined):
-            yield from ((target, Link(owners.at(file, number), "name", LIKELY)) for target in names[name])
-
-
-def _fixture_users(reader: Reader) -> dict[str, list[Link]]:
-    """A test framework hands a fixture to the tests, in its folder or below, that have a parameter of its name."""
-    rows = reader.rows(
-        """WITH functions AS (
-            SELECT id, name, path, parameters, traits FROM symbol_rows WHERE parameters IS NOT NULL
-                AND path IN (SELECT path FROM symbol_rows WHERE kind = 'module' AND contains(traits, 'test'))
-        ), takers AS (
-            SELECT id, path, unnest(regexp_extract_all(parameters, '\\["([^"]*)"', 1)) AS name FROM functions
-            WHERE contains(traits, 'test') OR contains(traits, 'decorated')
-        )
-        SELECT f.id, t.id FROM functions f JOIN takers t USING (name)
-        WHERE contains(f.traits, 'decorated') AND (f.path = t.path OR (
-            starts_with(t.path, parse_dirpath(f.path))
-            AND f.path NOT IN (SELECT path FROM functions WHERE contains(traits, 'test'))))
-        ORDER BY ALL"""
-    )
-    users = defaultdict(list)
-    for fixture, user in rows:
-        users[fixture].append(Link(user, "name", LIKELY))
-    return users
+def _links_into(reader: Reader, targets: Iterable[str]) -> dict[str, list[Link]]:
+    """With the calls of a class, for its constructor."""
+    incoming, hierarchy = reader.kept(_Incoming), reader.kept(Hierarchy)
+    classes = {each: hierarchy.called_as(each) if each in hierarchy.constructed else [] for each in targets}
+    incoming.load([*classes, *(other for found in classes.values() for other in found)])
+    links = {}
+    for target, others in classes.items():
+        calls = [link for other in others for link in incoming.links[other] if link.relation in CALLS]
+        links[target] = [*incoming.links[target], *calls]
+    return links

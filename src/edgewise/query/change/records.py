@@ -35,6 +35,21 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
+class ChangedFile:
+    """A difference that is no symbol's.
+
+    In source, `change` is `imports` or `order`. For any other file it is `added`, `removed` or `changed`.
+    """
+
+    path: str
+    change: str
+
+    @property
+    def is_code(self) -> bool:
+        return self.change in ("imports", "order")
+
+
+@dataclass(frozen=True, slots=True)
 class Break:
     """A site that does not fit its target any more, or one that cannot be judged. `kind` is the site's."""
 
@@ -53,8 +68,9 @@ class Break:
 class Impact(Answer[Dependent]):
     """What depends on a symbol or a diff, nearest first. The limit cuts only `results`.
 
-    `tests` are the files of all the tests among the dependents and the changes. `possible_breaks` counts the breaks
-    below the least confidence asked for.
+    `tests` are all the test files that may run the change, and `widened` tells why some of them are chosen although no
+    edges lead from them to it. `possible_breaks` counts the breaks, and the sites that cannot be judged, below the
+    least confidence asked for.
     """
 
     tests: tuple[str, ...]
@@ -62,6 +78,8 @@ class Impact(Answer[Dependent]):
     breaks: tuple[Break, ...] = ()
     unjudged: tuple[Break, ...] = ()
     possible_breaks: int = 0
+    files: tuple[ChangedFile, ...] = ()
+    widened: tuple[str, ...] = ()
 
     @property
     def broken(self) -> bool:

@@ -4,15 +4,17 @@ import contextlib
 import posixpath
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from edgewise.errors import UsageError
 from edgewise.indexing.snapshot import Goal
 from edgewise.indexing.updater import Updater, goal_of
-from edgewise.languages.catalog import language_of, project_file_pattern
+from edgewise.languages.catalog import is_project_file, language_of
 from edgewise.query.access import Access
-from edgewise.query.change.git import Git, is_blob
+from edgewise.query.change.comparison import Difference, against_working_tree, between_commits, fate, files_of
+from edgewise.query.change.git import Git
 from edgewise.query.reader import Reader, among
 from edgewise.query.sources import contents, read_indexed
 from edgewise.store.directory import IndexDirectory
@@ -22,52 +24,45 @@ from edgewise.workspace.source import UnreadableError
 
 T = TypeVar("T")
 
-Before = dict[str, bytes | None]
-"""The earlier bytes of each file that differs; None for one that did not exist."""
-
 _IMPORT_HOPS = 2
 _MOST_IMPORTED_FILES = 300
+_LARGEST_OTHER_FILE = 256 * 1024
 
 
-def since(reader: Reader, revision: str, question: Callable[[Reader, Before], T]) -> T:
+def since(reader: Reader, revision: str, question: Callable[[Reader, Difference], T]) -> T:
     """Ask about a diff. Where it ends at a commit that is not checked out, that commit is indexed on the side."""
     git = Git(reader.root)
     old, new = git.ends(revision)
-    earlier = git.files(old)
-    if new is None or not _differences(reader, git, later := git.files(new)):
-        return question(reader, _differences(reader, git, earlier))
-    needed = {path: blob for path, blob in later.items() if _shapes_the_index(path)}
-    with indexed(git.read(needed), goal_of(reader.pointer)) as access:
-        return access.read(lambda other: question(other, _differences(other, git, earlier)))
+    if new is None:
+        return question(reader, against_working_tree(git, old, partial(_is_source, reader)))
+
+    def ask(index: Reader) -> T:
+        return question(index, between_commits(git, old, new, partial(_is_source, index)))
+
+    if not against_working_tree(git, new, partial(_is_source, reader)).before:
+        return ask(reader)
+    with indexed(files_of(git, new, _shapes_the_answer), goal_of(reader.pointer)) as access:
+        return access.read(ask)
 
 
-def given(reader: Reader, before: Mapping[str, str | bytes | None]) -> Before:
-    """The earlier texts that a caller has handed in, of the files that count."""
-    found: Before = {}
+def given(reader: Reader, before: Mapping[str, str | bytes | None]) -> Difference:
+    """The earlier texts that a caller has handed in."""
+    difference = Difference()
     for name, content in before.items():
         full = (reader.root / name).resolve()
         if not full.is_relative_to(reader.root):
             raise UsageError(f"{name} lies outside {reader.root}")
         path = full.relative_to(reader.root).as_posix()
-        if path in reader.kept(contents) or _was_source(reader, path):
-            found[path] = content.encode("utf-8", "replace") if isinstance(content, str) else content
-    return found
+        raw = content.encode("utf-8", "replace") if isinstance(content, str) else content
+        if _is_source(reader, path):
+            difference.before[path] = raw
+        elif raw != (now := _read(reader, path)):
+            difference.others[path] = fate(raw is not None, now is not None)
+    return difference
 
 
-def _differences(reader: Reader, git: Git, blobs: Mapping[str, str]) -> Before:
-    indexed_files = reader.kept(contents)
-    wanted = {path: blob for path, blob in blobs.items() if path not in indexed_files and _was_source(reader, path)}
-    current = {}
-    for path in indexed_files.keys() & blobs.keys():
-        raw = _read(reader, path) or b""
-        if not is_blob(raw, blobs[path]):
-            wanted[path], current[path] = blobs[path], raw.replace(b"\r\n", b"\n")
-    before: Before = {path: raw for path, raw in git.read(wanted).items() if raw != current.get(path)}
-    # The files of a submodule are another repository's.
-    added = indexed_files.keys() - blobs.keys()
-    folders = {folder for path in added for folder in folders_above(path) if folder}
-    nested = tuple(f"{folder}/" for folder in folders if (reader.root / folder / ".git").exists())
-    return before | {path: None for path in added if not path.startswith(nested)}
+def _is_source(reader: Reader, path: str) -> bool:
+    return path in reader.kept(contents) or _was_source(reader, path)
 
 
 def _was_source(reader: Reader, path: str) -> bool:
@@ -86,9 +81,11 @@ def _skipped_folders(reader: Reader) -> tuple[str, ...]:
     return tuple(path for (path,) in reader.rows("SELECT path FROM skipped_rows WHERE path LIKE '%/'"))
 
 
-def _shapes_the_index(path: str) -> bool:
+def _shapes_the_answer(path: str, size: int) -> bool:
+    """A commit's files are all tracked, so what it ignores has no say."""
     name = posixpath.basename(path)
-    return bool(language_of(name) or project_file_pattern().match(name) or name in (".gitignore", "edgewise.toml"))
+    is_needed = language_of(name) or is_project_file(path) or size <= _LARGEST_OTHER_FILE
+    return bool(is_needed) and name != ".gitignore"
 
 
 def _read(reader: Reader, path: str) -> bytes | None:
@@ -98,7 +95,7 @@ def _read(reader: Reader, path: str) -> bytes | None:
         return None
 
 
-def earlier_part(reader: Reader, before: Before, paths: Collection[str]) -> dict[str, bytes]:
+def earlier_part(reader: Reader, before: Mapping[str, bytes | None], paths: Collection[str]) -> dict[str, bytes]:
     """As much of the earlier version as it takes to bind some files: those beside them, and those that they use."""
     folders = {posixpath.dirname(path) for path in paths}
     known = reader.kept(contents)
@@ -115,11 +112,11 @@ def earlier_part(reader: Reader, before: Before, paths: Collection[str]) -> dict
         with contextlib.suppress(OSError):
             for file in (reader.root / folder).iterdir():
                 path = posixpath.join(folder, file.name)
-                if project_file_pattern().match(file.name):
+                if is_project_file(path):
                     files[path] = _read(reader, path)
                 elif path in known:
                     files[path] = b""
-    files |= {path: _read(reader, path) for path in whole} | before
+    files |= {path: _read(reader, path) for path in whole} | dict(before)
     return {path: raw for path, raw in files.items() if raw is not None}
 
 

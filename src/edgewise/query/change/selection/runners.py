@@ -1,0 +1,154 @@
+"""The files that a test runner takes, and the rules for what it does by itself: set-up, fixtures and shared files."""
+
+import fnmatch
+import posixpath
+import re
+from collections.abc import Mapping
+
+from edgewise.query.change.selection.edges import EdgeRules
+from edgewise.query.change.selection.logic import Fact, Reason, Rules
+from edgewise.query.change.selection.modules import Modules
+from edgewise.query.change.selection.program import FUNCTIONS, File, Item, Program, any_test, held, named, started
+from edgewise.query.change.selection.text import TOKEN, WORD
+from edgewise.query.hierarchy import TYPES, Hierarchy, closure
+from edgewise.workspace.files import folders_above
+
+_GLOB = re.compile(r"[\w*?./-]*\*[\w*?./-]*|[\w./-]+\.\w+")
+
+_SHARED = "{} is loaded for every test below it"
+_SET_UP = "the runner's settings load {} for every test"
+_HELPER = "nothing imports {}, so the runner may load it for any test"
+_AUTOMATIC = "{} is a fixture that no test has to ask for"
+
+
+def below(family: str, folder: str) -> tuple[str, ...]:
+    """A test runs whose file is in this folder, or below it."""
+    return "below", family, folder
+
+
+class Runners:
+    """`files` are the test files, in order."""
+
+    def __init__(
+        self,
+        program: Program,
+        hierarchy: Hierarchy,
+        edges: EdgeRules,
+        modules: Modules,
+        others: Mapping[str, str],
+        rules: Rules,
+    ) -> None:
+        self._program, self._hierarchy, self._edges, self._modules = program, hierarchy, edges, modules
+        self._rules = rules
+        self._globs: dict[str, list[str]] = {}
+        for file in {file.family: file for file in program.files.values()}.values():
+            self._read_settings(file, others)
+        self.files = [path for path, file in program.files.items() if self._is_taken(file)]
+        self._taken = set(self.files)
+        for file in program.files.values():
+            if file.path in self._taken:
+                self._add_test_file(file)
+            else:
+                self._add_helper(file)
+            self._add_fixtures(file)
+
+    def _read_settings(self, sample: File, others: Mapping[str, str]) -> None:
+        """`sample` is any file of the family."""
+        conventions, family, files = sample.conventions, sample.family, self._program.files
+        self._globs[family] = []
+        for path in (*others, *files):
+            if not conventions.settings_files.search(f"/{path}"):
+                continue
+            folder = posixpath.dirname(path)
+            text = others[path] if path in others else "\n".join(files[path].lines)
+            for setting in conventions.file_settings.captured(text):
+                self._globs[family] += map(posixpath.basename, _GLOB.findall(setting))
+            for token in TOKEN.findall(" ".join(conventions.setup_settings.captured(text))):
+                found = [module for module, _ in self._modules.named_by(token, folder)]
+                for module in found or self._modules.by_name.get(token, []):
+                    self._rules.add(below(family, folder), held(module), Reason(_SET_UP, module))
+
+    def _is_taken(self, file: File) -> bool:
+        conventions, path = file.conventions, f"/{file.path}"
+        if conventions.shared_files.search(path) or conventions.settings_files.search(path):
+            return False
+        if conventions.test_files.search(path) or (conventions.marked_files and file.is_test):
+            return not self._edges.users.get(file.path) or self._holds_a_test(file)
+        name = posixpath.basename(path)
+        if any(fnmatch.fnmatchcase(name, glob) for glob in self._globs[file.family]):
+            return True
+        return bool(conventions.files_with_tests.search(path)) and self._holds_a_test(file)
+
+    def _holds_a_test(self, file: File) -> bool:
+        if any(map(file.conventions.test_calls.fullmatch, self._edges.called_names.get(file.path, ()))):
+            return True
+        types = [item.id for item in file.items if item.kind in TYPES and "abstract" not in item.traits]
+        lineage = [*types, *closure(types, self._hierarchy.bases)]
+        members = [member for owner in lineage for member in self._program.members.get(owner, ())]
+        functions = [item for item in file.items if self._program.type_of(item) is None]
+        return any(self._is_test(file, item) for item in (*functions, *members))
+
+    def _is_test(self, file: File, item: Item) -> bool:
+        conventions = file.conventions
+        if item.kind not in FUNCTIONS:
+            return False
+        if conventions.marked_files:
+            return "test" in item.traits
+        is_marked = any(map(conventions.test_decorators.fullmatch, item.decorators))
+        return is_marked or (bool(conventions.test_names.fullmatch(item.name)) and not self._is_product(file))
+
+    def _is_product(self, file: File) -> bool:
+        """Whether the project's own code uses a file, whatever it and its functions are named."""
+        return any(not self._program.files[user].is_test for user in self._edges.users.get(file.path, ()))
+
+    def _add_test_file(self, file: File) -> None:
+        rules, start = self._rules, started(file.path)
+        rules.add(start, any_test(file.family))
+        for folder in folders_above(file.path):
+            rules.add(start, below(file.family, folder))
+        # A file may hold the code and its tests side by side.
+        is_mixed = not file.is_test and any(item.test for item in file.items)
+        rules.add(start, file.path if is_mixed else held(file.path))
+        for item in file.items:
+            if item.test or not is_mixed:
+                rules.add(start, item.id)
+        for site in self._edges.imports.get(file.path, ()):
+            if site.target in self._taken and not is_mixed and not file.conventions.folder_is_package:
+                rules.add(start, held(site.target), Reason("the tests of {} may be imported", site.target))
+        if file.conventions.folder_is_package:
+            rules.add(start, ("beside", file.folder))
+            rules.add(("beside", file.folder), file.path)
+
+    def _add_helper(self, file: File) -> None:
+        rules, conventions, family = self._rules, file.conventions, file.family
+        is_loaded = self._edges.users.get(file.path) or posixpath.basename(file.path) == conventions.package_file
+        if conventions.shared_files.search(f"/{file.path}"):
+            rules.add(below(family, file.folder), file.path, Reason(_SHARED, file.path))
+        elif file.is_test and conventions.folder_is_package:
+            rules.add(("beside", file.folder), file.path)
+        elif file.is_test and not is_loaded:
+            rules.add(any_test(family), held(file.path), Reason(_HELPER, file.path))
+        for item in file.items:
+            if item.test and item.parent == file.path and self._is_test(file, item):
+                rules.add(file.path, item.id, Reason("the tests of {} may be imported", file.path))
+
+    def _add_fixtures(self, file: File) -> None:
+        """A fixture is asked for by a parameter of its name, or by a string."""
+        rules, conventions = self._rules, file.conventions
+        for item in (item for item in file.items if item.kind in FUNCTIONS):
+            is_fixture = any(map(conventions.fixtures.fullmatch, item.decorators))
+            if is_fixture or item.test or file.path in self._taken:
+                for word in sorted(set(WORD.findall(item.signature.partition("(")[2]))):
+                    rules.add(item.id, _asked_for(file.family, word))
+            if not is_fixture:
+                continue
+            # One outside the tests is a plug-in's, which the runner may load for any test.
+            scope: Fact = file.path if file.is_test else any_test(file.family)
+            if conventions.automatic_fixtures.search("\n".join(file.lines[item.start_line - 1 : item.line])):
+                rules.add(scope, item.id, Reason(_AUTOMATIC, item.id))
+            rules.add_both(_asked_for(file.family, item.name), scope, item.id)
+            rules.add(named(file.family, item.name), _asked_for(file.family, item.name))
+
+
+def _asked_for(family: str, name: str) -> tuple[str, ...]:
+    return "asked for", family, name
