@@ -49,10 +49,13 @@ class Orphans:
         self.breaks: list[Break] = []
         self.unjudged: list[Break] = []
         self._gone = {each.id: each for each in diff.gone}
-        # An overload's id holds its types, so one whose parameters changed is lost to the calls that do not fit.
-        self._lost = self._gone.keys() | {old for old, new in diff.successor.items() if old != new}
-        names = {diff.old[each].definition.name for each in self._lost}
+        # A binder may choose by the arguments, so a function whose parameters changed is lost to calls that do not fit.
+        reshaped = [diff.new[change.id].definition for change in diff.changes if change.change == "signature"]
+        moved = {old for old, new in diff.successor.items() if old != new}
+        self._lost = self._gone.keys() | moved | {diff.predecessor[each.id] for each in reshaped}
+        names = {diff.old[each].definition.name for each in self._gone.keys() | moved}
         bound, suspects = self._sites(among("name", names))
+        suspects += self._misfitting(reshaped)
         named = [each for each in self._mentions() if each[:3] not in bound]
         methods = unlinked_methods(reader, diff)
         paths = {edge.path for edge in suspects} | {each.path for each in named} | set(map(path_of, methods))
@@ -70,6 +73,17 @@ class Orphans:
         for site in suspects:
             if site.name in by_name and site.kind not in ("reference", "read", "write"):
                 self.breaks.append(break_at(site, by_name[site.name], diff.fate(by_name[site.name]), 0))
+
+    def _misfitting(self, reshaped: list[Definition]) -> list[Edge]:
+        """The calls without a target that have the name of one of these, and do not fit it."""
+        _, unbound = self._sites(f"kind = 'call' AND {among('name', (each.name for each in reshaped))}")
+        arguments = passed(self._reader, (edge.path for edge in unbound), (edge.name for edge in unbound))
+        return [
+            edge
+            for edge in unbound
+            if (call := arguments.get(position(edge)))
+            and any(e.name == edge.name and e.parameters is not None and call.misfit(e.parameters) for e in reshaped)
+        ]
 
     def _earlier_edges(self, paths: set[str], names: set[str], methods: set[str]) -> list[Edge]:
         condition = f"""kind != 'dispatch' AND CASE WHEN kind = 'overrides'
@@ -120,11 +134,16 @@ class Orphans:
             if was.target in self._gone:
                 self.breaks.append(break_at(site, was.target, diff.fate(was.target), confidence))
                 continue
-            successor, call = diff.new[diff.successor[was.target]].definition, arguments.get(position(site))
-            if call is None or successor.parameters is None:
-                self.unjudged.append(break_at(site, successor.id, "its arguments are not known", confidence))
-            elif reason := call.misfit(successor.parameters):
-                self.breaks.append(break_at(site, successor.id, reason, confidence))
+            old, new = diff.old[was.target], diff.new[diff.successor[was.target]]
+            call, taken, takes = arguments.get(position(site)), old.definition.parameters, new.definition.parameters
+            if site.kind != "call":
+                continue
+            if call is None or takes is None:
+                self.unjudged.append(break_at(site, new.definition.id, "its arguments are not known", confidence))
+            elif (reason := call.misfit(takes)) and not (taken is not None and call.misfit(taken)):
+                # Another decorator may hand the arguments on in another way.
+                most = 1 if old.decorators == new.decorators else LIKELY
+                self.breaks.append(break_at(site, new.definition.id, reason, min(confidence, most)))
 
     def _judge_mentions(self, named: list[_Mention], old_sites: set[Position], judged: set[Position]) -> None:
         diff, owners = self._diff, Owners(self._reader, (each.path for each in named))
