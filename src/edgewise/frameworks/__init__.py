@@ -1,0 +1,1 @@
+"""One engine that runs the models of frameworks over a project. docs/frameworks.md tells how a model is written."""

@@ -1,0 +1,43 @@
+"""From a name in a string to a module or symbol of the project, by the paths of its files."""
+
+import posixpath
+import re
+
+from edgewise.frameworks.rulebook import normalised
+from edgewise.frameworks.trial import Trial
+
+_WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_FILE_PART = re.compile(r"(?:/__init__|/index)?\.[^/]*$")
+
+
+def modules_ending(trial: Trial, ending: str, here: str) -> list[str]:
+    """The modules whose path, without its extension, ends so. The nearest comes first."""
+    name = ending.rpartition("/")[2]
+    paths = {*trial.files(name), *trial.files(f"{name}/")} if name else set()
+    fitting = [path for path in paths if f"/{_FILE_PART.sub('', path)}".endswith(f"/{ending}")]
+    return sorted(fitting, key=lambda path: (-len(posixpath.commonpath([path, here])), len(path), path))
+
+
+def symbol_named(trial: Trial, dotted: str, here: str | None = None) -> str | None:
+    """The id for `package.module.name`. A package offers what its modules define."""
+    outer, _, name = dotted.replace(":", ".").rpartition(".")
+    for module in modules_ending(trial, outer.replace(".", "/"), here or trial.root.path):
+        folder, file_name = posixpath.split(module)
+        inside = trial.files(f"{posixpath.basename(folder)}/") if file_name.startswith("__init__") else []
+        for path in (module, *(each for each in inside if posixpath.dirname(each) == folder)):
+            if f"{path}::{name}" in trial.consult(path).by_id:
+                return f"{path}::{name}"
+    return None
+
+
+def class_named(trial: Trial, name: str, here: str) -> str | None:
+    """The id of a class that has a file of its own: `Admin/FishPond` in `Admin/FishPond.*` or `admin/fish_pond.*`."""
+    names = re.split("[./]", normalised(name))
+    snake = [_WORD_START.sub("_", each).lower() for each in names]
+    for ending in (names[-2:], snake, names[-1:]):
+        paths = modules_ending(trial, "/".join(ending), here)
+        for path in sorted(paths, key=lambda each: each.count("/")):
+            for definition in trial.consult(path).definitions:
+                if definition.kind == "class" and definition.name.rpartition(":")[2] == names[-1]:
+                    return definition.id
+    return None

@@ -1,0 +1,74 @@
+"""Which models are at work in a project: those of its own, and the shipped ones whose framework it uses."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from inspect import signature
+from pathlib import Path
+
+from edgewise.errors import EdgewiseError
+from edgewise.frameworks.formulas import calls_in
+from edgewise.frameworks.models import Model, read_model
+from edgewise.frameworks.sources import Module, Sources
+from edgewise.frameworks.vocabulary import FUNCTIONS
+from edgewise.workspace.source import UnreadableError, read_source
+
+_BEFORE_A_PACKAGE = re.compile(r"""(?:\b(?:import|from|use|using|static)\s+\\?|["'])$""")
+_AFTER_A_PACKAGE = re.compile(r"""[\s./:\\"';]""")
+_SAMPLED_FILES = 5
+
+
+def own_models(root: Path, paths: Sequence[str]) -> dict[str, Model]:
+    """A project's own model is named after its file, and replaces a shipped one of that name."""
+    models = {}
+    for path in paths:
+        try:
+            model = read_model(Path(path).stem, read_source(root, path).text, path)
+        except UnreadableError as error:
+            raise EdgewiseError(f"{path}, which the setting `frameworks` names, {error}") from error
+        check_formulas(model, path)
+        model.in_project = True
+        models[model.name] = model
+    return models
+
+
+def check_formulas(model: Model, origin: str) -> None:
+    for formula in model.formulas():
+        try:
+            calls = calls_in(formula)
+        except EdgewiseError as error:
+            raise EdgewiseError(f"{origin}: {error}") from error
+        for name, count in calls:
+            if name not in FUNCTIONS:
+                raise EdgewiseError(f"{origin}: there is no function {name}; there are {', '.join(sorted(FUNCTIONS))}")
+            if count != (wanted := len(signature(FUNCTIONS[name]).parameters) - 1):
+                raise EdgewiseError(f"{origin}: in {formula!r}, {name} takes {wanted} and is given {count} arguments")
+
+
+def mentions(module: Module, models: Sequence[Model]) -> Iterator[tuple[str, int]]:
+    """The models whose framework a file seems to use, each with the line of an import, or 0 for another sign."""
+    text = module.source.text
+    for model in models:
+        if any(sign in text for sign in model.signs):
+            yield model.name, 0
+        elif starts := [at for package in model.packages if (at := _imported_at(text, package)) >= 0]:
+            yield model.name, text.count("\n", 0, min(starts)) + 1
+
+
+def _imported_at(text: str, package: str) -> int:
+    at = text.find(package)
+    while at >= 0:
+        if _BEFORE_A_PACKAGE.search(text, max(0, at - 16), at) and _AFTER_A_PACKAGE.match(text, at + len(package)):
+            return at
+        at = text.find(package, at + 1)
+    return -1
+
+
+def is_at_work(model: Model, mentioned: Mapping[str, int], sources: Sources) -> bool:
+    """A framework's own repository imports it too, and is no application of it."""
+    for path in sorted(mentioned)[:_SAMPLED_FILES]:
+        if model.in_project or not mentioned[path]:
+            return True
+        imports = [s for s in sources.module(path).bound.sites if s.kind == "import" and s.line >= mentioned[path]]
+        if imports and not imports[0].verdict.in_project:
+            return True
+    return False

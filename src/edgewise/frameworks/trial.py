@@ -1,0 +1,86 @@
+"""One trial: the models run over one file, with all that is found and read on the way.
+
+A trial keeps nothing from another, so its findings depend only on the files that it consulted.
+"""
+
+from collections.abc import Container, Sequence
+from typing import Protocol
+
+from edgewise.binding.sites import Site, SiteKind
+from edgewise.binding.wiring import Link
+from edgewise.frameworks.findings import Findings, Spot
+from edgewise.frameworks.models import Model
+from edgewise.frameworks.rulebook import Match, Rulebook
+from edgewise.frameworks.sources import Module, Sources
+from edgewise.frameworks.values import Invocation, Object, Scope, Value
+from edgewise.syntax import program as p
+
+_MOST_STEPS = 400_000
+
+
+class ExhaustedError(Exception):
+    """A trial has taken all the steps that it may."""
+
+
+class Trial:
+    """`sought` are the project's wrappers around a framework, and the other symbols whose uses are worth running."""
+
+    def __init__(self, sources: Sources, rules: Rulebook, root: Module, sought: Container[str]) -> None:
+        self.sources = sources
+        self.rules = rules
+        self.root = root
+        self.sought = sought
+        self.findings = Findings()
+        self.routers: list[Object] = []
+        """The routers whose blocks are running, innermost last."""
+        self._steps = 0
+
+    def spend(self) -> None:
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            raise ExhaustedError
+
+    def consult(self, path: str, *, whole: bool = False) -> Module:
+        self.findings.consulted[path] = whole or self.findings.consulted.get(path, False)
+        return self.sources.module(path)
+
+    def files(self, key: str) -> list[str]:
+        self.findings.keys.append(key)
+        return [path for path in self.sources.under_key(key) if self.sources.families[path] == self.root.family]
+
+    def spot(self, place: p.Place, name: str, model: str) -> Spot:
+        site = self.root.site(place)
+        return Spot(*place, name, site.source if site else self.root.around(place[0]).id, model)
+
+    def link(self, kind: SiteKind, spot: Spot, target: str | None, model: Model, *, replaces: bool = False) -> None:
+        """Without a target, the edge says that the name is a library's."""
+        place = spot.place
+        self.findings.links.append(
+            Link(kind, *place, target, "resolved" if target else "external", model.confidence, model.name, replaces)
+        )
+
+    def model(self, name: str) -> Model:
+        return next(model for model in self.rules.models if model.name == name)
+
+
+def is_open(site: Site | None) -> bool:
+    """Whether layer 1 could not tell a site's target, though the project has something of its name."""
+    if site is None or site.verdict.outcome == "resolved" or site.verdict.evidence == "foreign-name":
+        return False
+    return site.verdict.outcome == "ambiguous" or not site.verdict.targets
+
+
+class Runner(Protocol):
+    """What the parts of the engine ask of each other."""
+
+    trial: Trial
+
+    def value(self, node: p.Expression, scope: Scope) -> Value: ...
+    def module_scope(self, path: str) -> Scope: ...
+    def run_module(self, path: str, call: Invocation) -> None: ...
+    def invoke(self, callee: Value, call: Invocation) -> Value: ...
+    def run_alone(self, function: Value, receiver: Value = None) -> Value: ...
+    def decorate(self, decorated: Value, decorator: p.Expression, scope: Scope) -> None: ...
+    def fire(
+        self, matches: Sequence[Match], call: Invocation, receiver: Value, made: Object | None = None
+    ) -> Value: ...

@@ -1,0 +1,1 @@
+"""Which requests does the application take, and what handles them?"""

@@ -1,0 +1,218 @@
+"""A file in the few forms that every language has: strings, lists, calls, decorators, assignments and loops.
+
+This is all that the framework engine sees of source code. Each language *lowers* its syntax to it, and keeps what
+has no form here only for the calls inside it. A statement is an expression whose value is not used.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+Place = tuple[int, int]
+"""A line and a column, as in a site."""
+
+DEFAULT_EXPORT = "export default"
+
+
+class Expression:
+    __slots__ = ()
+
+
+@dataclass(slots=True, eq=False)
+class Other(Expression):
+    """Anything else. Its parts run in order, and its value is unknown."""
+
+    parts: Sequence[Expression] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Constant(Expression):
+    """A string, a truth value or null. A number is the string of its digits."""
+
+    value: str | bool | None
+
+
+@dataclass(slots=True, eq=False)
+class Joined(Expression):
+    """Strings or lists, one after another."""
+
+    parts: Sequence[Expression]
+
+
+@dataclass(slots=True, eq=False)
+class Formatted(Expression):
+    """A template such as `/users/%d` or `/users/{}`, and a list or map of what goes into it."""
+
+    template: Expression
+    values: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Name(Expression):
+    name: str
+    place: Place
+
+
+@dataclass(slots=True, eq=False)
+class Imported(Expression):
+    """A module as its import spells it, or one member of it. The import's site stands at `place`."""
+
+    module: str
+    member: str
+    place: Place
+
+
+@dataclass(slots=True, eq=False)
+class Member(Expression):
+    holder: Expression
+    name: str
+    place: Place
+
+
+@dataclass(slots=True, eq=False)
+class Item(Expression):
+    holder: Expression
+    key: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Spread(Expression):
+    """All the items of a list or map, as arguments or inside another."""
+
+    of: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Call(Expression):
+    """A call, a construction or a decorator with arguments."""
+
+    callee: Expression
+    arguments: Sequence[Expression] = ()
+    keywords: Sequence[tuple[str, Expression]] = ()
+
+
+@dataclass(slots=True, eq=False)
+class ListOf(Expression):
+    items: Sequence[Expression]
+
+
+@dataclass(slots=True, eq=False)
+class MapOf(Expression):
+    """A map, an object or a struct. An entry without a key is a spread."""
+
+    entries: Sequence[tuple[Expression | None, Expression]]
+    of_type: Expression | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Either(Expression):
+    """The first of these that has a value, as with `or`."""
+
+    options: Sequence[Expression]
+
+
+@dataclass(slots=True, eq=False)
+class Same(Expression):
+    """Whether two values are equal. With null as `right`, it stands for `not` too."""
+
+    left: Expression
+    right: Expression
+    negated: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class If(Expression):
+    condition: Expression
+    then: Expression
+    otherwise: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Loop(Expression):
+    """A loop or a comprehension. Its value is the list of its body's. With `key`, that gets each place or key."""
+
+    target: Expression
+    over: Expression
+    body: Expression
+    key: Expression | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Assign(Expression):
+    """`declares` is False where the name may be that of a scope further out."""
+
+    target: Expression
+    value: Expression
+    declares: bool = True
+
+
+@dataclass(slots=True, eq=False)
+class Return(Expression):
+    value: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Typed(Expression):
+    """The value of a field or variable that has only a declared type."""
+
+    type: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Parameter:
+    """`rest` is `*` or `**` for one that takes all further arguments."""
+
+    target: Expression
+    type: Expression | None = None
+    default: Expression | None = None
+    rest: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.target.name if isinstance(self.target, Name) else ""
+
+
+@dataclass(eq=False)
+class Function(Expression):
+    """`place` is that of its name, or without one its `start`. The body is lowered only when it is needed.
+
+    `receiver` is the name under which a method has its object, and `receiver_type` the type of that where no class
+    stands around the method. A function that is `computed` runs when it is read. One that `declares` binds its name.
+    """
+
+    name: str
+    place: Place
+    start: Place
+    end: Place
+    parameters: Sequence[Parameter]
+    lower_body: Callable[[], Expression]
+    decorators: Sequence[Expression] = ()
+    receiver: str = ""
+    receiver_type: Expression | None = None
+    computed: bool = False
+    declares: bool = True
+
+    @cached_property
+    def body(self) -> Expression:
+        return self.lower_body()
+
+
+@dataclass(eq=False)
+class Class(Expression):
+    """`members` are its functions, classes and assignments, and whatever else its body runs."""
+
+    name: str
+    place: Place
+    start: Place
+    end: Place
+    bases: Sequence[Expression]
+    lower_members: Callable[[], Sequence[Expression]]
+    decorators: Sequence[Expression] = field(default_factory=list)
+
+    @cached_property
+    def members(self) -> Sequence[Expression]:
+        return self.lower_members()
+
+
+OTHER = Other()
+NULL = Constant(None)
