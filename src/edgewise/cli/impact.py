@@ -22,7 +22,9 @@ from edgewise.cli.output import (
 )
 from edgewise.model import SURE, Answer
 from edgewise.query.change.records import Break, Change, Impact
-from edgewise.wording import name_of, shown_of
+from edgewise.wording import counted, name_of, shown_of
+
+_NO_BREAK = "Found no break in the number of arguments, their keywords, or names."
 
 
 @click.command()
@@ -73,53 +75,64 @@ def impact(
         print("\n".join(_markdown(answer, diff, keywords["limit"] or None)))
         warn(answer.warnings)
     else:
-        print_answer(answer, as_json, lambda: _print_impact(answer, diff, keywords["limit"] or None, keywords["depth"]))
+        print_answer(answer, as_json, lambda: _print_impact(answer, diff, keywords["limit"] or None))
     if check and answer.broken:
         complain(f"sure breaks: {sum(each.confidence >= SURE for each in answer.breaks):,}")
     return int(check and answer.broken)
 
 
-def _print_impact(answer: Impact, diff: bool, most: int | None, depth: int | None) -> None:
-    if diff and not answer.changes and not answer.breaks:
-        say("No symbol changed.")
-        warn(answer.warnings)
-        return
+def _print_impact(answer: Impact, diff: bool, most: int | None) -> None:
     if diff:
-        say(f"Changed ({shown_of(answer.changes, most)}):")
-        print_table([(each.change, each.id, _how(each)) for each in _telling(answer.changes)[:most]], "  ")
-        for title, breaks in (("Breaks", answer.breaks), ("Cannot be judged", answer.unjudged)):
-            if breaks:
-                say(f"{title} ({shown_of(breaks, most)}):")
-            for each in breaks[:most]:
-                where = f"{each.path}:{each.line}:{each.column}  {name_of(each.source)}"
-                say(f"  {where} -> {_name(each.target)}: {each.reason}  [{sureness(each.confidence)}]")
-                if each.text:
-                    say(f"    | {each.text}")
-        if verdict := _verdict(answer):
-            say(verdict)
+        _print_changes(answer, most)
     for distance, group in groupby(answer, key=lambda each: each.distance):
         say(f"Distance {distance}:")
         rows = [
             (f"{d.path}:{d.line}", name_of(d.id), sureness(d.confidence), f"{d.relation} {_name(d.via)}") for d in group
         ]
         print_table(rows, "  ")
+    if answer.routes:
+        say(f"Routes ({shown_of(answer.routes, most)}):")
+        print_table([(each.method, each.pattern, each.handler) for each in answer.routes[:most]], "  ")
     if answer.tests:
         say(f"Test files ({shown_of(answer.tests, most)}):")
         print_table([(file,) for file in answer.tests[:most]], "  ")
+        for reason in answer.widened:
+            say(f"  ({reason})")
     elif answer.total:
-        say(f"Found no test that reaches this{' within this depth' * bool(depth)}.")
-    print_footer(answer, "dependents")
+        say("Found no test that reaches this.")
+    if diff and not answer.changes and not answer.total:
+        warn(answer.warnings)
+    else:
+        print_footer(answer, "dependents")
+
+
+def _print_changes(answer: Impact, most: int | None) -> None:
+    if answer.changes:
+        say(f"Changed ({shown_of(answer.changes, most)}):")
+        print_table([(each.change, each.id, _how(each)) for each in _telling(answer.changes)[:most]], "  ")
+    elif not any(each.is_code for each in answer.files):
+        say("Found no changed symbol, but the answer is not certain." if answer.warnings else "No symbol changed.")
+    if answer.files:
+        say(f"Changed files ({shown_of(answer.files, most)}):")
+        print_table([(each.change, each.path) for each in answer.files[:most]], "  ")
+    for title, breaks in (("Breaks", answer.breaks), ("Cannot be judged", answer.unjudged)):
+        if breaks:
+            say(f"{title} ({shown_of(breaks, most)}):")
+        for each in breaks[:most]:
+            where = f"{each.path}:{each.line}:{each.column}  {name_of(each.source)}"
+            say(f"  {where} -> {_name(each.target)}: {each.reason}  [{sureness(each.confidence)}]")
+            if each.text:
+                say(f"    | {each.text}")
+    if answer.changes and not answer.breaks:
+        is_certain = not (answer.unjudged or answer.possible_breaks or answer.warnings)
+        say(_NO_BREAK if is_certain else "No break is known, but not everything could be checked.")
+    if answer.possible_breaks:
+        say(f"{counted(answer.possible_breaks, 'more site')} may be broken; --min-confidence 0 shows them.")
 
 
 def _name(target: str) -> str:
     """A module or an external name is shown whole."""
     return target.partition("::")[2] or target
-
-
-def _verdict(answer: Impact) -> str:
-    none = "" if answer.breaks else "Found no break in the number of arguments, their keywords, or names. "
-    faint = f"{answer.possible_breaks:,} possible breaks; --min-confidence 0 shows them."
-    return (none + faint * bool(answer.possible_breaks)).strip()
 
 
 def _telling(changes: Sequence[Change]) -> list[Change]:
@@ -135,16 +148,24 @@ def _how(change: Change) -> str:
 
 def _markdown(answer: Impact, diff: bool, most: int | None) -> Iterator[str]:
     yield "## Impact\n"
-    counts = [f"changed symbols: {len(answer.changes):,}", f"**breaks: {len(answer.breaks):,}**"] * diff
-    yield ", ".join([*counts, f"dependents: {answer.total:,}", f"test files: {len(answer.tests):,}"]).capitalize() + "."
+    counts = [f"changed symbols: {len(answer.changes):,}", f"**breaks: {len(answer.breaks):,}**"] if diff else []
+    counts.append(f"dependents: {answer.total:,}")
+    if answer.routes:
+        counts.append(f"routes: {len(answer.routes):,}")
+    counts.append(f"test files: {len(answer.tests):,}")
+    yield ", ".join(counts).capitalize() + "."
     for title, breaks in (("Breaks", answer.breaks), ("Cannot be judged", answer.unjudged)):
         if breaks:
             yield f"\n### {title} ({shown_of(breaks, most)})\n"
             yield from _table(("Site", "Source", "Target", "Why", "Confidence"), [*map(_break_row, breaks[:most])])
     changes = [(each.change, _code(each.id), _code(_how(each))) for each in _telling(answer.changes)[:most]]
     near = [(str(d.distance), _code(d.id), _code(d.via), sureness(d.confidence)) for d in answer]
+    files = [(each.change, _code(each.path)) for each in answer.files[:most]]
+    routes = [(_code(each.method), _code(each.pattern), _code(each.handler or "")) for each in answer.routes[:most]]
     for title, total, header, rows in (
         ("Changed symbols", len(answer.changes), ("Change", "Symbol", "How"), changes),
+        ("Changed files", len(answer.files), ("Change", "File"), files),
+        ("Routes", len(answer.routes), ("Method", "Pattern", "Handler"), routes),
         ("Dependents", answer.total, ("Distance", "Symbol", "Through", "Confidence"), near),
         ("Test files", len(answer.tests), ("File",), [(_code(file),) for file in answer.tests[:most]]),
     ):
@@ -152,6 +173,8 @@ def _markdown(answer: Impact, diff: bool, most: int | None) -> Iterator[str]:
             yield f"\n<details><summary>{title} ({shown_of(range(total), most)})</summary>\n"
             yield from _table(header, rows)
             yield "\n</details>"
+    for reason in answer.widened:
+        yield f"\nTests: {_code(reason)}"
     unknown = {
         "possible breaks": answer.possible_breaks,
         "possible dependents": answer.possible,

@@ -11,6 +11,7 @@ from edgewise.query.change.comparison import Difference
 from edgewise.query.change.dependents import Link, Step, spread
 from edgewise.query.change.orphans import Orphans, unchecked_names
 from edgewise.query.change.records import Break, ChangedFile, Dependent, Impact
+from edgewise.query.change.routes import reached_routes
 from edgewise.query.change.selection.choosing import Changed, choose_tests
 from edgewise.query.change.withdrawals import cut_off
 from edgewise.query.denials.blindspots import caveats
@@ -140,6 +141,7 @@ def _reached(
         unresolved=len(unresolved),
         tests=choice.files,
         widened=choice.widened,
+        routes=tuple(reached_routes(reader, changed, steps, scope.min_confidence)),
     )
 
 

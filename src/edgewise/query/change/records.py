@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from edgewise.model import SURE, Answer
+from edgewise.query.routes.records import Route
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +81,7 @@ class Impact(Answer[Dependent]):
     possible_breaks: int = 0
     files: tuple[ChangedFile, ...] = ()
     widened: tuple[str, ...] = ()
+    routes: tuple[Route, ...] = ()
 
     @property
     def broken(self) -> bool:
