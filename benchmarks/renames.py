@@ -138,7 +138,7 @@ def tsc_errors(root):
 
 def places_of(root, error, names):
     """An error's line, and for each name of which it complains the next line that has it."""
-    path, line, message = error
+    path, line, _ = error
     below = (root / path).read_text().split("\n")[line - 1 : line + MOST_LINES_BELOW]
     places = {(path, line)}
     for name in names:
