@@ -21,7 +21,7 @@ from edgewise.workspace.settings import Settings, load_settings
 from edgewise.workspace.source import digest, plain_stamp, read_table
 
 _PACKAGE = Path(__file__).parents[1]
-_CORE = ("binding", "indexing", "languages", "lsp", "resolution", "store", "syntax", "workspace")
+_CORE = ("binding", "frameworks", "indexing", "languages", "lsp", "resolution", "store", "syntax", "workspace")
 _PARSERS = ("tree_sitter", "tree_sitter_language_pack", "chardet", "msgspec")
 
 
@@ -117,6 +117,7 @@ class Snapshot:
             self.goal,
             self.settings,
             self._observations,
+            [_text_digest(self.root, path) for path in self.settings.frameworks],
             [code_identity(family) for family in ("", *self.families)],
             [self.server_identity(family, spec) for family, spec in self.askings()],
             [self.project_file_digests(family) for family in self.families],
@@ -133,10 +134,11 @@ def code_identity(family: str = "") -> str:
     """A digest of the code and tables that index a family, or of the core's. A version number could stay the same."""
     if family:
         folders = [spec.folder for spec in catalog.specs().values() if spec.family == family]
-        if not (catalog.specs()[family].folder / "language.py").exists():
+        if (catalog.specs()[family].folder / "graph.scm").exists():
             folders.append(_PACKAGE / "languages" / "generic")
     else:
-        folders = [_PACKAGE / name for name in _CORE]
+        models = next(filter(Path.is_dir, (_PACKAGE / "framework_models", _PACKAGE.parents[1] / "frameworks")))
+        folders = [*(_PACKAGE / name for name in _CORE), models]
     files = sorted(entry.path for folder in folders for entry in os.scandir(folder) if entry.is_file())
     code = b"".join(Path(file).read_bytes() for file in files)
     return hashlib.sha256(code + repr(_parser_versions()).encode()).hexdigest()[:32]
@@ -151,7 +153,7 @@ def _parser_versions() -> list[object]:
 
 
 def _text_digest(root: Path, path: str) -> bytes:
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, ValueError):
         if stamp := stamp_of(os.stat(root / path)):
             return _stamped_text_digest(root, path, stamp)
     return _stamped_text_digest.__wrapped__(root, path, "")

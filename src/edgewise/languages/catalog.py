@@ -30,7 +30,7 @@ class LanguageSpec:
     Languages of one `family` can refer to each other, and share the implementation in the family's folder.
     `included` are extensions that several languages use: such a file counts only where the project has other files of
     the family, and is of another language if it starts with that one's `opening`. Where `only_with` is given, a file
-    counts only if this regular expression is found in it.
+    counts only if this regular expression is found in it; of several such languages, the first by name takes it.
     `interpreters` are the programs that a script without an extension may name in its first line.
     `project_files` are patterns for the names of files that shape the layout or the server's answers.
     `dependencies` are patterns, from the root or a project file's folder, for places that change when packages are
@@ -71,7 +71,7 @@ def specs() -> dict[str, LanguageSpec]:
 def _extensions() -> dict[str, str]:
     return {
         ending: spec.name
-        for spec in specs().values()
+        for spec in reversed(specs().values())
         for ending in (*spec.extensions, *spec.included, *spec.file_names)
     }
 
@@ -119,8 +119,9 @@ def _language_by_content(path: Path, named: str) -> str:
         data = read_bytes(path)
     except UnreadableError:
         return named
-    if pattern := specs()[named].only_with:
-        return named if re.search(pattern.encode(), data.replace(b"\0", b"")) else ""
+    if specs()[named].only_with:
+        rivals = (spec for spec in specs().values() if path.suffix.lower() in spec.extensions)
+        return next((s.name for s in rivals if re.search(s.only_with.encode(), data.replace(b"\0", b""))), "")
     head = data[:64].removeprefix(codecs.BOM_UTF8).lstrip()
     return next((s.name for s in specs().values() if s.opening and head.startswith(s.opening.encode())), named)
 

@@ -14,6 +14,7 @@ from edgewise.workspace.source import UnreadableError, read_source
 class Settings:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    frameworks: tuple[str, ...] = ()
     max_file_megabytes: float = 32
     max_nesting: float = 5000
     file_seconds: float = 60
