@@ -8,6 +8,7 @@ import threading
 import pytest
 
 import edgewise
+from edgewise.processes import Child
 from support import EDGEWISE, PYTHON, built, edges, run, run_json, write
 
 PROJECT = {
@@ -53,9 +54,9 @@ def work_of(summary):
     return summary.parsed, summary.bound, summary.asked
 
 
-def test_no_change_starts_no_process(graph, monkeypatch):
+def test_no_change_starts_no_worker_or_server(graph, monkeypatch):
     os.utime(graph.root / "shop.py")
-    monkeypatch.setattr(subprocess, "Popen", None)
+    monkeypatch.setattr(Child, "__init__", None)
     assert work_of(graph.resolve()) == work_of(graph.resolve()) == work_of(graph.index()) == (0, 0, 0)
 
 

@@ -5,7 +5,7 @@ import contextlib
 from msgspec.structs import replace
 
 from edgewise.binding.wiring import Declared, Inline, Link, Wiring
-from edgewise.indexing.rows import RowMaker
+from edgewise.indexing.rows import RowMaker, RowOptions
 from edgewise.store.cache import Cache
 from edgewise.syntax.facts import Decorator, Definition
 from support import built, write
@@ -33,7 +33,7 @@ def cache_of(root):
 
 
 def rows(cache):
-    return RowMaker(cache, {}, False).rows(cache.files()["app.py"])
+    return RowMaker(cache, RowOptions()).rows(cache.files()["app.py"])
 
 
 def test_a_wiring_adds_routes_links_handlers_and_entries(tmp_path):

@@ -53,15 +53,23 @@ class Project(Generic[LayoutT, InterfaceT]):
     def __init__(self, layout: LayoutT, paths: Iterable[str], shelf: Shelf) -> None:
         self.layout = layout
         self._paths = frozenset(paths)
-        self._folders: dict[str, list[str]] = {}
-        for path in sorted(self._paths):
-            self._folders.setdefault(path.rpartition("/")[0], []).append(path)
-        self._trees = {above for folder in self._folders for above in folders_above(f"{folder}/")}
         self._shelf = shelf
         self._interfaces: dict[str, tuple[InterfaceT, int]] = {}
         self._postings: dict[str, tuple[list[tuple[str, Any]], int]] = {}
+        self._declarations: dict[tuple[str, str], tuple[int, int]] = {}
         self._kept: dict[Hashable, tuple[Any, tuple[int, ...], int]] = {}
         self.begin_file()
+
+    @functools.cached_property
+    def _folders(self) -> dict[str, list[str]]:
+        folders: dict[str, list[str]] = {}
+        for path in sorted(self._paths):
+            folders.setdefault(path.rpartition("/")[0], []).append(path)
+        return folders
+
+    @functools.cached_property
+    def _trees(self) -> set[str]:
+        return {above for folder in self._folders for above in folders_above(f"{folder}/")}
 
     def exists(self, path: str) -> bool:
         """Whether this is an indexed file of the family."""
@@ -89,8 +97,12 @@ class Project(Generic[LayoutT, InterfaceT]):
 
         The key need not be there: its coming is a change too.
         """
-        self._lookups.add(lookup_code("declaration", f"{path}::{key}"))
-        return self.covered(path)
+        lookups = self._declarations.get((path, key))
+        if lookups is None:
+            lookups = lookup_code("declaration", f"{path}::{key}"), lookup_code("exists", path)
+            self._declarations[path, key] = lookups
+        self._lookups.update(lookups)
+        return (self._interfaces.get(path) or self._load(path))[0]
 
     def covered(self, path: str) -> InterfaceT:
         """The interface of a file, to read on in a declaration that was looked up on the way here."""
@@ -122,6 +134,7 @@ class Project(Generic[LayoutT, InterfaceT]):
         if len(self._kept) + len(self._postings) + 20 * len(self._interfaces) > _MOST_REMEMBERED:
             self._kept.clear()
             self._postings.clear()
+            self._declarations.clear()
             self._interfaces.clear()
         self._lookups: set[int] = set()
         # A result that met a cycle depends on where the cycle was entered, so it is kept for this file only.

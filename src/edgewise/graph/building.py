@@ -4,14 +4,14 @@ import dataclasses
 import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from edgewise.errors import EdgewiseError, UsageError
 from edgewise.indexing.snapshot import Goal, Snapshot
 from edgewise.indexing.updater import NoIndexError, Updater, goal_of
-from edgewise.indexing.work import summarise
+from edgewise.indexing.work import Work, summarise
 from edgewise.model import Answer, Progress, Server, Status, Summary, Symbol
 from edgewise.query.access import Access
 from edgewise.store.directory import IndexDirectory
@@ -80,14 +80,16 @@ class Building:
         try:
             for _ in edits(directory, stop):
                 try:
-                    summary = self._build(None, False, None)
+                    summary = self._summary(lambda: self._updater.follow(self._progress))
                 except EdgewiseError as error:
                     # Settings that are half typed, say, must not end the watch.
                     if published is None:
                         raise
                     yield dataclasses.replace(summary, parsed=0, bound=0, asked=0, warnings=(str(error),))
                     continue
-                if published != (published := getattr(directory.pointer(), "database", "")):
+                pointer = directory.pointer()
+                if pointer and pointer.database != published:
+                    published = pointer.database
                     yield summary
         finally:
             self._updater.keep_warm = was_warm
@@ -138,8 +140,12 @@ class Building:
         return [f"{dropped:,} of the calls in {trace} are left out, as their files have changed"] if dropped else []
 
     def _build(self, goal: Goal | None, rebuild: bool, jobs: int | None, ask: bool = True) -> Summary:
+        build = self._updater.build
+        return self._summary(lambda: build(goal, ask=ask, rebuild=rebuild, jobs=jobs, progress=self._progress))
+
+    def _summary(self, update: Callable[[], Work]) -> Summary:
         started = time.monotonic()
-        work = self._updater.build(goal, ask=ask, rebuild=rebuild, jobs=jobs, progress=self._progress)
+        work = update()
         pointer = self._updater.directory.pointer()
         if pointer is None:
             raise NoIndexError(self._updater.directory)

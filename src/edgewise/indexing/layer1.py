@@ -3,125 +3,162 @@
 import importlib
 import time
 from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from edgewise.binding.project import lookup_code
 from edgewise.binding.sites import Bound
-from edgewise.indexing.pool import WorkerPool
+from edgewise.indexing.pool import Failure, Task, WorkerPool
 from edgewise.indexing.snapshot import Snapshot, code_identity
-from edgewise.languages.catalog import family_of, implementation
+from edgewise.languages.catalog import family_of, implementation, specs
 from edgewise.lsp.session import OutOfTimeError
 from edgewise.model import Progress
-from edgewise.store.cache import Cache, Extracted, FileState, Linked, pack
+from edgewise.store.cache import Cache, kin_of
 from edgewise.store.directory import DamagedIndexError
+from edgewise.store.records import Extracted, FileState, Linked, Place, pack
 from edgewise.workspace.files import ProjectFiles, folders_above
 from edgewise.workspace.source import UnreadableError, digest, read_bytes
 
 _FILES_PER_COMMIT = 2000
+_UNBOUND = Linked(pack(Bound([])))
 
 
+@dataclass
 class Layer1:
-    def __init__(self, snapshot: Snapshot, cache: Cache, pool: WorkerPool, progress: Progress, deadline: float) -> None:
-        self.parsed = self.bound = 0
-        self._snapshot = snapshot
-        self._cache = cache
-        self._pool = pool
-        self._progress = progress
-        self._deadline = deadline
+    """`deadline` is a monotonic time.
+
+    A file whose worker was interrupted gets one more try with the next run, and any number with `retries_all`.
+    """
+
+    snapshot: Snapshot
+    cache: Cache
+    pool: WorkerPool
+    progress: Progress
+    deadline: float
+    retries_all: bool
+    parsed: int = 0
+    bound: int = 0
+
+    def __post_init__(self) -> None:
+        # By family, the lookups whose results have changed since the last commit.
+        self._changed: dict[str, set[int]] = defaultdict(set)
+        self._answered: set[str] = set()
+        self._interruptions: dict[str, int] = {}
+
+    def extract(self) -> None:
+        cache, found = self.cache, self.snapshot.listing.files
+        self._mark_for_parsing()
         self._answered = cache.answered_families()
-        # By family: the lookups whose results changed, the files that a server sees otherwise, and whether the
-        # symbols that its answers name were merged otherwise.
-        self._lookups: dict[str, set[int]] = defaultdict(set)
-        self._reshaped: dict[str, set[str]] = defaultdict(set)
-        self._remerged: set[str] = set()
-
-    def update(self) -> None:
-        self._extract()
-        self._lay_out()
-        self._bind()
-
-    def _extract(self) -> None:
-        cache, found = self._cache, self._snapshot.listing.files
-        settings = self._snapshot.settings
-        limits = settings.max_nesting, settings.file_seconds
-        recoded = {f for f in self._snapshot.families if cache.set_note(f"code {f}", code_identity(f))}
-        retry_skipped = cache.set_note("limits", limits)
-        states = cache.files()
-        for state in states.values():
-            if state.family in recoded or (retry_skipped and state.skipped):
-                cache.mark([state.path], stamp="", content=b"")
-                states[state.path] = state._replace(stamp="", content=b"")
-        tasks = [(path, found[path].language) for path in sorted(found) if not self._is_same(path, states.get(path))]
-        for path in states.keys() - found.keys():
-            self._lookups[states[path].family] |= cache.remove(states[path])
-            self._reshaped[states[path].family].add(path)
-        reads_bodies = {family for family, spec in self._snapshot.askings() if spec.reads_bodies}
-        for (path, language), facts, failure in self._pool.run("extract", tasks, Extracted, _import_database):
-            family, old = family_of(language), states.get(path)
-            facts = facts or Extracted(language, self._content(path), failure)
+        stamps = cache.stamps()
+        for path in stamps.keys() - found.keys():
+            self._remove(path)
+        doubtful = sorted(path for path, file in found.items() if not file.stamp or file.stamp != stamps.get(path))
+        tasks = [task for path in doubtful if (task := self._task(path))]
+        for (_, path, language), facts, failure in self.pool.run(tasks, Extracted, _import_database):
+            facts = facts or Extracted(language, self._content(path), failure and failure.reason)
+            family, old = family_of(language), cache.file(path)
+            if family in self._answered:
+                cache.keep_earlier(path, family)
             changed = cache.put_facts(path, family, found[path].stamp, facts, old)
-            if states:
-                self._lookups[family] |= changed
-                if not old or old.surface != facts.surface or family in reads_bodies:
-                    self._reshaped[family].add(path)
+            if stamps:
+                self._changed[family] |= changed
+            if facts.is_requalified:
+                cache.republish_users(family, path)
+            self._note(path, failure)
             self.parsed += 1
             self._advance("Parsing", self.parsed, len(tasks))
         self._commit()
+        self._lay_out()
 
-    def _is_same(self, path: str, state: FileState | None) -> bool:
-        stamp = self._snapshot.listing.files[path].stamp
-        if state is None or (stamp and stamp == state.stamp):
-            return state is not None
-        if not state.content or self._content(path) != state.content:
-            return False
-        self._cache.mark([path], stamp=stamp)
-        return True
+    def _mark_for_parsing(self) -> None:
+        """Have the files parsed again that other code made facts of, or that may get through this time."""
+        cache, settings = self.cache, self.snapshot.settings
+        recoded = {
+            family for family in self.snapshot.families if cache.set_note(f"code {family}", code_identity(family))
+        }
+        again = [state.path for state in cache.files().values() if state.family in recoded] if recoded else []
+        cache.forget_answers(again)
+        if cache.set_note("limits", (settings.max_nesting, settings.file_seconds)):
+            again += [*cache.files("skipped"), *cache.files("unbindable")]
+        for path, state in cache.files("interruptions").items():
+            if self.retries_all or state.interruptions == 1:
+                self._interruptions[path] = state.interruptions
+                again.append(path)
+        cache.mark(again, stamp="", content=b"")
+
+    def _task(self, path: str) -> Task | None:
+        """What is to be done for a file whose stamp does not show it to be the same."""
+        found, old = self.snapshot.listing.files[path], self.cache.file(path)
+        if old and old.family != family_of(found.language):
+            self._remove(path)
+            old = None
+        if old is None or not old.content:
+            return "extract", path, found.language
+        if self._content(path) != old.content:
+            return "extract" if old.skipped else "revise", path, found.language
+        self.cache.mark([path], stamp=found.stamp)
+        return None
+
+    def _remove(self, path: str) -> None:
+        if state := self.cache.file(path):
+            if state.family in self._answered:
+                self.cache.keep_earlier(path, state.family)
+            self._changed[state.family] |= self.cache.remove(state)
 
     def _content(self, path: str) -> bytes:
         try:
-            return digest(read_bytes(self._snapshot.root / path))
+            return digest(read_bytes(self.snapshot.root / path))
         except UnreadableError:
             return b""
 
     def _lay_out(self) -> None:
-        for family in self._snapshot.families:
-            files = project_of(self._snapshot, self._cache, family)
-            described = self._snapshot.project_file_digests(family)
-            if self._cache.set_note(f"project files {family}", described):
-                self._cache.outdate_answers(files.sources)
-            if not self._cache.set_note(
-                f"layout inputs {family}", digest(pack((code_identity(family), described, files.sources)))
-            ):
+        cache = self.cache
+        for family in self.snapshot.families:
+            files = project_of(self.snapshot, cache, family)
+            described = self.snapshot.project_file_digests(family)
+            if cache.set_note(f"project files {family}", described):
+                cache.outdate_answers(files.sources)
+            paths = files.sources
+            if specs()[family].options.get("layout_reads_only_folders"):
+                paths = sorted({path.rpartition("/")[0] for path in paths})
+            inputs = digest(repr((code_identity(family), described, "\0".join(paths))).encode())
+            if not cache.set_note(f"layout inputs {family}", inputs):
                 continue
             trees = {folder for path in files.sources for folder in folders_above(path)}
-            if shifted := trees.symmetric_difference(self._cache.note(f"trees {family}") or trees):
-                self._cache.mark(self._cache.lookers(family, {lookup_code("tree", f) for f in shifted}), unbound=True)
-            self._cache.set_note(f"trees {family}", sorted(trees))
-            if self._cache.set_note(f"layout {family}", implementation(family).layout(files)):
-                self._cache.mark(files.sources, unbound=True)
-                self._cache.outdate_answers(files.sources)
-        self._cache.commit()
+            if shifted := trees.symmetric_difference(cache.note(f"trees {family}") or trees):
+                cache.mark(cache.dependents(family, (lookup_code("tree", folder) for folder in shifted)), unbound=True)
+            cache.set_note(f"trees {family}", sorted(trees))
+            if cache.set_note(f"layout {family}", implementation(family).layout(files)):
+                cache.mark(files.sources, unbound=True)
+                cache.outdate_answers(files.sources)
+        self._commit()
 
-    def _bind(self) -> None:
-        cache = self._cache
-        states = cache.files()
-        tasks = sorted(((s.path, s.family) for s in states.values() if s.unbound and not s.skipped), key=lambda t: t[1])
-        for (path, family), linked, failure in self._pool.run("bind", tasks, Linked):
-            if failure and failure.startswith("cache: "):
-                raise DamagedIndexError(f"the index's {failure}")
-            cache.mark([path], unbindable=failure)
-            imports_changed, merged_changed = cache.put_binding(states[path], linked or _UNBOUND)
-            if imports_changed:
-                # A file that imports something else now may hand on other types, with not a letter of it changed.
-                self._reshaped[family].add(path)
-            if merged_changed and family in self._answered:
-                self._remerged.add(family)
+    def bind(self, on_bound: Callable[[FileState, list[Place]], None]) -> None:
+        """`on_bound` gets each file as soon as it is bound, with the places to ask a server about."""
+        cache = self.cache
+        states = {path: state for path, state in cache.files("unbound").items() if not state.skipped}
+        tasks = sorted((("bind", path, state.family) for path, state in states.items()), key=lambda task: task[2])
+        for (_, path, family), linked, failure in self.pool.run(tasks, Linked):
+            linked = linked or _UNBOUND
+            if failure or states[path].unbindable:
+                cache.mark([path], unbindable=failure and failure.reason, interruptions=0, unpublished=True)
+            self._note(path, failure)
+            cache.put_binding(states[path], linked, family in self._answered)
+            self.snapshot.consulted[family].note_imports(linked.open_imports)
+            on_bound(states[path], linked.questions)
             self.bound += 1
             self._advance("Binding", self.bound, len(tasks))
         self._commit()
 
+    def _note(self, path: str, failure: Failure | None) -> None:
+        if failure and failure.reason.startswith("cache: "):
+            raise DamagedIndexError(f"the index's {failure.reason}")
+        if failure and failure.is_interruption:
+            self.cache.mark([path], interruptions=self._interruptions.get(path, 0) + 1)
+
     def _advance(self, step: str, done: int, total: int) -> None:
-        self._progress(step, done, total)
-        is_late = time.monotonic() > self._deadline
+        self.progress(step, done, total)
+        is_late = time.monotonic() > self.deadline
         if is_late or done % _FILES_PER_COMMIT == 0:
             self._commit()
         if is_late:
@@ -129,26 +166,20 @@ class Layer1:
 
     def _commit(self) -> None:
         """Mark what the changes so far reach, in the same transaction as the changes."""
-        cache = self._cache
-        for family, changed in self._lookups.items():
-            cache.mark(cache.lookers(family, changed) if changed else (), unbound=True)
-        for family, paths in self._reshaped.items():
-            if family in self._answered:
-                cache.outdate_answers(cache.importers(family, paths) | cache.answered_from(family, paths))
-        for family in self._remerged:
-            cache.mark(cache.paths(family), unpublished=True)
-        for pending in (self._lookups, self._reshaped, self._remerged):
-            pending.clear()
-        cache.commit()
-
-
-_UNBOUND = Linked(pack(Bound([])), b"", [], {})
+        for family, changed in self._changed.items():
+            self.cache.mark(self.cache.dependents(family, changed), unbound=True)
+        self._changed.clear()
+        self.snapshot.save_consulted()
+        self.cache.commit()
 
 
 def _import_database() -> None:
     """Publishing will need it, and its import is slow."""
-    importlib.import_module("edgewise.store.database")
+    importlib.import_module("edgewise.store.drafting")
 
 
 def project_of(snapshot: Snapshot, cache: Cache, family: str) -> ProjectFiles:
-    return ProjectFiles(snapshot.root, cache.paths(family), snapshot.project_files(family))
+    seen = sorted(path for other in kin_of(family)[1:] for path in cache.paths(other))
+    return ProjectFiles(
+        snapshot.root, cache.paths(family), snapshot.project_files(family), snapshot.consulted[family], seen
+    )

@@ -1,12 +1,12 @@
 """Calls that a recorded run really made. They are kept beside the index, and hold while their files are unchanged."""
 
-from collections.abc import Mapping
+import functools
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from edgewise.store.cache import Cache, FileState
+from edgewise.store.cache import Cache
 from edgewise.store.directory import IndexDirectory, write_atomically
 from edgewise.syntax.facts import Definition
 from edgewise.workspace.source import UnreadableError, read_bytes
@@ -26,9 +26,11 @@ class Observation(Struct, frozen=True, order=True):
     target_content: str
 
 
-def observed_calls(directory: IndexDirectory, files: Mapping[str, FileState]) -> list[Observation]:
+def observed_calls(directory: IndexDirectory, cache: Cache) -> list[Observation]:
+    @functools.cache
     def is_unchanged(path: str, content: str) -> bool:
-        return path in files and files[path].content.hex() == content
+        file = cache.file(path)
+        return file is not None and not file.skipped and file.content.hex() == content
 
     return [
         call

@@ -1,6 +1,6 @@
 """One file's rows in the published tables: its binding, joined with a server's answers and what frameworks add."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -10,31 +10,46 @@ from edgewise.binding.sites import Bound, Verdict
 from edgewise.binding.wiring import Inline, Link, Wiring
 from edgewise.resolution.confidence import calibration
 from edgewise.resolution.verdicts import Ruling, Rulings
-from edgewise.store.cache import Cache, FileState
+from edgewise.store.cache import Cache
+from edgewise.store.records import FileState, Place
 from edgewise.syntax.facts import Decorator, Definition, path_of
 
 Row = tuple[Any, ...]
-Place = tuple[int, int]
+Columns = Sequence[Sequence[Any]]
 
 _NO_ARGUMENTS = None, None, None
 
 
-class RowMaker:
+class RowOptions(msgspec.Struct, frozen=True):
     """`servers` names the server of each language that has one, and `everything` says that all sites go to it."""
 
-    def __init__(self, cache: Cache, servers: Mapping[str, str], everything: bool) -> None:
+    servers: dict[str, str] = {}
+    everything: bool = False
+
+
+class RowMaker:
+    def __init__(self, cache: Cache, options: RowOptions) -> None:
         self._cache = cache
-        self._servers = servers
-        self._everything = everything
+        self._options = options
         self._rulings = Rulings(cache)
         self._qualified_names = lru_cache(1024)(self._read_qualified_names)
+
+    def columns(self, paths: Iterable[str]) -> dict[str, Columns]:
+        """The rows of some files by table, column by column. A file that is gone or skipped has none."""
+        tables: dict[str, list[Row]] = {}
+        for file in map(self._cache.file, paths):
+            for table, rows in self.rows(file).items() if file and not file.skipped else ():
+                tables.setdefault(table, []).extend(rows)
+        return {table: list(zip(*rows, strict=True)) for table, rows in tables.items() if rows}
 
     def rows(self, file: FileState) -> dict[str, list[Row]]:
         """By table."""
         path = file.path
         bound, wiring = self._cache.bound(path), self._cache.wiring(path)
-        rulings = list(self._rulings.of(file, bound.sites, self._servers.get(file.language), self._everything))
+        server = self._options.servers.get(file.language)
+        rulings = list(self._rulings.of(file, bound.sites, server, self._options.everything))
         return {
+            "file_rows": [(path, file.language, file.lines, file.content.hex(), _problem(file))],
             "symbol_rows": self._symbol_rows(file, bound, wiring, rulings),
             "edge_rows": _edge_rows(file, bound, wiring, rulings),
             "shadow_rows": [(path, *pair) for pair in bound.shadows],
@@ -53,7 +68,7 @@ class RowMaker:
             (
                 d.id,
                 d.name,
-                _qualified_name(d, bound),
+                _qualified_name(d, bound.qualifier),
                 d.kind,
                 file.language,
                 file.path,
@@ -82,14 +97,20 @@ class RowMaker:
         return self._qualified_names(path_of(target)).get(target, decorator.written)
 
     def _read_qualified_names(self, path: str) -> dict[str, str]:
-        bound = self._cache.bound(path)
-        return {definition.id: _qualified_name(definition, bound) for definition in self._cache.definitions(path)}
+        qualifier = self._cache.qualifier(path)
+        return {each.id: _qualified_name(each, qualifier) for each in self._cache.definitions(path)}
 
 
-def _qualified_name(definition: Definition, bound: Bound) -> str:
+def _problem(file: FileState) -> str | None:
+    if file.unbindable:
+        return f"its edges are missing: {file.unbindable}"
+    return f"syntax error at line {file.error_line}" if file.error_line else None
+
+
+def _qualified_name(definition: Definition, qualifier: str) -> str:
     if definition.parent:
-        return bound.qualifier + definition.qualified_name
-    return bound.qualifier.rstrip(".:/\\") or definition.name
+        return qualifier + definition.qualified_name
+    return qualifier.rstrip(".:/\\") or definition.name
 
 
 def _tests(definitions: list[Definition]) -> set[str]:

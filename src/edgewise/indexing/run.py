@@ -1,21 +1,20 @@
 """One update of an index, under the writer's lock: layer 1, layer 2, and publishing."""
 
-import contextlib
 import gc
 import sqlite3
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 
 from edgewise.errors import EdgewiseError
 from edgewise.indexing.layer1 import Layer1
 from edgewise.indexing.layer2 import Layer2
 from edgewise.indexing.pool import WorkerPool
-from edgewise.indexing.publishing import publish
+from edgewise.indexing.publishing import Publisher
 from edgewise.indexing.snapshot import Snapshot, code_identity
-from edgewise.indexing.work import Work
+from edgewise.indexing.work import Effort, Work
 from edgewise.lsp.session import OutOfTimeError
-from edgewise.model import Progress
+from edgewise.processes import usable_cores
 from edgewise.resolution.asking import Inquiry
 from edgewise.resolution.running import ServerPool
 from edgewise.store.cache import DAMAGE, Cache
@@ -23,39 +22,34 @@ from edgewise.store.directory import DamagedIndexError, IndexDirectory, Pointer
 
 _FIRST_CHECKPOINT_SECONDS = 10
 _CHECKPOINT_COST = 0.1  # the share of a long layer 2 that may go into publishing
-
-
-@dataclass
-class Effort:
-    """How a run goes about its work. `deadline` is a monotonic time, after which it stops with what it has."""
-
-    servers: ServerPool
-    workers: WorkerPool
-    jobs: int
-    progress: Progress
-    trust: bool = False
-    deadline: float = float("inf")
+_MOST_BOUND_BY_KEPT_WORKERS = 2000  # After more, workers hold too much memory to wait beside the servers.
+_SPARE_CACHE_SECONDS = 24 * 3600
 
 
 class Run:
     def __init__(
-        self, directory: IndexDirectory, snapshot: Snapshot, last: Pointer | None, effort: Effort, work: Work
+        self,
+        directory: IndexDirectory,
+        snapshot: Snapshot,
+        last: Pointer | None,
+        effort: Effort,
+        pools: tuple[WorkerPool, ServerPool],
     ) -> None:
         self._directory = directory
         self._snapshot = snapshot
         self._last = last
         self._effort = effort
-        self._work = work
+        self._workers, self._servers = pools
         self._next_checkpoint = 0.0
         self._cache: Cache
         self._layer2: Layer2
 
-    def update(self, *, ask: bool) -> None:
+    def update(self, work: Work) -> None:
         """Raises `OutOfTimeError` if layer 1 is cut short; what was done is kept for the next run."""
         try:
-            with contextlib.closing(self._open_cache()) as self._cache, _without_collection():
-                self._update_layer1()
-                self._update_layer2(ask)
+            # The workers go first: the last to close the cache folds its log into it.
+            with closing(self._open_cache()) as self._cache, closing(self._workers), _without_collection():
+                self._update(work)
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_ERROR:
                 raise DamagedIndexError(f"{self._directory.cache} is damaged: {error}") from error
@@ -64,87 +58,109 @@ class Run:
             raise DamagedIndexError(f"{self._directory.cache} is damaged: {error}") from error
         except OSError as error:
             raise EdgewiseError(f"cannot update the index in {self._directory.path}: {error.strerror}") from error
+        finally:
+            self._servers.end_run()
 
     def _open_cache(self) -> Cache:
+        """A cache that other code wrote is put aside for a day, as two releases may be taking turns."""
         directory = self._directory
         directory.remove(lambda name: (directory.path / name).is_symlink())
+        spare = directory.cache.with_name(f"{directory.cache.name}.spare")
+        if spare.exists() and time.time() > spare.stat().st_mtime + _SPARE_CACHE_SECONDS:
+            directory.remove(lambda name: name == spare.name)
+        if directory.cache.exists() and not self._is_own_cache():
+            foreign = directory.cache.replace(spare.with_suffix(".foreign"))
+            directory.remove(lambda name: name.startswith(f"{directory.cache.name}-"))
+            if spare.is_file():
+                spare.replace(directory.cache)
+            foreign.replace(spare).touch()
+            if directory.cache.exists() and not self._is_own_cache():
+                directory.cache.unlink()
         cache = Cache(directory.cache, writable=True)
-        if cache.note("code") not in (None, code_identity()):
-            cache.close()
-            directory.remove(lambda name: name.startswith(directory.cache.name))
-            cache = Cache(directory.cache, writable=True)
         cache.set_note("code", code_identity())
         return cache
 
-    def _update_layer1(self) -> None:
-        snapshot, effort = self._snapshot, self._effort
-        effort.workers.configure(snapshot.settings, effort.jobs, snapshot.families)
-        layer = Layer1(snapshot, self._cache, effort.workers, effort.progress, effort.deadline)
-        try:
-            layer.update()
-        finally:
-            effort.workers.close()
-            self._work.parsed += layer.parsed
-            self._work.bound += layer.bound
+    def _is_own_cache(self) -> bool:
+        with closing(Cache(self._directory.cache)) as cache:
+            return cache.is_empty() or cache.note("code") in (None, code_identity())
 
-    def _update_layer2(self, ask: bool) -> None:
-        snapshot, effort = self._snapshot, self._effort
-        manner = snapshot.goal.everything, effort.trust, effort.deadline
-        inquiry = Inquiry(snapshot.root, self._cache, snapshot.settings, effort.servers, *manner, self._on_answer)
-        self._layer2 = Layer2(snapshot, inquiry)
-        self._layer2.outdate()
-        finished, hurried, started = not snapshot.servers, False, time.monotonic()
+    def _update(self, work: Work) -> None:
+        snapshot, effort, cache = self._snapshot, self._effort, self._cache
+        jobs, asks = effort.jobs or usable_cores(), effort.asks and bool(snapshot.servers)
+        self._workers.configure(snapshot.settings, jobs, snapshot.families)
+        inquiry = Inquiry(snapshot.root, cache, snapshot.settings, self._servers, snapshot.goal.everything)
+        inquiry.trust, inquiry.deadline, inquiry.on_answer = effort.trust, effort.deadline, self._on_answer
+        layer1 = Layer1(snapshot, cache, self._workers, effort.progress, effort.deadline, effort.is_requested)
+        try:
+            layer1.extract()
+            self._layer2 = Layer2(snapshot, inquiry, most_servers=max(2, jobs // 2))
+            self._layer2.prepare(asks)
+            layer1.bind(self._layer2.on_bound)
+        finally:
+            work.parsed += layer1.parsed
+            work.bound += layer1.bound
+        if layer1.bound > _MOST_BOUND_BY_KEPT_WORKERS:
+            self._workers.close()
+        self._layer2.expire()
+        if asks:
+            self._ask_and_publish(inquiry, work)
+        else:
+            self._publish(is_finished=not snapshot.servers)
+
+    def _ask_and_publish(self, inquiry: Inquiry, work: Work) -> None:
+        started = time.monotonic()
         self._next_checkpoint = started + _FIRST_CHECKPOINT_SECONDS
         try:
-            if ask and snapshot.servers:
-                self._layer2.ask()
-                finished = not inquiry.disturbed
+            self._layer2.ask()
+            is_finished, gave_up = not inquiry.disturbed, False
         except OutOfTimeError:
-            finished = hurried = not inquiry.asked
+            is_finished = gave_up = not inquiry.asked
             inquiry.warnings.append("a language server takes long; `edgewise resolve` or `edgewise watch` waits for it")
         except KeyboardInterrupt:
             self._cache.commit()
             raise
         finally:
-            if not effort.servers.keep_warm:
-                effort.servers.close()
-            self._work.asked += inquiry.asked
-            self._work.layer2_seconds += time.monotonic() - started if ask and snapshot.servers else 0
-        self._publish(finished, inquiry.warnings, hurried)
+            self._servers.end_run()
+            work.asked += inquiry.asked
+            work.layer2_seconds += time.monotonic() - started
+        self._publish(is_finished, inquiry.warnings, gave_up)
 
     def _on_answer(self, step: str, done: int, total: int) -> None:
         self._effort.progress(step, done, total)
         if time.monotonic() > self._next_checkpoint and done < total:
             started = time.monotonic()
             self._layer2.discard_if_disturbed()
-            self._publish(False, [])
+            self._publish(is_finished=False)
             pause = max(_FIRST_CHECKPOINT_SECONDS, (time.monotonic() - started) / _CHECKPOINT_COST)
             self._next_checkpoint = time.monotonic() + pause
 
-    def _publish(self, finished: bool, warnings: list[str], hurried: bool = False) -> None:
+    def _publish(self, is_finished: bool, warnings: Sequence[str] = (), gave_up: bool = False) -> None:
         directory, snapshot = self._directory, self._snapshot
-        self._cache.commit()
-        name, tally = publish(directory, snapshot, self._cache, self._last)
+        shortfalls = self._layer2.shortfalls()
+        snapshot.save_consulted()
+        files, tally = Publisher(directory, snapshot, self._cache, self._workers).publish(self._last)
         pointer = Pointer(
-            database=name,
-            size=(directory.path / name).stat().st_size,
+            database=files.top.name,
+            base=files.base.name if files.base else "",
+            size=sum(path.stat().st_size for path in files.paths),
             root=str(snapshot.root),
             layer=snapshot.goal.layer,
-            snapshot=snapshot.digest if finished else "",
+            snapshot=snapshot.digest if is_finished else "",
             set_up=snapshot.set_up,
             everything=snapshot.goal.everything,
             deep=snapshot.goal.deep,
-            hurried=hurried,
-            tally=tally | {"malformed": snapshot.malformed_project_files},
+            gave_up_on_server=gave_up,
+            tally=tally,
             servers=list(snapshot.goal.servers),
             warnings=list(dict.fromkeys(warnings)),
+            shortfalls=shortfalls,
         )
         if pointer != self._last:
             directory.switch(pointer)
         self._last = pointer
 
 
-@contextlib.contextmanager
+@contextmanager
 def _without_collection() -> Iterator[None]:
     """Rows are millions of small tuples without cycles; collecting among them would take most of the time."""
     thresholds = gc.get_threshold()

@@ -5,11 +5,12 @@ import time
 from typing import TYPE_CHECKING
 
 from edgewise.errors import EdgewiseError, UsageError
+from edgewise.indexing.seeding import seed_of, sow
 from edgewise.indexing.snapshot import Goal, Snapshot
-from edgewise.indexing.work import Work
+from edgewise.indexing.work import FOREVER, Effort, Work
 from edgewise.lsp.servers import known_servers
 from edgewise.model import Progress
-from edgewise.store.directory import BusyError, DamagedIndexError, IndexDirectory, Pointer
+from edgewise.store.directory import FORMAT, BusyError, DamagedIndexError, IndexDirectory, Pointer
 from edgewise.workspace.discovery import Listing
 from edgewise.workspace.settings import load_settings
 
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from edgewise.resolution.running import ServerPool
     from edgewise.workspace.sentinel import Sentinel
 
-FOREVER = float("inf")
+__all__ = ["FOREVER", "NoIndexError", "Updater", "goal_of"]
+
 _CHECKS_BEFORE_WATCHING = 3
 
 
@@ -35,6 +37,7 @@ class Updater:
         self._servers: ServerPool | None = None
         self._workers: WorkerPool | None = None
         self._replaced_tracked = False
+        self._last_finished = ""
         self._checks = 0
         self._listing: Listing | None = None
         self._sentinel: Sentinel | None = None
@@ -46,21 +49,26 @@ class Updater:
         """Update to a goal, however long it takes. None is the goal that the index has. Only `ask` starts servers."""
         if jobs is not None and jobs < 1:
             raise UsageError(f"jobs must be 1 or more, not {jobs}")
-        return self._update(goal, ask=ask, deadline=FOREVER, rebuild=rebuild, jobs=jobs, progress=progress)
+        effort = Effort(progress or _silent, asks=ask, is_requested=True, trust=self.trust, jobs=jobs)
+        return self._update(goal, effort, rebuild=rebuild)
+
+    def follow(self, progress: Progress | None) -> Work:
+        """Update after an edit, for a watch."""
+        return self._update(None, Effort(progress or _silent, trust=self.trust))
 
     def refresh(self, *, wait: bool, progress: Progress | None = None) -> list[str]:
         """Update to the layer that the index was built to, before a query. Returns warnings for the answer."""
         try:
             pointer = self.directory.pointer()
-            if pointer is None:
+            if pointer is None and seed_of(self.directory) is None:
                 raise NoIndexError(self.directory)
-            if not (wait and pointer.hurried) and self.is_fresh(pointer):
+            if pointer and not (wait and pointer.gave_up_on_server) and self.is_fresh(pointer):
                 return []
         except DamagedIndexError:
             wait = True
         deadline = FOREVER if wait else time.monotonic() + load_settings(self.directory.root).refresh_seconds
         try:
-            return self._update(None, ask=True, deadline=deadline, progress=progress).warnings
+            return self._update(None, Effort(progress or _silent, trust=self.trust, deadline=deadline)).warnings
         except EdgewiseError as error:
             if wait:
                 raise
@@ -68,12 +76,17 @@ class Updater:
 
     def repair(self, error: DamagedIndexError, damaged: Pointer | None) -> list[str]:
         """Build the index again, unless another process has done so since `damaged` was read."""
-        return self._update(None, ask=True, deadline=FOREVER, damage=(error, damaged)).warnings
+        return self._update(None, Effort(_silent, trust=self.trust), damage=(error, damaged)).warnings
 
     def is_fresh(self, pointer: Pointer) -> bool:
         if not pointer.snapshot or not self.directory.is_whole(pointer) or self._is_foreign():
             return False
-        return self._snapshot(goal_of(pointer)).digest == pointer.snapshot
+        return self._is_made_from(pointer, self._snapshot(goal_of(pointer)))
+
+    def _is_made_from(self, pointer: Pointer, snapshot: Snapshot) -> bool:
+        """Another release has other digests. If nothing has changed since our own last run, its index is as fresh."""
+        is_known = snapshot.digest == self._last_finished and pointer.format == FORMAT
+        return bool(pointer.snapshot and snapshot.digest) and (snapshot.digest == pointer.snapshot or is_known)
 
     def listing(self, *, again: bool) -> Listing:
         """The project's files as the last check of freshness found them, or as they are now."""
@@ -113,24 +126,20 @@ class Updater:
     def _update(
         self,
         goal: Goal | None,
+        effort: Effort,
         *,
-        ask: bool,
-        deadline: float,
         rebuild: bool = False,
-        jobs: int | None = None,
-        progress: Progress | None = None,
         damage: tuple[DamagedIndexError, Pointer | None] | None = None,
     ) -> Work:
         directory, work = self.directory, Work()
-        report = progress or (lambda *_: None)
-        with directory.writing(deadline, lambda: report("Waiting for another edgewise", 0, 0)):
+        with directory.writing(effort.deadline, lambda: effort.progress("Waiting for another edgewise", 0, 0)):
             last, reason = self._last(damage)
+            if not (last or reason or rebuild or directory.cache.exists()) and (seed := seed_of(directory)):
+                sow(directory, seed)
+                last, reason = self._last(None)
             # An index whose pointer is lost was most likely built by the main job.
-            snapshot = self._snapshot(goal or (goal_of(last) if last else Goal(2 if ask else 1)))
-            is_same = last and last.snapshot and last.snapshot == snapshot.digest
-            is_same = is_same and not (last and last.hurried and ask and deadline == FOREVER)
-            # `resolve` tries a failed server again, where a query would not.
-            if last and is_same and not (reason or rebuild or (goal and (last.warnings or self.trust))):
+            snapshot = self._snapshot(goal or (goal_of(last) if last else Goal(2 if effort.asks else 1)))
+            if last and not (reason or rebuild) and self._leaves_nothing_to_do(last, snapshot, effort):
                 return work
             while True:
                 if reason or rebuild:
@@ -138,31 +147,35 @@ class Updater:
                     directory.remove(lambda name: name.startswith(directory.cache.name))
                     last, self._replaced_tracked = None, True
                 try:
-                    self._run(snapshot, last, work, ask, (jobs, report, deadline))
+                    self._run(snapshot, last, effort, work)
                     return work
                 except DamagedIndexError as error:
                     if reason:
                         raise
                     reason = str(error)
 
-    def _run(
-        self, snapshot: Snapshot, last: Pointer | None, work: Work, ask: bool, pace: tuple[int | None, Progress, float]
-    ) -> None:
+    def _leaves_nothing_to_do(self, last: Pointer, snapshot: Snapshot, effort: Effort) -> bool:
+        if last.gave_up_on_server and effort.asks and effort.deadline == FOREVER:
+            return False
+        if not effort.is_requested:
+            return self._is_made_from(last, snapshot)
+        tries_again = last.tally.get("interrupted") or (effort.asks and (last.warnings or effort.trust))
+        return bool(last.snapshot) and last.snapshot == snapshot.digest and not tries_again
+
+    def _run(self, snapshot: Snapshot, last: Pointer | None, effort: Effort, work: Work) -> None:
         from edgewise.indexing.pool import WorkerPool
-        from edgewise.indexing.run import Effort, Run
+        from edgewise.indexing.run import Run
         from edgewise.lsp.session import OutOfTimeError
-        from edgewise.processes import usable_cores
         from edgewise.resolution.running import ServerPool
 
-        jobs, progress, deadline = pace
         self._workers = self._workers or WorkerPool(self.directory.root, self.directory.cache)
         self._servers = self._servers or ServerPool()
         self._servers.keep_warm = self.keep_warm
-        effort = Effort(self._servers, self._workers, jobs or usable_cores(), progress, self.trust, deadline)
         try:
-            Run(self.directory, snapshot, last, effort, work).update(ask=ask)
+            Run(self.directory, snapshot, last, effort, (self._workers, self._servers)).update(work)
         except OutOfTimeError:
             raise BusyError("updating the index takes long; `edgewise resolve` finishes it") from None
+        self._last_finished = snapshot.digest
         if self.keep_warm:
             self._workers.stand_by()
 
@@ -184,3 +197,7 @@ class Updater:
 def goal_of(pointer: Pointer) -> Goal:
     servers = tuple(name for name in pointer.servers if isinstance(name, str) and name in known_servers())
     return Goal(pointer.layer, pointer.everything, servers, pointer.deep)
+
+
+def _silent(step: str, done: int, total: int) -> None:
+    pass

@@ -1,10 +1,27 @@
-"""What a run did, and the summary that a user gets of it."""
+"""How a run is to go about its work, what it did, and the summary that a user gets of it."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 
-from edgewise.model import Summary
+from edgewise.model import Progress, Summary
 from edgewise.store.directory import DamagedIndexError, Pointer
+
+FOREVER = float("inf")
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Only a run that `asks` starts servers. `deadline` is a monotonic time, after which it stops with what it has.
+
+    A run `is_requested` if a user has called for it, and not a query or a watch. It tries again what failed before.
+    """
+
+    progress: Progress
+    asks: bool = True
+    is_requested: bool = False
+    trust: bool = False
+    jobs: int | None = None
+    deadline: float = FOREVER
 
 
 @dataclass
@@ -46,5 +63,5 @@ def summarise(work: Work, pointer: Pointer, seconds: float) -> Summary:
         asked=work.asked,
         layer1_seconds=round(seconds - work.layer2_seconds, 3),
         layer2_seconds=round(work.layer2_seconds, 3),
-        warnings=(*work.warnings, *map(str, pointer.warnings), *pointer.gaps, *nothing),
+        warnings=(*work.warnings, *map(str, pointer.warnings), *map(str, pointer.shortfalls), *pointer.gaps, *nothing),
     )

@@ -1,4 +1,4 @@
-"""A worker process: extracts and binds files, one at a time, for the run that started it."""
+"""A worker process: extracts and binds files, and makes their rows, for the run that started it."""
 
 import gc
 import os
@@ -6,17 +6,22 @@ import re
 import signal
 import sys
 import threading
-from array import array
+from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import msgspec
 
-from edgewise.binding.project import Project
+from edgewise.binding.project import Project, lookup_code
+from edgewise.binding.sites import Site
+from edgewise.indexing.rows import Columns, RowMaker, RowOptions
 from edgewise.languages.base import Binder, Language
 from edgewise.languages.catalog import implementation
-from edgewise.store.cache import DAMAGE, MINIFIED, Cache, Extracted, Linked, pack
-from edgewise.syntax.facts import without_spans
+from edgewise.resolution.confidence import calibration
+from edgewise.resolution.questions import Scope
+from edgewise.store.cache import DAMAGE, MINIFIED, Cache
+from edgewise.store.codes import packed_codes
+from edgewise.store.records import Extracted, Linked, Place, name_of, pack, unpack
 from edgewise.workspace.source import Source, UnreadableError, digest, read_bytes
 
 _FRAMES_PER_LEVEL = 3
@@ -39,13 +44,26 @@ class _Shelf:
 
 
 class Worker:
+    """It serves one run, and the cache does not change under what it has read: facts are whole before any binding."""
+
     def __init__(self, root: Path, cache: Path) -> None:
         self._root = root
         self._cache_path = cache
-        self._family = ""
-        self._binding: tuple[Cache, Project[Any, Any], Binder[Any]]
+        self._family = self._publication = ""
+        self._binding: tuple[Project[Any, Any], Binder[Any]] | None = None
+
+    @cached_property
+    def _cache(self) -> Cache:
+        return Cache(self._cache_path)
 
     def extract(self, path: str, language: str) -> Extracted:
+        return self._extract(path, language, is_revision=False)
+
+    def revise(self, path: str, language: str) -> Extracted:
+        """Extract a file whose earlier facts are in the cache, and compare the two."""
+        return self._extract(path, language, is_revision=True)
+
+    def _extract(self, path: str, language: str, is_revision: bool) -> Extracted:
         content = b""
         try:
             raw = read_bytes(self._root / path)
@@ -57,37 +75,79 @@ class Worker:
             return Extracted(language, content, MINIFIED)
         facts = implementation(language).extract(source)
         interface = pack(facts.interface)
-        # Answers hold ids, so whatever renumbers a symbol has to outdate them.
-        ids = "\0".join(definition.id for definition in facts.definitions).encode()
-        return Extracted(
+        extracted = Extracted(
             language=facts.language or language,
             content=content,
             lines=source.line_count,
             irregular=source.irregular,
             error_line=facts.error_line,
             interface_digest=digest(interface),
-            surface=digest(ids + without_spans(source.data, facts.hidden)),
             interface=interface,
+            hidden=pack(facts.hidden),
             definitions=pack(facts.definitions),
             body=pack(facts.body),
             postings={key: msgspec.msgpack.encode(value) for key, value in facts.postings.items()},
         )
+        if is_revision:
+            extracted.changed_declarations = self._changed_declarations(path, implementation(language), interface)
+            names = {each.id: each.qualified_name for each in self._cache.definitions(path)}
+            extracted.is_requalified = any(
+                names.get(each.id, each.qualified_name) != each.qualified_name for each in facts.definitions
+            )
+        return extracted
+
+    def _changed_declarations(self, path: str, language: Language[Any, Any, Any], packed: bytes) -> list[str]:
+        old, new = self._cache.interface(path, language.interface_type), unpack(packed, language.interface_type)
+        if pack(old) == packed:
+            return []
+        before, after = language.declarations(old), language.declarations(new)
+        return [key for key in {*before, *after} if before.get(key) != after.get(key)]
 
     def bind(self, path: str, family: str) -> Linked:
-        language = implementation(family)
-        if family != self._family:
-            cache = Cache(self._cache_path)
+        cache, language = self._cache, implementation(family)
+        if family != self._family or self._binding is None:
             layout = cache.note(f"layout {family}", language.layout_type)
             project: Project[Any, Any] = Project(layout, cache.paths(family), _Shelf(cache, family, language))
-            self._binding, self._family = (cache, project, language.binder(project)), family
-        cache, project, binder = self._binding
+            self._binding, self._family = (project, language.binder(project)), family
+        project, binder = self._binding
         lookups = project.begin_file()
         with cache.reading():
             bound = binder.bind(path, cache.body(path, language.body_type))
         for evidence in {site.verdict.evidence for site in bound.sites} - language.rules.keys():
             raise LookupError(f"the evidence {evidence!r} is not among the language's rules")
         imports, bound.imports = sorted(set(bound.imports) - {path}), []
-        return Linked(pack(bound), array("I", sorted(lookups)).tobytes(), imports, bound.merged)
+        lookups.update(lookup_code("import", imported) for imported in imports)
+        lookups.update(lookup_code("name", name) for name in _names_bound_under_another(bound.sites))
+        unexplained = [site for site in bound.sites if site.kind == "import" and not site.verdict.in_project]
+        return Linked(
+            bound=pack(bound),
+            lookups=packed_codes(lookups),
+            imports=digest("\0".join(imports).encode()),
+            merged=bound.merged,
+            qualifier=bound.qualifier,
+            questions=self._questions(path, bound.sites),
+            open_imports=sorted({name for site in unexplained for name in (site.name, *site.verdict.targets)}),
+        )
+
+    @cached_property
+    def _waiting_servers(self) -> dict[str, Scope]:
+        return self._cache.note("waiting servers", dict[str, Scope]) or {}
+
+    def _questions(self, path: str, sites: list[Site]) -> list[Place]:
+        file = self._cache.file(path) if self._waiting_servers else None
+        scope = self._waiting_servers.get(file.language) if file else None
+        if file is None or scope is None:
+            return []
+        wanted = scope.wanted(sites, calibration(file.language))
+        return [site.ask_at or place for place, site in wanted.items() if not scope.spares(site)]
+
+    def rows(self, paths: str, publication: str) -> dict[str, Columns]:
+        """The rows of some files, whose paths are joined by NULs, for the publication of that name."""
+        if publication != self._publication:
+            self._binding, self._publication = None, publication
+            self._row_maker = RowMaker(self._cache, self._cache.note("row options", RowOptions))
+        with self._cache.reading():
+            return self._row_maker.columns(paths.split("\0"))
 
     def serve(self, tasks: BinaryIO, results: BinaryIO) -> None:
         """Answer each `[method, path, argument]` with `[failure, result]`, both with their length before them.
@@ -114,10 +174,16 @@ class Worker:
             results.write(len(data).to_bytes(4) + data)
             results.flush()
             # Extraction leaves cycles, which are cheapest to collect at once. Binding leaves few.
-            if method == "extract":
+            if method in ("extract", "revise"):
                 gc.collect(0)
             elif gc.get_count()[0] > _MOST_UNCOLLECTED:
                 gc.collect()
+
+
+def _names_bound_under_another(sites: list[Site]) -> set[str]:
+    """The names of the targets that their sites do not spell, as after a renaming import."""
+    bound = (site for site in sites if site.verdict.outcome == "resolved" and site.kind != "dispatch")
+    return set(map(name_of, {each for site in bound for each in site.verdict.targets if not each.endswith(site.name)}))
 
 
 def _is_minified(source: Source) -> bool:

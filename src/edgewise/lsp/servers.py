@@ -29,6 +29,7 @@ class ServerSpec:
     programs: list[str]
     default: bool = False
     second_opinion: bool = False
+    launcher: str = ""
     arguments: list[str] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)

@@ -21,6 +21,7 @@ _LANES = 8
 _FEWEST_FOR_LANES = 65  # requests in flight; with fewer, each document would have too few
 # With many requests out, a pause lets the replies gather; waking for each would double the client's work.
 _MANY, _GATHER_SECONDS = 48, 0.003
+_GLANCE_SECONDS = 0.1  # Another thread may move the deadline.
 _CAPABILITIES = {
     "general": {"positionEncodings": ["utf-32", "utf-16", "utf-8"]},
     "textDocument": {"definition": {"linkSupport": True}},
@@ -103,7 +104,9 @@ class Session:
         environment = {**os.environ, "PATH": self._variables["path"], **filled(spec.environment, self._variables)}
         for name, text in filled(spec.files, self._variables).items():
             (scratch / os.path.basename(name)).write_text(text, encoding="utf-8")
-        self._connection = Connection([str(program), *filled(spec.arguments, self._variables)], scratch, environment)
+        launcher = [sys.executable, "-P", "-m", spec.launcher] if spec.launcher else []
+        command = [*launcher, str(program), *filled(spec.arguments, self._variables)]
+        self._connection = Connection(command, scratch, environment)
 
     def start(self, seconds: float, overlays: Iterable[Document] = ()) -> None:
         """Shake hands, open the overlays for good, and wait for the server's own sign that it is ready."""
@@ -227,7 +230,7 @@ class Session:
     def _responses(self, until: float, late: str) -> list[dict[str, Any]]:
         """The next responses, with the server's own requests and notifications dealt with."""
         responses = []
-        for message in self._connection.exchange(min(until, self.deadline)):
+        for message in self._connection.exchange(min(until, self.deadline, time.monotonic() + _GLANCE_SECONDS)):
             if "method" not in message:
                 responses.append(message)
             elif "id" in message:
@@ -289,7 +292,7 @@ def _locations(result: Any) -> list[Location]:
         for item in [] if result is None else result if isinstance(result, list) else [result]:
             uri = item.get("targetUri") or item["uri"]
             start = (item.get("targetSelectionRange") or item["range"])["start"]
-            path = unquote(uri[7:]) if uri.startswith("file://") else uri
+            path = sys.intern(unquote(uri[7:])) if uri.startswith("file://") else uri
             found.append(Location(path, int(start["line"]), int(start["character"])))
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise ServerError(f"answered with something that is not a location: {str(result)[:80]}") from error

@@ -61,8 +61,8 @@ class Access:
                 raise DamagedIndexError(f"{directory.path / pointer.database} is missing")
             self.close()
             try:
-                database = directory.path / pointer.database
-                self._reader = Reader(directory.root, database, pointer, load_settings(directory.root))
+                files = directory.published(pointer)
+                self._reader = Reader(directory.root, files, pointer, load_settings(directory.root))
                 break
             except FileNotFoundError:
                 missing = pointer.database  # A writer may have replaced it just now.

@@ -12,7 +12,7 @@ import duckdb
 from edgewise.errors import UsageError
 from edgewise.model import Answer, Edge, Symbol
 from edgewise.store.database import open_for_reading, quoted
-from edgewise.store.directory import DamagedIndexError, Pointer
+from edgewise.store.directory import DamagedIndexError, Pointer, Published
 from edgewise.workspace.discovery import Listing
 from edgewise.workspace.settings import Settings
 
@@ -61,13 +61,13 @@ class Reader:
 
     listing: Callable[[], Listing]
 
-    def __init__(self, root: Path, database: Path, pointer: Pointer, settings: Settings) -> None:
+    def __init__(self, root: Path, published: Published, pointer: Pointer, settings: Settings) -> None:
         self.root = root
-        self.database = database
+        self.published = published
         self.pointer = pointer
         self.settings = settings
         self.warnings: list[str] = []
-        self.connection = open_for_reading(database, settings.sql_megabytes)
+        self.connection = open_for_reading(published, settings.sql_megabytes)
         self._lookups = 0
         self._uses: Counter[str] = Counter()
         self._loaded: dict[Table, list[Row] | None] = {}
@@ -79,7 +79,7 @@ class Reader:
         try:
             return self.connection.execute(sql, parameters).fetchall()
         except _DAMAGE as error:
-            raise DamagedIndexError(f"{self.database} is damaged: {str(error).splitlines()[0]}") from error
+            raise DamagedIndexError(f"{self.published.top} is damaged: {str(error).splitlines()[0]}") from error
 
     def lookup(self, table: Table, column: str, keys: Iterable[str]) -> list[Row]:
         """The rows that have one of the keys in a column."""

@@ -25,7 +25,7 @@ def run_sql(
     settings, most = reader.settings, checked_limit(limit)
     try:
         # A connection of its own, so nothing that the statement does can reach later answers.
-        connection = open_for_reading(reader.database, settings.sql_megabytes)
+        connection = open_for_reading(reader.published, settings.sql_megabytes)
     except FileNotFoundError:
         connection = reader.connection.cursor().execute("USE graph")
     late = threading.Event()

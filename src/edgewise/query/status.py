@@ -1,7 +1,9 @@
 """The state of an index: how fresh it is, how much is resolved, and what is missing."""
 
 from collections import Counter
+from pathlib import Path
 
+from edgewise.errors import EdgewiseError
 from edgewise.indexing.snapshot import Snapshot
 from edgewise.model import FileNote, LanguageStatus, Status
 from edgewise.query.reader import Reader
@@ -14,9 +16,10 @@ def status(reader: Reader, snapshot: Snapshot) -> Status:
     changed = () if same else _changed(reader, snapshot)
     languages = language_counts(reader, {language: spec.name for language, spec in snapshot.servers.items()})
     partial = reader.rows("SELECT path, problem FROM file_rows WHERE problem IS NOT NULL ORDER BY 1")
+    database, lacking = _whole_database(reader)
     return Status(
         root=str(reader.root),
-        database=str(reader.database),
+        database=str(database),
         layer=pointer.layer,
         fresh=same or (not changed and pointer.set_up == snapshot.set_up),
         complete=not any(language.pending for language in languages),
@@ -24,8 +27,22 @@ def status(reader: Reader, snapshot: Snapshot) -> Status:
         languages=languages,
         skipped=tuple(FileNote(*row) for row in reader.rows("SELECT path, reason FROM skipped_rows ORDER BY 1")),
         partial=tuple(FileNote(*row) for row in partial),
-        warnings=tuple(reader.warnings),
+        warnings=(*reader.warnings, *map(str, pointer.shortfalls), *lacking),
     )
+
+
+def _whole_database(reader: Reader) -> tuple[Path, list[str]]:
+    """A file that opens alone, and a warning if it cannot be of the newest graph."""
+    files = reader.published
+    if files.base is None:
+        return files.top, []
+    from edgewise.indexing.publishing import whole_database
+
+    try:
+        return whole_database(files), []
+    except (OSError, EdgewiseError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        return files.base, [f"the database that is named lacks the latest edits, as they cannot be merged in: {cause}"]
 
 
 def language_counts(reader: Reader, servers: dict[str, str]) -> tuple[LanguageStatus, ...]:

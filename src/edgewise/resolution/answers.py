@@ -1,14 +1,15 @@
 """Checks what a server's locations point at. Servers also name parameters, variables and import lines."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Container
 from functools import lru_cache
 from pathlib import Path
 
 from edgewise.binding.sites import Site
 from edgewise.languages.catalog import implementation
 from edgewise.lsp.session import Location, Session
-from edgewise.store.cache import Cache, FileState, ServerAnswer
+from edgewise.store.cache import Cache
+from edgewise.store.records import ServerAnswer
 from edgewise.syntax.facts import Definition
 from edgewise.workspace.source import UnreadableError, read_source
 
@@ -16,14 +17,14 @@ _CALLABLE = ("function", "method", "class", "type")
 
 
 class AnswerReader:
-    """`files` are the indexed files of one family. `seen` collects those that answers pointed into."""
+    """Targets lie in the indexed files of `families`. `seen` collects the files that answers pointed into."""
 
-    def __init__(self, root: Path, cache: Cache, files: Mapping[str, FileState]) -> None:
+    def __init__(self, root: Path, cache: Cache, families: Container[str]) -> None:
         self.seen: set[str] = set()
         self._root = root
         self._prefix = os.path.join(root, "")
         self._cache = cache
-        self._files = files
+        self._families = families
         self._places = lru_cache(4096)(self._read_places)
         self._on_lines = lru_cache(1024)(self._places_by_line)
         self._lines = lru_cache(1024)(self._read_lines)
@@ -69,8 +70,10 @@ class AnswerReader:
         if not absolute.startswith("/") or "\0" in absolute:
             return None
         for spelling in (absolute, os.path.realpath(absolute)):
-            if spelling.startswith(self._prefix) and spelling[len(self._prefix) :] in self._files:
-                return spelling[len(self._prefix) :]
+            is_inside = spelling.startswith(self._prefix) and spelling == spelling.encode(errors="ignore").decode()
+            file = self._cache.file(spelling.removeprefix(self._prefix)) if is_inside else None
+            if file and file.family in self._families and not file.skipped:
+                return file.path
         return None
 
     def _read_places(self, path: str) -> dict[tuple[int, int], Definition]:

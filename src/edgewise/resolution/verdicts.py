@@ -1,4 +1,4 @@
-"""Which sites go to a server, and what stands once it has answered."""
+"""What stands at a site once a server has answered."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -7,29 +7,18 @@ from itertools import compress
 from msgspec.structs import replace
 
 from edgewise.binding.sites import Site, Verdict
-from edgewise.model import SURE
 from edgewise.resolution.confidence import Calibration, Stage, calibration, measured_as
-from edgewise.store.cache import Answers, Cache, FileState, ServerAnswer
+from edgewise.resolution.questions import is_wanted
+from edgewise.store.cache import Cache
+from edgewise.store.records import Answers, FileState, ServerAnswer
 from edgewise.syntax.facts import Definition, path_of
 
-_NEVER_ASKED = frozenset({"overrides", "dispatch"})
 _ACCESSES = frozenset({"read", "write"})
 _DATA = frozenset({"field", "constant", "variable", "type"})
 
 
 Ruling = tuple[Site, Verdict, Stage, bool]
 """A site, the verdict that stands, its stage, and whether the site is pending."""
-
-
-def is_wanted(site: Site, table: Calibration, everything: bool) -> bool:
-    return site.ask and site.kind not in _NEVER_ASKED and (everything or not table.is_settled(site))
-
-
-def is_still_open(site: Site, table: Calibration, answer: ServerAnswer | None) -> bool:
-    """Whether a call is worth a second opinion: the first server had none, and layer 1 is unsure."""
-    if site.kind != "call" or answer != ServerAnswer() or not is_wanted(site, table, False):
-        return False
-    return table.confidences(site.kind, site.verdict, "unconfirmed")[0] < SURE
 
 
 class Rulings:

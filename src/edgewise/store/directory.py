@@ -1,7 +1,8 @@
 """The index folder: where it is, its one writer, and the pointer to the published database.
 
 DuckDB admits one writing process or many readers, never both. So a writer builds a new, uniquely named file and
-switches the pointer to it. It never renames over one path, as DuckDB caches open databases by path.
+switches the pointer to it. It never renames over one path, as DuckDB caches open databases by path. The file is a
+whole graph, `index-*.duckdb`, or a `delta-*.duckdb` that holds what differs from one.
 """
 
 import contextlib
@@ -14,7 +15,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, Literal, NamedTuple, get_origin
 
 from edgewise.errors import EdgewiseError
 from edgewise.workspace.source import UnreadableError, read_bytes
@@ -23,8 +24,8 @@ FORMAT = 2
 
 _FOLDER = ".edgewise"
 _POINTER = "current.json"
-_DATABASE = re.compile(r"index-[0-9a-f]{16}\.duckdb")
-_OURS = re.compile(r"index-[0-9a-f]{16}\.duckdb.*|current\.json.*|cache\.sqlite.*|observed\.json.*")
+_DATABASE = re.compile(r"(?:index|delta)-[0-9a-f]{16}\.duckdb")
+_OURS = re.compile(rf"(?:{_DATABASE.pattern}|(?:current|observed|consulted|sniffed)\.json|cache\.sqlite).*")
 _ROOT_MARKERS = (".git", ".hg", ".jj", "edgewise.toml")
 
 
@@ -36,12 +37,31 @@ class BusyError(EdgewiseError):
     """Another process is writing the index."""
 
 
+class Published(NamedTuple):
+    """The files of a published graph. `top` is a delta if there is a `base`."""
+
+    top: Path
+    base: Path | None = None
+    format: int = FORMAT
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return (self.base, self.top) if self.base else (self.top,)
+
+    @property
+    def whole(self) -> Path:
+        """Where the whole graph is, or is put when someone needs it in one file."""
+        return self.top.with_name(self.top.name.replace("delta-", "index-"))
+
+
 @dataclass(frozen=True)
 class Pointer:
     """The published index.
 
+    `database` is a delta if there is a `base`, and `size` is that of both.
     `snapshot` is a digest of all that it was made from, empty if there is work left. `set_up` leaves the sources out.
-    `hurried` says that a query gave up on a server that is slow to start, as the next would too.
+    `gave_up_on_server` says that a query did not wait for a server that is slow to start, nor would the next.
+    Every answer carries the `warnings`; only a build and `status` tell of the `shortfalls` of the servers' answers.
     `tally` holds the figures of a run's summary, so that a run with nothing to do need not open the database.
     """
 
@@ -49,14 +69,16 @@ class Pointer:
     size: int
     root: str
     layer: int
+    base: str = ""
     snapshot: str = ""
     set_up: str = ""
     everything: bool = False
     deep: bool = False
-    hurried: bool = False
+    gave_up_on_server: bool = False
     tally: dict[str, Any] = field(default_factory=dict)
     servers: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    shortfalls: list[str] = field(default_factory=list)
     format: int = FORMAT
 
     @property
@@ -74,6 +96,7 @@ class IndexDirectory:
         self.root = root
         moved = os.environ.get("EDGEWISE_INDEX_DIR")
         self.path = path or (Path(moved).expanduser().resolve() if moved else root / _FOLDER)
+        self.is_in_project = not path and not moved
         self.cache = self.path / "cache.sqlite"
         self.observations = self.path / "observed.json"
         if self.path.is_symlink():
@@ -90,34 +113,42 @@ class IndexDirectory:
                     f"the index in {self.path} has format {stored['format']}, and this edgewise reads format {FORMAT};"
                     " upgrade edgewise, or set EDGEWISE_INDEX_DIR to build another index"
                 )
+            if stored["format"] == 1:
+                stored |= {"base": "", "shortfalls": [], "gave_up_on_server": stored.pop("hurried")}
             pointer = Pointer(**stored)
             typed = all(isinstance(stored[f.name], get_origin(f.type) or f.type) for f in fields(Pointer))  # type: ignore[arg-type]
-            if not typed or not _DATABASE.fullmatch(pointer.database):
+            if not typed or not all(map(_DATABASE.fullmatch, (pointer.database, pointer.base or pointer.database))):
                 raise ValueError
         except (UnreadableError, ValueError, TypeError, KeyError, RecursionError) as error:
             raise DamagedIndexError(f"{self.path / _POINTER} is damaged") from error
         return pointer
 
+    def published(self, pointer: Pointer) -> Published:
+        base = self.path / pointer.base if pointer.base else None
+        return Published(self.path / pointer.database, base, pointer.format)
+
     def is_whole(self, pointer: Pointer) -> bool:
         try:
-            return os.lstat(self.path / pointer.database).st_size == pointer.size
+            return sum(os.lstat(path).st_size for path in self.published(pointer).paths) == pointer.size
         except OSError:
             return False
 
-    def new_database(self) -> Path:
-        return self.path / f"index-{os.urandom(8).hex()}.duckdb"
+    def new_database(self, kind: Literal["index", "delta"]) -> Path:
+        return self.path / f"{kind}-{os.urandom(8).hex()}.duckdb"
 
     def switch(self, pointer: Pointer) -> None:
         """Publish atomically, and remove the older databases. Their open readers go on undisturbed."""
         write_atomically(self.path / _POINTER, json.dumps(vars(pointer)).encode())
-        self.remove(lambda name: name.startswith("index-") and name != pointer.database)
+        files = self.published(pointer)
+        kept = {path.name for path in (*files.paths, files.whole)}
+        self.remove(lambda name: bool(_DATABASE.match(name)) and name not in kept)
 
     def remove(self, wanted: Callable[[str], bool]) -> None:
         """Remove files of ours by name. The folder may be the user's, so nothing else is touched."""
         for entry in self.path.iterdir():
             if _OURS.fullmatch(entry.name) and wanted(entry.name):
                 if entry.is_dir() and not entry.is_symlink():
-                    shutil.rmtree(entry)
+                    shutil.rmtree(entry, ignore_errors=True)
                 else:
                     entry.unlink(missing_ok=True)
 

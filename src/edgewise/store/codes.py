@@ -1,0 +1,75 @@
+"""Sets of 32-bit codes by file, and the way back from a code to its files.
+
+A row for each code and file would make a first build slow. So each commit appends one row of new entries to each of
+256 buckets, and a search reads only the buckets of its codes. Entries are never removed: what a search finds is
+checked against the file's own set.
+"""
+
+import sqlite3
+from array import array
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+
+CODE_TABLES = """
+CREATE TABLE IF NOT EXISTS codes (kind TEXT, file INT, codes BLOB, PRIMARY KEY (kind, file));
+CREATE TABLE IF NOT EXISTS buckets (kind TEXT, bucket INT, codes BLOB, files BLOB);
+CREATE INDEX IF NOT EXISTS buckets_by_number ON buckets (kind, bucket);
+"""
+
+_BUCKET_SHIFT = 24
+
+
+def packed_codes(codes: Iterable[int]) -> bytes:
+    return array("I", sorted(set(codes))).tobytes()
+
+
+class CodeIndex:
+    """One kind of codes. Files are given by their number."""
+
+    def __init__(self, database: sqlite3.Connection, kind: str) -> None:
+        self._db = database
+        self._kind = kind
+        self._new: dict[int, tuple[array[int], array[int]]] = defaultdict(lambda: (array("I"), array("I")))
+
+    def put(self, file: int, packed: bytes) -> None:
+        """Replace a file's codes with some from `packed_codes`."""
+        old, codes = self._of(file), array("I", packed)
+        if codes == old:
+            return
+        self._db.execute("INSERT OR REPLACE INTO codes VALUES (?, ?, ?)", (self._kind, file, packed))
+        new = self._new
+        for code in set(codes).difference(old) if old else codes:
+            new_codes, new_files = new[code >> _BUCKET_SHIFT]
+            new_codes.append(code)
+            new_files.append(file)
+
+    def flush(self) -> None:
+        rows = ((self._kind, bucket, codes.tobytes(), files.tobytes()) for bucket, (codes, files) in self._new.items())
+        if self._new:
+            self._db.executemany("INSERT INTO buckets VALUES (?, ?, ?, ?)", rows)
+        self._new.clear()
+
+    def holders(self, codes: Iterable[int]) -> set[int]:
+        """The files that have any of these codes."""
+        self.flush()
+        by_bucket: dict[int, set[int]] = defaultdict(set)
+        for code in codes:
+            by_bucket[code >> _BUCKET_SHIFT].add(code)
+        found: dict[int, list[int]] = defaultdict(list)
+        for bucket, wanted in by_bucket.items():
+            query = "SELECT codes, files FROM buckets WHERE kind = ? AND bucket = ?"
+            for listed, files in self._db.execute(query, (self._kind, bucket)):
+                for code, file in zip(array("I", listed), array("I", files), strict=True):
+                    if code in wanted:
+                        found[file].append(code)
+        return {file for file, claimed in found.items() if _has_any(self._of(file), claimed)}
+
+    def _of(self, file: int) -> "array[int]":
+        row = self._db.execute("SELECT codes FROM codes WHERE kind = ? AND file = ?", (self._kind, file)).fetchone()
+        return array("I", row[0] if row else b"")
+
+
+def _has_any(ordered: "array[int]", codes: list[int]) -> bool:
+    places = ((bisect_left(ordered, code), code) for code in codes)
+    return any(place < len(ordered) and ordered[place] == code for place, code in places)
