@@ -44,6 +44,7 @@ class Layer2:
         # By language, the askers that take files as they are bound.
         self._waiting: dict[str, Asker] = {}
         self._started: set[Asker] = set()
+        self._queue: list[tuple[str, Asker]] = []
 
     def _asker(self, family: str, spec: ServerSpec) -> Asker:
         snapshot, cache = self._snapshot, self._cache
@@ -107,20 +108,28 @@ class Layer2:
             Expiry(cache, family, reads_bodies).expire(paths)
         cache.commit()
 
-    def ask(self) -> None:
+    def begin(self) -> None:
+        """Find the open sites, and have the first servers start on them in the background."""
         snapshot, cache = self._snapshot, self._cache
         unasked = [file for file in cache.files("unasked").values() if not file.skipped]
-        first_opinions = []
         for family, spec in snapshot.askings():
             asker = self._askers[family, spec.name]
             served = [f.path for f in unasked if f.family == family and snapshot.servers.get(f.language) is spec]
             if not spec.second_opinion and asker.survey(served):
-                first_opinions.append((family, asker))
+                self._queue.append((family, asker))
         # One with a head start has most of its answers ready, and is done with first.
-        first_opinions.sort(key=lambda each: each[1] not in self._started)
-        for number, (family, asker) in enumerate(first_opinions):
-            for _, upcoming in first_opinions[number : number + self._most_servers]:
-                upcoming.anticipate_all()
+        self._queue.sort(key=lambda each: each[1] not in self._started)
+        self._start_next()
+
+    def _start_next(self) -> None:
+        for _, asker in self._queue[: self._most_servers]:
+            asker.anticipate_all()
+
+    def ask(self) -> None:
+        snapshot, cache = self._snapshot, self._cache
+        while self._queue:
+            self._start_next()
+            family, asker = self._queue.pop(0)
             keep_texts(snapshot.root, cache, family)
             asker.ask()
         for family, spec in snapshot.askings():

@@ -12,6 +12,7 @@ from edgewise.indexing.layer2 import Layer2
 from edgewise.indexing.pool import WorkerPool
 from edgewise.indexing.publishing import Publisher
 from edgewise.indexing.snapshot import Snapshot, code_identity
+from edgewise.indexing.wiring import rewire
 from edgewise.indexing.work import Effort, Work
 from edgewise.lsp.session import OutOfTimeError
 from edgewise.processes import usable_cores
@@ -102,6 +103,9 @@ class Run:
         if layer1.bound > _MOST_BOUND_BY_KEPT_WORKERS:
             self._workers.close()
         self._layer2.expire()
+        if asks:
+            self._layer2.begin()
+        rewire(snapshot, cache, cache.take_unwired())
         if asks:
             self._ask_and_publish(inquiry, work)
         else:
