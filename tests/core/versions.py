@@ -125,7 +125,8 @@ GO = {
     ],
     "kinds/methods.go": [f"package kinds\nfunc ({name}) Run() {{}}\n" for name in "AB"],
     "factory.go": [
-        f'package main\nimport "example.com/m/kinds"\nfunc same[T any](x T) T {{ return x }}\nvar made = same({value})\n'
+        'package main\nimport "example.com/m/kinds"\nfunc same[T any](x T) T { return x }\n'
+        f"var made = same({value})\n"
         for value in ("kinds.A{}", "kinds.B{}", "kinds.Runner(nil)")
     ],
     "main.go": [
