@@ -53,7 +53,7 @@ def _of_class(view: type, pattern: str) -> Iterator[_Row]:
 
 
 def _django(patterns: Any, prefix: str = "/") -> Iterator[_Row]:
-    from django.contrib.admindocs.views import simplify_regex  # type: ignore[import-not-found,unused-ignore]
+    from django.contrib.admindocs.views import simplify_regex  # type: ignore[import-not-found,import-untyped,unused-ignore]
 
     for each in patterns:
         spelled = str(each.pattern)

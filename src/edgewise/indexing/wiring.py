@@ -13,7 +13,7 @@ from edgewise.store.cache import Cache
 
 def rewire(snapshot: Snapshot, cache: Cache, changed: Collection[str]) -> int:
     """`changed` are the files that were parsed, bound otherwise or removed. Returns how many the models ran over."""
-    own = own_models(snapshot.root, ())
+    own = own_models(snapshot.root, snapshot.settings.frameworks)
     is_remodelled = cache.set_note("own models", own)
     if not changed and not is_remodelled:
         return 0
