@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from edgewise.accuracy.report import Accuracy, Mistake, Reliability, RunScore, Score, Tenth
+    from edgewise.accuracy.routes import RouteAccuracy
     from edgewise.errors import EdgewiseError, SymbolError, UsageError
     from edgewise.graph import Graph, open
     from edgewise.model import (
@@ -20,34 +21,46 @@ if TYPE_CHECKING:
         Symbol,
     )
     from edgewise.query.change.records import Break, Change, Dependent, Impact
+    from edgewise.query.exploring.records import Exploration, Link, Passage
     from edgewise.query.reading.matching import Match
-    from edgewise.query.reading.records import Hub, Listing, Occurrence, Overview, Package
-    from edgewise.query.usage.records import Detail, Relations, Unused
+    from edgewise.query.reading.records import Excerpt, FileText, Hub, Listing, Occurrence, Overview, Package
+    from edgewise.query.routes.records import Route
+    from edgewise.query.usage.records import Called, Detail, Doubted, Meaning, Relations, Unused
     from edgewise.version import __version__
 
 __all__ = [
     "Accuracy",
     "Answer",
     "Break",
+    "Called",
     "Change",
     "Dependent",
     "Detail",
+    "Doubted",
     "Edge",
     "EdgewiseError",
+    "Excerpt",
     "Explanation",
+    "Exploration",
     "FileNote",
+    "FileText",
     "Graph",
     "Hub",
     "Impact",
     "LanguageStatus",
+    "Link",
     "Listing",
     "Match",
+    "Meaning",
     "Mistake",
     "Occurrence",
     "Overview",
     "Package",
+    "Passage",
     "Relations",
     "Reliability",
+    "Route",
+    "RouteAccuracy",
     "Rows",
     "RunScore",
     "Score",
@@ -73,8 +86,11 @@ if not TYPE_CHECKING:
         "accuracy.report",
         "query.usage.records",
         "query.reading.records",
+        "query.exploring.records",
         "query.change.records",
+        "query.routes.records",
         "query.reading.matching",
+        "accuracy.routes",
     )
 
     def __getattr__(name: str) -> object:

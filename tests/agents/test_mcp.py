@@ -71,15 +71,23 @@ def test_the_sdk_client_lists_and_calls_the_tools(tool):
             return await client.list_tools(), await client.call_tool("relationships", arguments)
 
     listed, answer = asyncio.run(talk())
-    assert [each.name for each in listed.tools] == ["search", "read", "relationships", "impact", "overview", "match"]
+    assert [each.name for each in listed.tools] == [
+        "explore",
+        "search",
+        "read",
+        "relationships",
+        "impact",
+        "overview",
+        "match",
+    ]
     assert all(each.annotations.read_only_hint for each in listed.tools)
-    assert len(listed.model_dump_json(by_alias=True, exclude_none=True)) < 4000
+    assert len(listed.model_dump_json(by_alias=True, exclude_none=True)) < 4500
     assert "shop/cart.py: Cart.add 5\nshop/checkout.py: checkout 6" in answer.content[0].text
 
 
 def test_the_older_handshake_is_answered_in_its_own_version(tool):
     assert (tool.greeting["protocolVersion"], tool.greeting["serverInfo"]["name"]) == ("2024-11-05", "edgewise")
-    assert len(json.dumps(tool.ask("tools/list"), separators=(",", ":"))) < 4000
+    assert len(json.dumps(tool.ask("tools/list"), separators=(",", ":"))) < 4500
 
 
 def test_search_finds_symbols_and_lines(tool):
@@ -157,7 +165,7 @@ def test_impact_overview_and_match(tool):
 @pytest.mark.parametrize(
     ("name", "arguments", "message"),
     [
-        ("grep", {}, "the tools are search, read"),
+        ("grep", {}, "the tools are explore, search"),
         ("search", {}, "query is required"),
         ("search", {"name": "x"}, "the arguments are query, text"),
         ("search", {"query": "(", "text": True}, "not a regular expression"),

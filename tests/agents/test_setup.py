@@ -45,6 +45,7 @@ def test_each_client_gets_its_own_format(root):
     assert group["matcher"] == "Read|Edit|MultiEdit|Write"
     assert group["hooks"] == [{"type": "command", "command": f"{program} hook", "timeout": 10}]
     codex = tomllib.loads((root / ".codex/config.toml").read_text())
+    assert {"EDGEWISE_INDEX_DIR", "XDG_CACHE_HOME"} <= set(codex["mcp_servers"]["edgewise"].pop("env_vars"))
     assert codex == {"mcp_servers": {"edgewise": {"command": program, "args": ["mcp"]}}}
     cursor = json.loads((root / ".cursor/mcp.json").read_text())["mcpServers"]["edgewise"]
     assert cursor["args"] == ["mcp", "-C", "${workspaceFolder}"]
@@ -54,7 +55,7 @@ def test_each_client_gets_its_own_format(root):
 
 
 @pytest.mark.parametrize("files", [{}, OWN], ids=["empty", "configured"])
-@pytest.mark.parametrize("client", ["claude", "codex", "cursor"])
+@pytest.mark.parametrize("client", ["claude", "codex", "cursor", "vscode", "gemini", "opencode"])
 def test_it_merges_is_idempotent_and_is_undone_to_the_byte(root, client, files):
     before = tree(write(root, files))
     apply(root, client)

@@ -1,102 +1,160 @@
-"""Claude Code's `PostToolUse` hook. It answers from the index as it stands, and never waits for an update."""
+"""Claude Code's hooks. Those around a tool answer from the index as it stands; only `Stop` waits for an update."""
 
-import contextlib
 import json
 import os
-from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from edgewise.agents import usage
-from edgewise.agents.wording import marks, one_line
-from edgewise.languages.catalog import language_of
-from edgewise.model import LIKELY
+from edgewise.agents.turns import Turn
+from edgewise.agents.worktrees import checkouts_of
+from edgewise.errors import UsageError
+from edgewise.rendering.voice import clean, marks
 from edgewise.store.directory import IndexDirectory, find_root
-from edgewise.wording import first_of, name_of
+from edgewise.wording import counted, first_few, first_of, name_of
 
 if TYPE_CHECKING:
-    from edgewise.query.reader import Reader
-
-_HOOKS = {"Read": "read", "Edit": "edit", "MultiEdit": "edit", "Write": "edit"}
-_BUDGET = 1200
-_MOST_CALLERS = 3
-_LINES_OF_A_READ = 2000
+    from edgewise.graph import Graph
+    from edgewise.query.change.records import Break
 
 Payload = Mapping[str, Any]
+Output = dict[str, object]
+
+_TOOL_HOOKS = {"Read": "read", "Edit": "edit", "MultiEdit": "edit", "Write": "edit"}
+_OWN_TOOLS = "mcp__edgewise__"
+_BUDGET = 1200
+_MOST_CALLERS = 3
+_MOST_TESTS = 12
+_MOST_NOTES = 3
+_LINES_OF_A_READ = 2000
+
+
+def seconds_for(payload: Payload) -> int:
+    """How long a hook may take before it gives up."""
+    return 50 if payload.get("hook_event_name") == "Stop" else 5
 
 
 def respond(payload: Payload) -> str | None:
     """The hook's output for one event, or None if there is nothing to say."""
-    hook = _HOOKS.get(payload["tool_name"])
-    if hook is None or payload.get("hook_event_name", "PostToolUse") != "PostToolUse":
+    handler = _HANDLERS.get(payload.get("hook_event_name", "PostToolUse"))
+    output = handler(payload) if handler else None
+    return json.dumps(output) if output else None
+
+
+def _before_tool(payload: Payload) -> Output | None:
+    """The server stays where the session began, so each call is told where the agent is now."""
+    if not payload["tool_name"].startswith(_OWN_TOOLS) or payload["tool_input"].get("root"):
+        return None
+    root = find_root(Path(payload.get("cwd") or "."))
+    if len(checkouts_of(root)) == 1:
+        return None
+    arguments = {**payload["tool_input"], "root": str(root)}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": arguments}}
+
+
+def _after_tool(payload: Payload) -> Output | None:
+    hook = _TOOL_HOOKS.get(payload["tool_name"])
+    if hook is None:
         return None
     file = Path(os.path.realpath(Path(payload.get("cwd") or ".", payload["tool_input"]["file_path"])))
-    directory = IndexDirectory(find_root(file.parent))
-    pointer = directory.pointer()
-    # An index that came with a clone could put any words before the model.
-    if pointer is None or not language_of(file.name) or directory.is_tracked():
-        return None
-    if os.environ.get("EDGEWISE_INDEX_DIR") and pointer.root != str(directory.root):
+    directory = _index_around(file.parent)
+    if directory is None:
         return None
     path = file.relative_to(directory.root).as_posix()
+    if hook == "edit":
+        _note_edit(_turn(directory, payload), path, payload.get("tool_response"))
+    tell = _after_read if hook == "read" else _after_edit
+    text = _ask(directory, hook, lambda graph: tell(graph, path, payload))
+    return {"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": text}} if text else None
+
+
+def _at_prompt(payload: Payload) -> None:
+    if directory := _index_around(Path(payload.get("cwd") or ".")):
+        _turn(directory, payload).begin()
+
+
+def _at_stop(payload: Payload) -> Output | None:
+    directory = _index_around(Path(payload.get("cwd") or "."))
+    if directory is None:
+        return None
+    turn = _turn(directory, payload)
+    # The agent has been held back once already.
+    if payload.get("stop_hook_active"):
+        turn.begin()
+        return None
+    text = _ask(directory, "stop", lambda graph: _left_broken(*turn.finish(graph)), refresh=True)
+    return {"decision": "block", "reason": text} if text else None
+
+
+_HANDLERS: dict[str, Callable[[Payload], Output | None]] = {
+    "UserPromptSubmit": _at_prompt,
+    "PreToolUse": _before_tool,
+    "PostToolUse": _after_tool,
+    "Stop": _at_stop,
+}
+
+
+def _index_around(folder: Path) -> IndexDirectory | None:
+    """Where the index is, or where a new worktree's is to be made from that of another checkout."""
+    directory = IndexDirectory(find_root(folder))
+    pointer = directory.pointer()
+    # An index that came with a clone could put any words before the model.
+    if directory.is_tracked():
+        return None
+    if os.environ.get("EDGEWISE_INDEX_DIR"):
+        return directory if pointer and pointer.root == str(directory.root) else None
+    if pointer or IndexDirectory(checkouts_of(directory.root)[0]).pointer():
+        return directory
+    return None
+
+
+def _turn(directory: IndexDirectory, payload: Payload) -> Turn:
+    return Turn(directory, str(payload.get("session_id")))
+
+
+def _ask(directory: IndexDirectory, hook: str, tell: "Callable[[Graph], list[str]]", *, refresh: bool = False) -> str:
+    from edgewise.graph import Graph
+
     try:
-        lines = _ask(directory, lambda reader: (_after_read if hook == "read" else _after_edit)(reader, path, payload))
+        with Graph(directory.root, refresh=refresh) as graph:
+            if directory.pointer() is None:
+                graph.index()
+            text = "\n".join(map(clean, tell(graph)))
+    except UsageError:
+        return ""  # The file is not an indexed one.
     except Exception:
         usage.record(directory, "hook", hook, 0, failed=True)
         raise
-    text = "\n".join(map(one_line, lines))
     usage.record(directory, "hook", hook, len(text))
-    output = {"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": text}}
-    return json.dumps(output) if text else None
+    return text
 
 
-def _ask(directory: IndexDirectory, question: "Callable[[Reader], list[str]]") -> list[str]:
-    from edgewise.indexing.updater import Updater
-    from edgewise.query.access import Access
+def _note_edit(turn: Turn, path: str, response: object) -> None:
+    if isinstance(response, dict) and isinstance(response.get("originalFile"), str):
+        turn.note_edit(path, response["originalFile"])
+    elif isinstance(response, dict) and response.get("type") == "create":
+        turn.note_edit(path, None)
 
-    with contextlib.closing(Access(Updater(directory), False, None)) as access:
-        return access.read(question)
 
-
-def _after_read(reader: "Reader", path: str, payload: Payload) -> list[str]:
-    from edgewise.query.sources import Sources
-    from edgewise.query.usage.relations import CALLS, incoming
-
+def _after_read(graph: "Graph", path: str, payload: Payload) -> list[str]:
     first, last = _lines_read(payload)
-    entries = reader.entries("path = ? AND id != path", path)
-    # A class counts as read only with its head, and a function with any of its lines.
-    symbols = [
-        symbol
-        for symbol, start, _, traits in entries
-        if start <= last
-        and first <= (symbol.end_line if symbol.kind in ("function", "method") else symbol.line)
-        and symbol.kind not in ("field", "constant", "variable")
-        and "local" not in traits
-    ]
-    changed = Sources(reader).lines(path) is None
-    if not symbols or (changed and (first > 1 or last < max(entry.symbol.end_line for entry in entries))):
+    answer = graph.called_in(path, start=first, end=last)
+    if not answer:
         return []
-    found, ids, rows = incoming(reader, symbols, CALLS), {symbol.id for symbol in symbols}, []
-    constructors = {each.symbol.id for each in entries if "constructor" in each.traits and each.symbol.parent in ids}
-    for symbol in symbols:
-        callers: dict[str, float] = defaultdict(float)
-        for edge in found.edges[symbol.id]:
-            if edge.path != path and edge.confidence >= LIKELY:
-                callers[edge.source] = max(callers[edge.source], edge.confidence)
-        if callers and symbol.id not in constructors:
-            surest = sorted(callers, key=lambda each: -round(callers[each], 1))[:_MOST_CALLERS]
-            named = first_of((each + marks(callers[each]) for each in surest), len(callers))
-            rows.append((len(callers), f"{name_of(symbol.id)} <- {named}"))
-    if not rows:
-        return []
-    shown = _within_budget([line for _, line in sorted(rows, key=lambda row: -row[0])])
-    doubts = [f"{len(rows) - len(shown):,} more symbols have some"] * (len(rows) > len(shown))
-    faint = any(edge.confidence < LIKELY and edge.path != path for edges in found.edges.values() for edge in edges)
-    doubts += ["other calls are possible"] * bool(faint or found.unresolved or found.pending)
-    doubts += ["the file has changed since it was indexed"] * changed
-    footer = [f"({'; '.join(doubts)}; `edgewise callers SYMBOL` tells more)"] if doubts else []
-    return [f"edgewise: callers outside {path}", *shown, *footer]
+    rows = []
+    for each in answer:
+        surest = [caller + marks(confidence) for caller, confidence in each.callers.items()][:_MOST_CALLERS]
+        rows.append(f"{name_of(each.id)} <- {first_of(surest, len(each.callers))}")
+    shown = _within_budget(rows)
+    doubts = []
+    if left_out := [name_of(each.id) for each in answer[len(shown) :]]:
+        doubts.append(f"also called: {first_few(left_out)}")
+    if places := answer.possible_at + answer.unresolved_at:
+        count = answer.possible + answer.unresolved
+        doubts.append(f"other calls are possible at {first_of(places[:_MOST_CALLERS], count)}")
+    doubts += answer.warnings[:_MOST_NOTES]
+    return [f"edgewise: callers outside {path}", *shown, *_footer(doubts)]
 
 
 def _lines_read(payload: Payload) -> tuple[int, int]:
@@ -106,19 +164,45 @@ def _lines_read(payload: Payload) -> tuple[int, int]:
     return first, first + int(told.get("numLines") or given.get("limit") or _LINES_OF_A_READ) - 1
 
 
-def _after_edit(reader: "Reader", path: str, payload: Payload) -> list[str]:
-    from edgewise.agents.edits import judge_edit
-    from edgewise.agents.wording import broken
+def _after_edit(graph: "Graph", path: str, payload: Payload) -> list[str]:
+    from edgewise.agents.edits import broken_by
 
-    breaks, doubts = judge_edit(reader, path, payload["tool_input"], payload.get("tool_response"))
-    shown = _within_budget([broken(each) for each in sorted(breaks, key=lambda each: -round(each.confidence, 1))])
-    doubts = [f"{len(breaks) - len(shown):,} more"] * (len(breaks) > len(shown)) + doubts
-    if not shown and not doubts:
+    breaks, doubts = broken_by(graph, path, payload["tool_input"], payload.get("tool_response"))
+    if not breaks and not doubts:
         return []
-    footer = [f"({'; '.join(doubts)}; `edgewise impact --diff` tells more)"] if doubts else []
-    return [f"edgewise: this edit of {path} {'breaks' if shown else 'may break callers'}", *shown, *footer]
+    heading = f"edgewise: this edit of {path} {'breaks' if breaks else 'may break callers'}"
+    return [heading, *_break_lines(sorted(breaks, key=lambda each: -round(each.confidence, 1))), *_footer(doubts)]
 
 
-def _within_budget(lines: list[str]) -> list[str]:
-    size = 0
-    return [line[:_BUDGET] for number, line in enumerate(lines) if (size := size + len(line)) <= _BUDGET or not number]
+def _left_broken(breaks: "Sequence[Break]", tests: Sequence[str]) -> list[str]:
+    if not breaks:
+        return []
+    lines = [f"edgewise: this turn's edits leave {counted(len(breaks), 'break')}", *_break_lines(breaks)]
+    if tests:
+        lines.append(f"Tests to run: {first_few(tests, _MOST_TESTS)}")
+    return [*lines, "Mend them, or tell the user why they stay."]
+
+
+def _break_lines(breaks: "Sequence[Break]") -> list[str]:
+    from edgewise.rendering.breaks import broken
+
+    lines = _within_budget([broken(each) for each in breaks])
+    if rest := [f"{each.path}:{each.line}" for each in breaks[len(lines) :]]:
+        lines.append(f"and at {first_few(rest, 10)}")
+    return lines
+
+
+def _footer(doubts: Sequence[str]) -> list[str]:
+    return [f"({'; '.join(doubts)})"] if doubts else []
+
+
+def _within_budget(lines: Sequence[str]) -> list[str]:
+    """The first lines, and at least one."""
+    kept: list[str] = []
+    room = _BUDGET
+    for line in lines:
+        room -= len(line)
+        if kept and room < 0:
+            break
+        kept.append(line[:_BUDGET])
+    return kept

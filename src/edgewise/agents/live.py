@@ -1,7 +1,10 @@
 """A graph for a long-lived server: built in the background, kept fresh, and ready to answer meanwhile."""
 
+import os
+import signal
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from edgewise.errors import EdgewiseError
@@ -13,6 +16,17 @@ _FIRST_INDEX_SECONDS = 10  # how long a question waits when there is nothing to 
 _PATIENCE_SECONDS = 3  # how long the first question waits for the rest, which a small project finishes in
 _RETRY_SECONDS = 5
 _PARTING_SECONDS = 1
+
+
+def end_on_signals(stop: Callable[[], None]) -> None:
+    """A server's input is read by a thread that cannot be interrupted, so the usual way out would wait for ever."""
+
+    def end(number: int, _frame: object) -> None:
+        stop()
+        os._exit(128 + number)
+
+    signal.signal(signal.SIGTERM, end)
+    signal.signal(signal.SIGINT, end)
 
 
 class LiveGraph:
@@ -35,7 +49,8 @@ class LiveGraph:
 
     def stop(self) -> None:
         self._stop.set()
-        self._thread.join(_PARTING_SECONDS)
+        if self._thread.is_alive():
+            self._thread.join(_PARTING_SECONDS)
 
     def current(self) -> tuple[Graph, list[str]]:
         """The graph to ask, and what its answers have to add. Raises `EdgewiseError` if nothing can answer yet."""
@@ -69,7 +84,7 @@ class LiveGraph:
         self._step = f"{step}, {done:,} of {total:,}" if total else step
 
     def _keep(self) -> None:
-        with self._builder:
+        with self._builder, self._refreshing, self.standing:
             while not self._stop.is_set():
                 try:
                     self._build_and_watch()

@@ -1,6 +1,5 @@
 """Wires edgewise into an agent's configuration in the project, and takes it out again."""
 
-import contextlib
 import json
 import os
 import re
@@ -8,27 +7,22 @@ import shlex
 import shutil
 import sys
 import sysconfig
-import tomllib
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from edgewise.agents.clients import Client, HookFile, PolicyFile, ServerFile, clients, policy
+from edgewise.agents.formats import NAME, Table, edit_json, edit_toml
 from edgewise.store.directory import write_atomically
 from edgewise.workspace.source import UnreadableError, read_bytes
 
-_NAME = "edgewise"
 _BEGIN, _END = "<!-- edgewise:begin -->", "<!-- edgewise:end -->"
-_RULE_HEAD = "---\ndescription: How to find code with edgewise\nalwaysApply: true\n---\n"
-_AGENTS_IMPORT = "@AGENTS.md\n"
 _HOOK = re.compile(r"\bedgewise['\"]? (?:.* )?hook\b")
-_HOOKED_TOOLS = "Read|Edit|MultiEdit|Write"
-_HOOK_SECONDS = 10
 
-Table = MutableMapping[str, Any]
 Editor = Callable[[str], str]
 """From a file's text to the text that it should have. A missing file is empty. Raises `ValueError` to refuse."""
 
@@ -68,42 +62,37 @@ class FileEdit:
 
 def program() -> str:
     """The bare name where it works, since the configuration may be shared."""
-    if shutil.which(_NAME):
-        return _NAME
-    return (
-        os.path.abspath(sys.argv[0]) if Path(sys.argv[0]).name == _NAME else f"{sysconfig.get_path('scripts')}/{_NAME}"
-    )
+    if shutil.which(NAME):
+        return NAME
+    return os.path.abspath(sys.argv[0]) if Path(sys.argv[0]).name == NAME else f"{sysconfig.get_path('scripts')}/{NAME}"
 
 
 def plan(root: Path, client: str, *, remove: bool) -> Iterator[FileEdit]:
-    for name, editor in _editors(root, client, remove).items():
+    for name, editor in _editors(root, clients()[client], remove).items():
         yield _edit(root, name, editor)
 
 
-def _editors(root: Path, client: str, remove: bool) -> dict[str, Editor]:
-    def server(key: str, *arguments: str, **more: str) -> Callable[[Table], None]:
-        entry = None if remove else {**more, "command": program(), "args": ["mcp", *arguments]}
-        return lambda settings: _set_server(settings, key, entry)
+def _editors(root: Path, client: Client, remove: bool) -> dict[str, Editor]:
+    def chosen(names: Sequence[str]) -> list[str]:
+        existing = [name for name in names if os.path.lexists(root / name)] or [names[0]]
+        return existing if remove else existing[:1]
 
-    def policy(head: str = "") -> Editor:
-        return lambda text: _with_policy(text, head, remove)
+    editors: dict[str, Editor] = {}
+    change = partial(_remove_server if remove else _add_server, client.server)
+    for name in chosen(client.server.files):
+        in_json = partial(edit_json, change=change, comments=client.server.comments)
+        editors[name] = partial(edit_toml, change=change) if name.endswith(".toml") else in_json
+    if client.hooks:
+        hooking = partial(_remove_hooks if remove else _add_hooks, client.hooks)
+        editors[client.hooks.file] = partial(edit_json, change=hooking, comments=False)
+    for name in chosen(client.policy.files):
+        editors[name] = partial(_with_policy, head=_head(root, client.policy, name), remove=remove)
+    return editors
 
-    if client == "codex":
-        return {".codex/config.toml": _toml(server("mcp_servers")), "AGENTS.md": policy()}
-    if client == "cursor":
-        # Cursor does not promise to start a server in the project's folder.
-        return {
-            ".cursor/mcp.json": _json(server("mcpServers", "-C", "${workspaceFolder}", type="stdio")),
-            ".cursor/rules/edgewise.mdc": policy(_RULE_HEAD),
-        }
-    memories = [name for name in ("CLAUDE.md", ".claude/CLAUDE.md") if os.path.lexists(root / name)] or ["CLAUDE.md"]
-    # Claude Code reads AGENTS.md only where there is no CLAUDE.md, so a new one has to import it.
-    head = _AGENTS_IMPORT if memories == ["CLAUDE.md"] and os.path.lexists(root / "AGENTS.md") else ""
-    return {
-        ".mcp.json": _json(server("mcpServers", type="stdio")),
-        ".claude/settings.json": _json(_remove_hook if remove else _add_hook),
-        **dict.fromkeys(memories if remove else memories[:1], policy(head)),
-    }
+
+def _head(root: Path, file: PolicyFile, name: str) -> str:
+    is_hiding = file.hides and name == file.files[0] and os.path.lexists(root / file.hides)
+    return file.importing if is_hiding else file.head
 
 
 def _edit(root: Path, name: str, editor: Editor) -> FileEdit:
@@ -122,53 +111,8 @@ def _edit(root: Path, name: str, editor: Editor) -> FileEdit:
     if edited == plain:
         return FileEdit(name, file, before, before)
     if not edited and (root / name).is_symlink():
-        edited = "{}\n" if name.endswith(".json") else "\n"  # so that the link does not dangle
+        edited = "{}\n" if name.endswith((".json", ".jsonc")) else "\n"  # so that the link does not dangle
     return FileEdit(name, file, before, edited and mark + edited.replace("\n", "\r\n" if "\r\n" in before else "\n"))
-
-
-def _json(change: Callable[[Table], None]) -> Editor:
-    def editor(text: str) -> str:
-        try:
-            settings = json.loads(text.strip() or "{}", object_pairs_hook=_distinct)
-        except json.JSONDecodeError as error:
-            raise ValueError(f"it is not JSON: {error}") from error
-        if not isinstance(settings, dict):
-            raise ValueError("it does not hold a JSON object")
-        before = json.dumps(settings)
-        change(settings)
-        if json.dumps(settings) == before:
-            return text
-        indent = re.search(r"\n([ \t]+)", text)
-        return json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n" if settings else ""
-
-    return editor
-
-
-def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(table := dict(pairs)) < len(pairs):
-        raise ValueError("an object in it has a key twice, and one would be lost")
-    return table
-
-
-def _toml(change: Callable[[Table], None]) -> Editor:
-    def editor(text: str) -> str:
-        try:
-            wanted, document = tomllib.loads(text), tomlkit.parse(text)
-        except (ValueError, TOMLKitError) as error:
-            raise ValueError(f"it is not TOML: {error}") from error
-        change(wanted)
-        if wanted == tomllib.loads(text):
-            return text
-        change(document)
-        # tomlkit puts a new table among dotted keys, where it takes in those that follow.
-        own = {key: {_NAME: part[_NAME]} for key, part in wanted.items() if isinstance(part, dict) and _NAME in part}
-        for edited in (tomlkit.dumps(document), f"{text.rstrip()}\n\n{tomlkit.dumps(own)}"):
-            with contextlib.suppress(ValueError):
-                if tomllib.loads(edited) == wanted:
-                    return edited.strip() and edited.rstrip("\n") + "\n"
-        raise ValueError("it is laid out in a way that cannot be edited safely")
-
-    return editor
 
 
 def _part(settings: Table, key: str, kind: type) -> Any:
@@ -178,22 +122,30 @@ def _part(settings: Table, key: str, kind: type) -> Any:
     return settings.get(key, kind())
 
 
-def _set_server(settings: Table, key: str, entry: dict[str, Any] | None) -> None:
-    """An entry that is there already is the user's to adjust, and stays as it is."""
-    servers = _part(settings, key, dict)
-    if entry is not None and _NAME not in servers:
-        if key in settings:
-            servers[_NAME] = entry
-        else:
-            settings[key] = {_NAME: entry}
-    elif entry is None and _NAME in servers:
-        del servers[_NAME]
-        if not servers and key in settings:
-            del settings[key]
+def _add_server(server: ServerFile, settings: Table) -> None:
+    """An entry that is there already is the user's to adjust, and only gains what an earlier release did not write."""
+    servers = _part(settings, server.key, dict)
+    entry = json.loads(json.dumps(server.entry).replace('"{program}"', json.dumps(program())))
+    if NAME in servers:
+        for key in server.upgrade:
+            if key not in _part(servers, NAME, dict):
+                servers[NAME][key] = entry[key]
+    elif server.key in settings:
+        servers[NAME] = entry
+    else:
+        settings[server.key] = {NAME: entry}
 
 
-def _groups(settings: Table) -> list[Any]:
-    groups: list[Any] = _part(_part(settings, "hooks", dict), "PostToolUse", list)
+def _remove_server(server: ServerFile, settings: Table) -> None:
+    servers = _part(settings, server.key, dict)
+    if NAME in servers:
+        del servers[NAME]
+        if not servers and server.key in settings:
+            del settings[server.key]
+
+
+def _groups(settings: Table, event: str) -> list[Any]:
+    groups: list[Any] = _part(_part(settings, "hooks", dict), event, list)
     return groups
 
 
@@ -202,28 +154,33 @@ def _own_hooks(group: Any) -> list[Any]:
     return [hook for hook in hooks if isinstance(hook, dict) and _HOOK.search(str(hook.get("command")))]
 
 
-def _add_hook(settings: Table) -> None:
-    groups = _groups(settings)
-    if not any(map(_own_hooks, groups)):
-        hook = {"type": "command", "command": f"{shlex.quote(program())} hook", "timeout": _HOOK_SECONDS}
-        settings.setdefault("hooks", {})["PostToolUse"] = [*groups, {"matcher": _HOOKED_TOOLS, "hooks": [hook]}]
+def _add_hooks(hooks: HookFile, settings: Table) -> None:
+    """A further event gets the command that the user's other hooks of ours have."""
+    own = {event: [hook for group in _groups(settings, event) for hook in _own_hooks(group)] for event in hooks.events}
+    command = next((hook["command"] for found in own.values() for hook in found), f"{shlex.quote(program())} hook")
+    for event, wanted in hooks.events.items():
+        if not own[event]:
+            group = {"matcher": wanted["matcher"]} if "matcher" in wanted else {}
+            group["hooks"] = [{"type": "command", "command": command, "timeout": wanted["timeout"]}]
+            settings.setdefault("hooks", {})[event] = [*_groups(settings, event), group]
 
 
-def _remove_hook(settings: Table) -> None:
-    groups = _groups(settings)
-    for group in list(filter(_own_hooks, groups)):
-        group["hooks"] = [hook for hook in group["hooks"] if hook not in _own_hooks(group)]
-        if not group["hooks"]:
-            groups[:] = [other for other in groups if other is not group]
-        if not groups:
-            del settings["hooks"]["PostToolUse"]
-        if not settings["hooks"]:
-            del settings["hooks"]
+def _remove_hooks(hooks: HookFile, settings: Table) -> None:
+    for event in hooks.events:
+        groups = _groups(settings, event)
+        for group in list(filter(_own_hooks, groups)):
+            group["hooks"] = [hook for hook in group["hooks"] if hook not in _own_hooks(group)]
+            if not group["hooks"]:
+                groups[:] = [other for other in groups if other is not group]
+            if not groups:
+                del settings["hooks"][event]
+            if not settings["hooks"]:
+                del settings["hooks"]
 
 
 def _with_policy(text: str, head: str, remove: bool) -> str:
     """`head` starts a file that is made for the policy alone."""
-    block = f"{_BEGIN}\n{Path(__file__).with_name('policy.md').read_text('utf-8')}{_END}\n"
+    block = f"{_BEGIN}\n{policy()}{_END}\n"
     if _BEGIN not in text and _END not in text:
         above = text if text.strip() else head
         return text if remove else (f"{above.removesuffix(chr(10))}\n\n{block}" if above else block)

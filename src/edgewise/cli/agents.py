@@ -9,12 +9,13 @@ from pathlib import Path
 
 import click
 
+from edgewise.agents.clients import clients
 from edgewise.cli import options
 from edgewise.cli.output import complain, print_answer, print_table, say, warn
 from edgewise.model import Answer
 from edgewise.store.directory import IndexDirectory, find_root
 
-_LONGEST_HOOK_SECONDS = 5
+_SECONDS_FOR_INPUT = 5
 _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
 
 
@@ -48,7 +49,7 @@ def _leave(code: int) -> None:
 
 
 @click.command()
-@click.argument("client", type=click.Choice(["claude", "codex", "cursor"]))
+@click.argument("client", type=click.Choice(list(clients())))
 @click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
 @click.option("--remove", is_flag=True, help="Take out what setup put in.")
 @options.change_directory
@@ -79,8 +80,8 @@ def setup(client: str, dry_run: bool, remove: bool) -> int:
             say(f"{_DONE[edit.action]} {edit.name}")
     if not remove and program() != "edgewise":
         warn(["edgewise is not on PATH, so the configuration names its place on this machine"])
-    if not remove and client == "codex":
-        say("Codex reads this configuration once you have trusted the project.")
+    if not remove and clients()[client].note:
+        say(clients()[client].note)
     return int(failed)
 
 
@@ -96,11 +97,10 @@ def usage(reset: bool, as_json: bool) -> None:
     uses = counts.uses(directory)
 
     def for_people() -> None:
-        rows = [
-            (f"{use.kind} {use.name}", *(f"{number:,}" for number in numbers), use.since)
-            for use in uses
-            if (numbers := (use.calls, use.silent, use.errors, use.characters, use.largest))
-        ]
+        rows = []
+        for use in uses:
+            numbers = use.calls, use.silent, use.errors, use.characters, use.largest
+            rows.append((f"{use.kind} {use.name}", *(f"{number:,}" for number in numbers), use.since))
         if rows:
             print_table([("", "calls", "silent", "errors", "characters", "largest", "since"), *rows])
         if not any(use.kind == "tool" for use in uses):
@@ -114,16 +114,18 @@ def usage(reset: bool, as_json: bool) -> None:
 @click.command()
 @options.change_directory
 def hook() -> None:
-    """Answer one PostToolUse event of Claude Code, given on standard input. Always exits 0."""
+    """Answer one hook event of Claude Code, given on standard input. Always exits 0."""
     if sys.stdin.isatty():
         complain("hook reads an event from Claude Code; `edgewise setup claude` installs it")
         return
     signal.signal(signal.SIGALRM, _give_up)
-    signal.alarm(_LONGEST_HOOK_SECONDS)
+    signal.alarm(_SECONDS_FOR_INPUT)
     try:
-        from edgewise.agents.hooks import respond
+        from edgewise.agents.hooks import respond, seconds_for
 
-        if output := respond(json.loads(sys.stdin.buffer.read())):
+        payload = json.loads(sys.stdin.buffer.read())
+        signal.alarm(seconds_for(payload))
+        if output := respond(payload):
             print(output)
     except Exception as error:
         if os.environ.get("EDGEWISE_DEBUG"):

@@ -11,17 +11,18 @@ import threading
 import click
 
 from edgewise.cli.options import change_directory
-from edgewise.cli.output import clean, complain
+from edgewise.cli.output import complain
 from edgewise.errors import EdgewiseError, SymbolError, UsageError
+from edgewise.rendering.voice import clean
 from edgewise.version import __version__
 
 # Each module of this package defines commands under their own names, and is imported only when one is used.
 _MODULES = {
     "building": ("index", "resolve", "status"),
-    "relations": ("callers", "callees", "references", "implementations"),
+    "relations": ("callers", "callees", "references", "implementations", "path"),
     "reading": ("find", "outline", "show"),
     "impact": ("impact",),
-    "analysis": ("path", "overview", "unused"),
+    "analysis": ("explore", "overview", "unused"),
     "matching": ("match",),
     "sql": ("sql",),
     "exporting": ("export",),
@@ -73,7 +74,8 @@ def main() -> None:
         complain(str(error))
         choices = error.choices if isinstance(error, SymbolError) else ()
         lines = [clean(choice) for choice in choices[:_MOST_CHOICES]]
-        lines += [f"and {len(choices) - len(lines)} more"] if len(choices) > len(lines) else []
+        if len(choices) > len(lines):
+            lines.append(f"and {len(choices) - len(lines)} more")
         sys.stderr.writelines(f"  {line}\n" for line in lines)
         code = 2 if isinstance(error, UsageError) else 1
     if threading.active_count() > 1:

@@ -5,12 +5,12 @@ from typing import Any
 import click
 
 from edgewise.cli import options
-from edgewise.cli.output import print_answer, print_footer, say
+from edgewise.cli.output import print_answer, print_footer, print_lines
 from edgewise.cli.reading import from_here
 from edgewise.model import Answer
 from edgewise.query.reading.matching import Match
-
-_WIDEST = 200
+from edgewise.rendering.symbols import match_lines
+from edgewise.rendering.voice import PERSON
 
 
 @click.command()
@@ -34,7 +34,5 @@ def match(pattern: str, as_json: bool, **keywords: Any) -> None:
 
 
 def _print(matches: Answer[Match]) -> None:
-    for each in matches:
-        text = " ".join(each.text.split())
-        say(f"{each.path}:{each.line}:{each.column}  {text[:_WIDEST]}{'...' if len(text) > _WIDEST else ''}")
+    print_lines(match_lines(matches, PERSON))
     print_footer(matches, "matches")

@@ -2,23 +2,26 @@
 
 import dataclasses
 import json
-import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from edgewise.model import LIKELY, SURE, Answer, Edge
-
-_CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def clean(text: str) -> str:
-    """One line with its control characters spelled out."""
-    return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+from edgewise.model import Answer
+from edgewise.rendering.doubts import doubts
+from edgewise.rendering.voice import PERSON, table
+from edgewise.rendering.voice import clean as clean
+from edgewise.rendering.voice import grade as grade
+from edgewise.rendering.voice import sureness as sureness
+from edgewise.rendering.voice import target_of as target_of
 
 
 def say(line: str = "") -> None:
     print(clean(line))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(line)
 
 
 def complain(message: str) -> None:
@@ -49,42 +52,12 @@ def _plain(value: Any) -> Any:
 
 
 def print_table(rows: Sequence[Sequence[object]], indent: str = "") -> None:
-    cells = [[clean(str(cell)) for cell in row] for row in rows]
-    widths = [min(60, max(map(len, column))) for column in zip(*cells, strict=True)]
-    for row in cells:
-        print(indent + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    print_lines(table(rows, indent))
 
 
-def grade(edge: Edge) -> str:
-    """How sure an edge is, and why: `sure 0.99 import`."""
-    if edge.outcome == "unresolved":
-        return f"unresolved {edge.evidence}{' pending' if edge.pending else ''}"
-    return f"{sureness(edge.confidence)} {edge.evidence}{' pending' if edge.pending else ''}"
-
-
-def sureness(confidence: float) -> str:
-    word = "sure" if confidence >= SURE else "likely" if confidence >= LIKELY else "possible"
-    # Rounded down: 0.996 is not certainty.
-    return f"{word} {int(confidence * 100 + 1e-6) / 100:.2f}"
-
-
-def target_of(edge: Edge) -> str:
-    if edge.outcome == "external":
-        return f"{edge.target or edge.name} (external)"
-    return edge.target or f"{edge.name} (unknown)"
-
-
-def print_footer(answer: Answer[Any], noun: str, subject: str = "") -> None:
-    """Say what the answer leaves out. `noun` is a plural."""
+def print_footer(answer: Answer[Any], noun: str, sought: str = "") -> None:
+    """Say what the answer leaves out. `noun` is a plural, and `sought` what an empty answer denies, if that is more."""
     if len(answer) < answer.total:
         say(f"{len(answer):,} of {answer.total:,} {noun}; --limit 0 shows all.")
-    elif not answer.total:
-        doubtful = answer.possible or answer.unresolved or answer.warnings
-        what = f"{noun} of {subject}" if subject else noun
-        say(f"Found no {what}, but the answer is not certain." if doubtful else f"No {what}.")
-    if answer.possible:
-        say(f"{answer.possible:,} more possible; --min-confidence 0 shows them.")
-    if answer.unresolved:
-        hint = "" if noun == "path" else "; --min-confidence 0 names them"
-        say(f"Unresolved sites that may belong here: {answer.unresolved:,}{hint}.")
+    print_lines(doubts(answer, sought or noun, PERSON))
     warn(answer.warnings)

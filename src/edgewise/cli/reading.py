@@ -1,18 +1,17 @@
 """`find`, `outline` and `show`."""
 
 import os
-from itertools import groupby
 from typing import Any
 
 import click
 
 from edgewise.cli import options
-from edgewise.cli.output import print_answer, print_footer, print_table, say, warn
+from edgewise.cli.output import print_answer, print_footer, print_lines, say, warn
 from edgewise.model import Answer, Symbol
 from edgewise.query.reading.records import Listing, Occurrence
-from edgewise.wording import first_of, name_of
-
-_MOST_OF_A_SUMMARY = 100
+from edgewise.rendering.doubts import beside_source
+from edgewise.rendering.symbols import found_lines, listing_head, neighbour_lines, occurrence_lines, outline_lines
+from edgewise.rendering.voice import PERSON
 
 
 def filters(command: options.F) -> options.F:
@@ -32,7 +31,7 @@ def from_here(_context: click.Context, _option: click.Parameter, path: str | Non
 
 @click.command()
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
-@click.option("--text", is_flag=True, help="Search the source for a regular expression.")
+@click.option("--text", is_flag=True, help="Search all text files for a regular expression.")
 @filters
 @options.limit(30)
 @options.no_refresh
@@ -50,15 +49,12 @@ def find(words: tuple[str, ...], text: bool, no_refresh: bool, as_json: bool, **
 
 
 def _print_found(symbols: Answer[Symbol]) -> None:
-    print_table([(f"{each.path}:{each.line}", each.kind, _name(each), _summary(each)) for each in symbols])
+    print_lines(found_lines(symbols, PERSON))
     print_footer(symbols, "symbols")
 
 
 def _print_occurrences(lines: Answer[Occurrence]) -> None:
-    for symbol, group in groupby(lines, key=lambda each: each.symbol):
-        say(symbol)
-        for each in group:
-            say(f"{each.line:>6}  {each.text}")
+    print_lines(occurrence_lines(lines, PERSON))
     print_footer(lines, "matches")
 
 
@@ -74,13 +70,7 @@ def outline(file: str, limit: int, no_refresh: bool, as_json: bool) -> None:
         symbols = graph.outline(options.from_here(file), limit=limit)
 
     def for_people() -> None:
-        depths: dict[str | None, int] = {}
-        rows = []
-        for symbol in symbols:
-            depth = depths[symbol.id] = depths.get(symbol.parent, -1) + 1
-            span = f"{symbol.line}-{symbol.end_line}" if symbol.end_line > symbol.line else symbol.line
-            rows.append((span, "  " * depth + (symbol.signature or f"{symbol.kind} {symbol.name}")))
-        print_table(rows)
+        print_lines(outline_lines(symbols, PERSON))
         print_footer(symbols, "symbols")
 
     print_answer(symbols, as_json, for_people)
@@ -93,7 +83,7 @@ def outline(file: str, limit: int, no_refresh: bool, as_json: bool) -> None:
 @options.as_json
 @options.change_directory
 def show(symbols: tuple[str, ...], limit: int, no_refresh: bool, as_json: bool) -> None:
-    """A symbol's source, with its bases, overrides, callers and callees."""
+    """A symbol's source, with its bases, overrides, callers and callees, or its readers and writers."""
     with options.open_graph(no_refresh=no_refresh) as graph:
         listings = graph.show(*map(options.from_here, symbols), lines=limit)
 
@@ -102,48 +92,17 @@ def show(symbols: tuple[str, ...], limit: int, no_refresh: bool, as_json: bool) 
             if number:
                 say()
             _print_listing(listing)
-        if listings.possible or listings.unresolved:
-            doubts = (
-                f"{listings.possible:,} possible callers, {listings.unresolved:,} unresolved sites of the same name"
-            )
-            say(f"Not listed: {doubts}; see `edgewise callers --min-confidence 0`.")
+        print_lines(beside_source(listings))
         warn(listings.warnings)
 
     print_answer(listings, as_json, for_people)
 
 
 def _print_listing(listing: Listing) -> None:
-    symbol = listing.symbol
-    say(f"{symbol.id}  {symbol.kind}, lines {listing.start_line}-{symbol.end_line}")
     lines = listing.source.split("\n") if listing.source is not None else []
-    # In most languages the docs stand above the symbol's own lines.
-    if symbol.doc and symbol.doc.partition("\n")[0].strip() not in (listing.source or ""):
-        for line in symbol.doc.split("\n"):
-            say(f"{'':>6}  {line}".rstrip())
-    for number, line in enumerate(lines, listing.start_line):
-        say(f"{number:>6}  {line}".rstrip())
-    if lines and len(lines) < (total := symbol.end_line - listing.start_line + 1):
+    print_lines(listing_head(listing, PERSON))
+    print_lines(PERSON.numbered(number, line) for number, line in enumerate(lines, listing.start_line))
+    total = listing.symbol.end_line - listing.start_line + 1
+    if 0 < len(lines) < total:
         say(f"{len(lines):,} of {total:,} lines; --limit 0 shows all.")
-    is_method = symbol.kind in ("method", "function")
-    titles = {
-        "bases": "Overrides" if is_method else "Bases",
-        "derived": "Overridden by" if is_method else "Subtypes",
-        "callers": "Callers",
-        "callees": "Callees",
-    }
-    for field, title in titles.items():
-        if ids := getattr(listing, field):
-            names = [name_of(each) if each.startswith(f"{symbol.path}::") else each for each in ids]
-            names = [
-                name + " (likely)" * (each in listing.unsure[field]) for name, each in zip(names, ids, strict=True)
-            ]
-            say(f"{title}: {first_of(names, listing.totals[field])}")
-
-
-def _name(symbol: Symbol) -> str:
-    return symbol.qualified_name if symbol.kind == "module" else name_of(symbol.id)
-
-
-def _summary(symbol: Symbol) -> str:
-    text = " ".join((symbol.doc or "").partition("\n\n")[0].split()) or symbol.signature or ""
-    return text if len(text) <= _MOST_OF_A_SUMMARY else text[: _MOST_OF_A_SUMMARY - 3] + "..."
+    print_lines(neighbour_lines(listing))

@@ -1,17 +1,25 @@
 """The answer to each request of an editor."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from lsprotocol import types
 
-from edgewise.agents.wording import marks
 from edgewise.editor.documents import Documents
+from edgewise.errors import UsageError
 from edgewise.graph import Graph
-from edgewise.model import LIKELY, Answer, Edge, Symbol
-from edgewise.query.reader import among
-from edgewise.store.database import quoted
+from edgewise.model import LIKELY, Edge, Symbol
+from edgewise.query.usage.records import Relations
+from edgewise.rendering.doubts import beside_source
+from edgewise.rendering.voice import marks
+
+Cursor = (
+    types.DefinitionParams
+    | types.ReferenceParams
+    | types.ImplementationParams
+    | types.DocumentHighlightParams
+    | types.CallHierarchyPrepareParams
+)
 
 _MOST_SYMBOLS = 200
 _KINDS = {
@@ -25,6 +33,7 @@ _KINDS = {
     "constant": types.SymbolKind.Constant,
     "variable": types.SymbolKind.Variable,
 }
+_ACCESS = {"read": types.DocumentHighlightKind.Read, "write": types.DocumentHighlightKind.Write}
 
 
 class Navigation:
@@ -38,25 +47,42 @@ class Navigation:
     def definition(self, at: types.DefinitionParams) -> list[types.Location]:
         return [self._name(symbol) for symbol in self._meant(at)]
 
-    def references(self, at: types.ReferenceParams) -> list[types.Location]:
+    def references(self, at: types.ReferenceParams, kinds: Sequence[str] = ()) -> list[types.Location]:
         symbols = self._meant(at)
-        edges = [edge for each in symbols for edge in self._told(self._graph.references(each.id), "references")]
+        edges = [edge for each in symbols for edge in self._told(self._graph.references(each.id, kind=kinds))]
         declarations = [self._name(symbol) for symbol in symbols if at.context.include_declaration]
         return declarations + self._sites(edges)
 
+    def highlights(self, at: types.DocumentHighlightParams) -> list[types.DocumentHighlight]:
+        """The uses in one file, with the reads and the writes told apart. An editor asks at each move of the cursor."""
+        path = self._documents.path_of(at.text_document.uri)
+        kinds = {}
+        for symbol in self._meant(at):
+            if symbol.path == path:
+                kinds[symbol.line, symbol.column, symbol.name] = types.DocumentHighlightKind.Text
+            # The edges of a site come in the order of their kinds, so a write has the last word.
+            for edge in self._graph.references(symbol.id):
+                if edge.path == path:
+                    kinds[edge.line, edge.column, edge.name] = _ACCESS.get(edge.kind, types.DocumentHighlightKind.Text)
+        self.doubts.clear()
+        return [
+            types.DocumentHighlight(self._documents.location(path or "", *site).range, kind)
+            for site, kind in sorted(kinds.items())
+        ]
+
     def implementation(self, at: types.ImplementationParams) -> list[types.Location]:
-        answers = [self._told(self._graph.implementations(each.id), "implementations") for each in self._meant(at)]
-        return [self._name(each) for each in self._symbols(among("id", (e.source for found in answers for e in found)))]
+        answers = [self._told(self._graph.implementations(each.id)) for each in self._meant(at)]
+        return [self._name(each) for each in self._graph.symbols(edge.source for found in answers for edge in found)]
 
     def prepare_call_hierarchy(self, at: types.CallHierarchyPrepareParams) -> list[types.CallHierarchyItem] | None:
         return [self._item(symbol, 1) for symbol in self._meant(at)] or None
 
     def incoming_calls(self, of: types.CallHierarchyIncomingCallsParams) -> list[types.CallHierarchyIncomingCall]:
-        edges = self._told(self._graph.callers(str(of.item.data)), "callers")
+        edges = self._told(self._graph.callers(str(of.item.data)))
         return [types.CallHierarchyIncomingCall(*each) for each in self._calls((edge.source, edge) for edge in edges)]
 
     def outgoing_calls(self, of: types.CallHierarchyOutgoingCallsParams) -> list[types.CallHierarchyOutgoingCall]:
-        edges = self._told(self._graph.callees(str(of.item.data)), "callees")
+        edges = self._told(self._graph.callees(str(of.item.data)))
         calls = self._calls((edge.target, edge) for edge in edges if edge.target and edge.target_path)
         return [types.CallHierarchyOutgoingCall(*each) for each in calls]
 
@@ -64,7 +90,7 @@ class Navigation:
         if wanted.query.strip() and wanted.query.isprintable():
             symbols = list(self._graph.find(wanted.query, limit=_MOST_SYMBOLS))
         else:
-            symbols = self._symbols("kind != 'module'", _MOST_SYMBOLS)
+            symbols = list(self._graph.symbols(limit=_MOST_SYMBOLS))
         return [
             types.SymbolInformation(
                 location=self._name(each), name=each.name, kind=_kind(each), container_name=each.parent
@@ -72,37 +98,26 @@ class Navigation:
             for each in symbols
         ]
 
-    def _meant(self, at: Any) -> list[Symbol]:
+    def _meant(self, at: Cursor) -> list[Symbol]:
         """The symbols that are defined or named under the cursor."""
         path = self._documents.path_of(at.text_document.uri)
-        if path is None or (place := self._documents.place(path, at.position)) is None:
+        place = self._documents.place(path, at.position) if path else None
+        if place is None:
             return []
-        line, column = place
-        here = f"""path = {quoted(path)} AND line = {line} AND {column} BETWEEN "column" AND "column" + length(name)"""
-        rows = self._graph.sql(
-            f"""SELECT id, 1.0, "column", 'definition' FROM symbols WHERE {here} AND kind != 'module' UNION ALL
-            SELECT target, confidence, "column", kind FROM edges
-            WHERE {here} AND target_path IS NOT NULL AND kind != 'dispatch'"""
-        )
-        self.warnings += rows.warnings
-        found: list[Any] = list(rows)
-        found = [row for row in found if row[2] == max(each[2] for each in found)]
-        # An `overrides` edge stands at a method's own name, and there the method is meant.
-        found = [row for row in found if row[3] == "definition"] or found
-        likely = [row for row in found if row[1] >= LIKELY]
+        try:
+            found = self._graph.at(f"{self._graph.root}/{path}:{place[0]}:{place[1]}")
+        except UsageError:
+            return []  # The file is not an indexed one.
+        self.warnings += found.warnings
+        likely = [each for each in found if each.confidence >= LIKELY]
         if found and not likely:
             self.doubts.append("the target is not known; these are candidates by name")
-        return self._symbols(among("id", (row[0] for row in likely or found))) if found else []
+        return [each.symbol for each in likely or found]
 
-    def _symbols(self, condition: str, limit: int | None = None) -> list[Symbol]:
-        query = f"SELECT * FROM symbols WHERE {condition} ORDER BY path, line{f' LIMIT {limit}' * bool(limit)}"
-        rows: Iterable[Any] = self._graph.sql(query)
-        return [Symbol(*row) for row in rows]
-
-    def _told(self, answer: Answer[Edge], noun: str) -> Answer[Edge]:
-        self.warnings += answer.warnings
-        if answer.possible or answer.unresolved:
-            self.doubts.append(f"{noun} not listed: {answer.possible:,} possible, {answer.unresolved:,} unresolved")
+    def _told(self, answer: Relations) -> Relations:
+        self.doubts += beside_source(answer)
+        # The caveat of a denial is repeated each time.
+        (self.warnings if answer else self.doubts).extend(answer.warnings)
         return answer
 
     def _name(self, symbol: Symbol) -> types.Location:
@@ -118,8 +133,7 @@ class Navigation:
             by_end[end].append(edge)
         return [
             (self._item(symbol, max(edge.confidence for edge in own)), [site.range for site in self._sites(own)])
-            for symbol in self._symbols(among("id", by_end))
-            if (own := by_end[symbol.id])
+            for symbol, own in ((each, by_end[each.id]) for each in self._graph.symbols(by_end))
         ]
 
     def _item(self, symbol: Symbol, confidence: float) -> types.CallHierarchyItem:

@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from edgewise.agents.live import LiveGraph
+from edgewise.agents.live import LiveGraph, end_on_signals
 from edgewise.editor.documents import Documents
 from edgewise.editor.navigation import Navigation
 from edgewise.errors import EdgewiseError, SymbolError
@@ -22,6 +22,7 @@ from edgewise.version import __version__
 _REQUESTS: dict[str, Callable[[Navigation, Any], Any]] = {
     types.TEXT_DOCUMENT_DEFINITION: Navigation.definition,
     types.TEXT_DOCUMENT_REFERENCES: Navigation.references,
+    types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: Navigation.highlights,
     types.TEXT_DOCUMENT_IMPLEMENTATION: Navigation.implementation,
     types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY: Navigation.prepare_call_hierarchy,
     types.CALL_HIERARCHY_INCOMING_CALLS: Navigation.incoming_calls,
@@ -52,10 +53,15 @@ class _Session:
         server.feature(types.SHUTDOWN)(lambda _parameters: self._shut_down())
         for method, question in _REQUESTS.items():
             server.feature(method)(self._handler(question))
+        server.feature("edgewise/references")(self._handler(_references_of_kinds))
+        end_on_signals(self._stop)
         server.start_io()
+        self._stop()
+        return self._code
+
+    def _stop(self) -> None:
         if self._live:
             self._live.stop()
-        return self._code
 
     def _initialize(self, parameters: types.InitializeParams) -> None:
         uris = [parameters.root_uri, *(folder.uri for folder in parameters.workspace_folders or ())]
@@ -96,6 +102,17 @@ class _Session:
         warnings = [warning for warning in dict.fromkeys(navigation.warnings) if warning not in self._said]
         self._said.update(warnings)
         return result, [*early, *navigation.doubts, *warnings]
+
+
+def _references_of_kinds(navigation: Navigation, given: Any) -> list[types.Location]:
+    """Our own request: the parameters of `textDocument/references`, with `kinds` in place of `context`."""
+    try:
+        position = types.Position(given.position.line, given.position.character)
+        document, kinds = types.TextDocumentIdentifier(given.textDocument.uri), list(given.kinds)
+    except (AttributeError, TypeError, ValueError) as error:
+        raise EdgewiseError("give textDocument, position and kinds") from error
+    at = types.ReferenceParams(context=types.ReferenceContext(False), text_document=document, position=position)
+    return navigation.references(at, kinds)
 
 
 def _failure(error: EdgewiseError) -> JsonRpcException:

@@ -8,10 +8,11 @@ from edgewise.graph.changes import Changes
 from edgewise.graph.exports import Exports
 from edgewise.graph.questions import Questions
 from edgewise.graph.reports import Reports
+from edgewise.graph.routes import Routes
 from edgewise.model import Progress
 
 
-class Graph(Questions, Changes, Exports, Reports):
+class Graph(Questions, Changes, Exports, Reports, Routes):
     """The code graph of one project. Get one from `edgewise.open`, and close it, or use it in a `with` block."""
 
 

@@ -1,13 +1,14 @@
 """The questions that a graph answers. docs/commands.md tells what each answer holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, overload
 
 from edgewise.errors import UsageError
 from edgewise.graph.building import Building, StrPath
 from edgewise.model import LIKELY, Answer, Explanation, Rows, Symbol
-from edgewise.query.reading.records import Listing, Occurrence, Overview
-from edgewise.query.usage.records import Relations, Unused
+from edgewise.query.exploring.records import BUDGET, Exploration
+from edgewise.query.reading.records import FileText, Listing, Occurrence, Overview
+from edgewise.query.usage.records import Called, Doubted, Meaning, Relations, Unused
 
 if TYPE_CHECKING:
     from edgewise.query.reader import Reader
@@ -19,6 +20,45 @@ class Questions(Building):
     def symbol(self, symbol: str) -> Symbol:
         """The one symbol with this id, dotted suffix or `FILE:LINE`. Raises `SymbolError` for none or several."""
         return self._access.read(lambda reader: self._find(reader, symbol))
+
+    def symbols(self, ids: Iterable[str] | None = None, *, limit: int | None = None) -> Answer[Symbol]:
+        """Those of these ids that exist, or else all symbols but the modules, in the order of their places."""
+
+        def question(reader: "Reader") -> Answer[Symbol]:
+            found = reader.symbols("kind != 'module'") if ids is None else reader.symbols_by("id", ids)
+            return reader.answer(found, limit)
+
+        return self._access.read(question)
+
+    def at(self, place: str) -> Answer[Meaning]:
+        """The symbol that is defined at `FILE:LINE[:COLUMN]`, or else those of the project that a name there means."""
+        from edgewise.query.naming import find_place
+        from edgewise.query.usage.positions import meanings
+
+        return self._access.read(lambda reader: meanings(reader, find_place(reader, place, self.root)))
+
+    def explore(self, question: str, *, path: str | None = None, budget: int = BUDGET) -> Exploration:
+        """The few symbols that matter to a question in plain words, a route or some names, and how they connect.
+
+        Their source is cut so that the answer, as text, has about `budget` characters.
+        """
+        from edgewise.query.exploring.explore import explore
+        from edgewise.query.naming import find_folder
+
+        return self._access.read(lambda reader: explore(reader, question, find_folder(reader, path), budget))
+
+    def read(self, file: StrPath, *, start: int = 1, end: int | None = None) -> FileText:
+        """Some lines of any text file of the project that git does not ignore."""
+        from edgewise.query.reading.files import read_file
+
+        return self._access.read(lambda reader: read_file(reader, str(file), start, end))
+
+    def called_in(self, file: StrPath, *, start: int = 1, end: int | None = None) -> Doubted[Called]:
+        """The symbols in some lines of a file that other files call, the most called first."""
+        from edgewise.query.naming import find_file
+        from edgewise.query.usage.positions import called_in
+
+        return self._access.read(lambda r: called_in(r, find_file(r, str(file), self.root), start, end))
 
     def explain(self, place: str) -> Explanation:
         """What the sites at `FILE:LINE[:COLUMN]` refer to, and why."""
@@ -77,7 +117,7 @@ class Questions(Building):
 
         return self._access.read(lambda reader: outline(reader, find_file(reader, str(file), self.root), limit))
 
-    def show(self, *symbols: str, lines: int | None = None) -> Answer[Listing]:
+    def show(self, *symbols: str, lines: int | None = None) -> Doubted[Listing]:
         """Each symbol's source, at most `lines` lines of it, with its bases, overrides, callers and callees."""
         from edgewise.query.reading.listing import show
 

@@ -35,11 +35,17 @@ class Publication:
 
 @dataclass(frozen=True)
 class OtherFiles:
-    """Of the files that are not indexed, the paths of `prose` name no code, unless they are `templates` too."""
+    """Of the files that are not indexed, the paths of `prose` name no code, unless they are `templates` too.
+
+    The text of `secrets` is never shown. Generated code is told by its path or by its first lines.
+    """
 
     prose: str
     templates: str
     comment_lines: str
+    secrets: str
+    generated_paths: str
+    generated_heads: str
 
 
 @dataclass(frozen=True)

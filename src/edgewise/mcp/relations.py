@@ -1,24 +1,22 @@
 """The tools that follow edges."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 
-from edgewise.agents.wording import broken, by_file, marks
 from edgewise.errors import UsageError
 from edgewise.graph import Graph
-from edgewise.mcp.pages import BUDGET, doubts, fitting, narrow, notes, page, size
-from edgewise.model import LIKELY, Edge
+from edgewise.mcp.pages import footer, page
+from edgewise.model import LIKELY
 from edgewise.query.change.records import Change, Dependent, Impact
-from edgewise.query.reading.records import Overview
-from edgewise.query.usage.records import Detail, Relations
+from edgewise.rendering.breaks import broken
+from edgewise.rendering.doubts import notes
+from edgewise.rendering.edges import heading, site_lines, sites_of, sought
+from edgewise.rendering.voice import MODEL, by_file, marks, narrow
 from edgewise.wording import first_of, name_of
 
 _MOST_RESULTS = 200
 _MOST_TESTS = 12
-_MOST_DEPENDENCIES = 3
-
-Site = tuple[Edge, Detail]
 
 
 def relationships(
@@ -26,6 +24,7 @@ def relationships(
     symbol: str,
     relation: str,
     to: str | None = None,
+    kind: Sequence[str] = (),
     depth: int = 1,
     source: bool = False,
     min_confidence: float = LIKELY,
@@ -35,54 +34,23 @@ def relationships(
         raise UsageError("the relation path needs `to`, the symbol to reach, and no other relation takes it")
     if depth > 1 and relation not in ("callers", "callees"):
         raise UsageError("only callers and callees take a depth")
-    answer: Relations
+    if kind and relation != "references":
+        raise UsageError("only references take a kind")
+    limit = offset + _MOST_RESULTS
+    # Under a limit, a tree and the callees drop edges from the middle, so their pages would not join up.
     if to is not None:
         answer = graph.path(symbol, to, min_confidence=min_confidence)
-    elif depth > 1 or relation == "callees":
-        # Under a limit these drop edges from the middle, so pages would not join up.
-        answer = getattr(graph, relation)(symbol, depth=depth, min_confidence=min_confidence)
+    elif relation == "callees":
+        answer = graph.callees(symbol, depth=depth, min_confidence=min_confidence)
+    elif relation == "callers":
+        answer = graph.callers(symbol, depth=depth, min_confidence=min_confidence, limit=limit if depth == 1 else None)
+    elif relation == "references":
+        answer = graph.references(symbol, kind=kind, min_confidence=min_confidence, limit=limit)
     else:
-        answer = getattr(graph, relation)(symbol, min_confidence=min_confidence, limit=offset + _MOST_RESULTS)
-
-    def other_end(edge: Edge) -> str:
-        if relation == "path":
-            return f"{name_of(edge.source)} -> {_target(edge)}"
-        return _target(edge) if relation == "callees" else name_of(edge.source)
-
-    def render(sites: Sequence[Site]) -> list[str]:
-        if source or depth > 1 or relation == "path":
-            return list(_site_by_site(sites, other_end, source, indent=depth > 1))
-        return _compact(sites, other_end, kinds=relation != "implementations")
-
-    sites = list(zip(answer, answer.details, strict=True))
-    title = [f"{relation.capitalize()} {'from' if to else 'of'} {answer.subject}:"] * bool(sites)
-    noun = relation if to else f"{relation} of {answer.subject}"
-    return title + page(sites, answer.total, offset, "sites", render) + doubts(answer, noun)
-
-
-def _target(edge: Edge) -> str:
-    if edge.target_path:
-        return (edge.target or "").removeprefix(f"{edge.path}::")
-    return f"{edge.target or edge.name} [{'external' if edge.outcome == 'external' else 'unknown'}]"
-
-
-def _marks(edge: Edge, detail: Detail, kinds: bool = True) -> str:
-    kind = f"through {name_of(detail.through)}" if detail.through else edge.kind * (kinds and edge.kind != "call")
-    return marks(1 if edge.outcome == "unresolved" else edge.confidence, kind)
-
-
-def _compact(sites: Sequence[Site], other_end: Callable[[Edge], str], *, kinds: bool) -> list[str]:
-    lines = defaultdict(list)
-    for edge, detail in sites:
-        lines[edge.path, other_end(edge), _marks(edge, detail, kinds)].append(str(edge.line))
-    return by_file((path, f"{name} {' '.join(own)}{marked}") for (path, name, marked), own in lines.items())
-
-
-def _site_by_site(sites: Sequence[Site], other_end: Callable[[Edge], str], source: bool, indent: bool) -> Iterator[str]:
-    for edge, detail in sites:
-        text = f" | {detail.text}" if source and detail.text else ""
-        margin = " " * (detail.depth - 1) * indent
-        yield f"{margin}{edge.path}:{edge.line} {other_end(edge)}{_marks(edge, detail)}{text}"
+        answer = graph.implementations(symbol, min_confidence=min_confidence, limit=limit)
+    render = partial(site_lines, relation=relation, voice=MODEL, source=source)
+    sites = page(sites_of(answer), answer.total, offset, "sites", render)
+    return heading(answer, relation) + sites + footer(answer, sought(answer, relation, kind))
 
 
 def impact(
@@ -107,7 +75,7 @@ def impact(
     lines = page(
         [*entries, *answer], len(entries) + answer.total, offset, "entries" if diff else "dependents", _effects
     )
-    return lines + ([] if offset else _verdict(answer, bool(diff), depth)) + doubts(answer, "dependents")
+    return lines + ([] if offset else _verdict(answer, bool(diff), depth)) + footer(answer, "dependents")
 
 
 def _change(change: Change) -> str:
@@ -140,34 +108,3 @@ def _verdict(answer: Impact, diff: bool, depth: int | None) -> list[str]:
         rest = "; `edgewise impact --tests` lists all" * (len(answer.tests) > _MOST_TESTS)
         return [*lines, f"Test files: {first_of(answer.tests[:_MOST_TESTS], len(answer.tests))}{rest}"]
     return lines + [f"Found no test that reaches this{' within this depth' * bool(depth)}."] * bool(answer.total)
-
-
-def overview(graph: Graph, path: str | None = None, limit: int = 10) -> list[str]:
-    answer = graph.overview(path=path, limit=limit)
-    most = fitting(range(limit), lambda some: list(_overview(answer, len(some))), BUDGET)
-    lines = list(_overview(answer, most))
-    if most < limit and size(lines) < size(_overview(answer, limit)):
-        lines.append(f"Cut: {most} entries of each list; narrow with path.")
-    return lines + notes(answer.warnings)
-
-
-def _overview(answer: Overview, most: int) -> Iterator[str]:
-    def count(total: int) -> str:
-        return f" ({most} of {total:,}; raise limit for more)" if total > most else ""
-
-    totals = answer.totals
-    languages = ", ".join(f"{name} {files:,}" for name, files in answer.languages.items()) or "none"
-    yield f"{totals['files']:,} files ({languages}), {totals['test_files']:,} of tests; {totals['symbols']:,} symbols"
-    if len(answer.packages) > 1:
-        yield f"Packages{count(totals['packages'])}, with files -> those most used:"
-        for package in answer.packages[:most]:
-            uses = first_of(list(package.depends_on)[:_MOST_DEPENDENCIES], len(package.depends_on))
-            yield f"{package.path} {package.files:,}{' -> ' * bool(uses)}{uses}"
-    if answer.cycles:
-        cycles = "; ".join(first_of(cycle[: max(2, most)], len(cycle)) for cycle in answer.cycles[:most])
-        yield f"Cycles{count(totals['cycles'])}: {cycles}"
-    if answer.entry_points:
-        yield f"Entry points: {first_of(answer.entry_points[:most], totals['entry_points'])}"
-    if answer:
-        yield f"Hubs{count(answer.total)}, with the other files that use them:"
-        yield from (f"{hub.id} {hub.files:,}" for hub in answer[:most])

@@ -13,6 +13,7 @@ from edgewise.query.reader import Reader, among
 from edgewise.store.database import quoted
 
 PLACE = re.compile(r"(?P<file>.+?):(?P<line>\d{1,9})(?::(?P<column>\d{1,9}))?")
+_LIKE_A_ROUTE = re.compile(r"(?:[A-Z]+|\*) +[/{]")
 _SEPARATORS = re.compile(r"::|[./\\]")
 _DISTINCTION = re.compile(r"(\([^()]*(?:\([^()]*\)[^()]*)*\)(?:const)?)?(#\d+)?$")
 _RECEIVER = re.compile(r"\(\*?([\w.]+)\)\.")  # Go writes a method as `(*Command).Find`
@@ -87,6 +88,8 @@ def find_symbol(reader: Reader, text: str, base: Path) -> Symbol:
 def find_target(reader: Reader, text: str, base: Path) -> Symbol | str:
     """A symbol, or else the qualified name of something outside the project that the project uses."""
     matches, text = _matches(reader, text, base), text.strip()
+    if _LIKE_A_ROUTE.match(text):
+        return _only(reader, text, matches)
     names = _names(text)
     # A global such as `fetch` has no longer name to tell it from the project's members.
     bare = names[-1] if len(names) == 1 or names[:-1] == [""] else None
@@ -115,6 +118,11 @@ def find_target(reader: Reader, text: str, base: Path) -> Symbol | str:
     return _only(reader, text, matches)
 
 
+def symbols_named(reader: Reader, name: str) -> list[Symbol]:
+    """All the symbols that have this dotted suffix."""
+    return _by_suffix(reader.symbols_by("name", [last_name(name)]), name)
+
+
 def last_name(qualified_name: str) -> str:
     return _names(qualified_name)[-1]
 
@@ -123,6 +131,8 @@ def _matches(reader: Reader, text: str, base: Path) -> list[Symbol]:
     text = text.strip()
     if not text or not text.isprintable():
         raise UsageError(f"{text!r} cannot be a symbol; give an id, a dotted name or FILE:LINE")
+    if _LIKE_A_ROUTE.match(text):
+        return _handlers(reader, text)
     if os.path.isabs(text):
         text = os.path.realpath(text).removeprefix(os.path.join(reader.root, ""))
     text = text.removeprefix("./")
@@ -136,6 +146,24 @@ def _matches(reader: Reader, text: str, base: Path) -> list[Symbol]:
         return files
     text, named = _RECEIVER.sub(r"\1.", text), reader.symbols_by("name", [last_name(text)])
     return _by_suffix(named, text) or _reexported(reader, named, _names(text))
+
+
+def _handlers(reader: Reader, text: str) -> list[Symbol]:
+    import difflib
+
+    from edgewise.query.routes.table import all_routes, routes_named
+
+    routes = routes_named(reader, text)
+    if not routes:
+        known = {f"{each.method} {each.pattern}" for each in reader.kept(all_routes)}
+        near = difflib.get_close_matches(text, sorted(known), 8)
+        raise SymbolError(f"no route takes {text}{'; these are near' if near else ''}", near)
+    handlers = reader.symbols_by("id", [each.handler for each in routes if each.handler])
+    if not handlers:
+        route = routes[0]
+        whose = f"is a library's, {route.handler}" if route.handler else "could not be worked out"
+        raise SymbolError(f"the handler of {text} {whose}; see {route.path}:{route.line}")
+    return handlers
 
 
 def _reexported(reader: Reader, found: list[Symbol], names: list[str]) -> list[Symbol]:

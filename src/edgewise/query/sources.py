@@ -1,10 +1,8 @@
 """The text of indexed files, handed out only while it is the text that was indexed."""
 
 import os
-import re
 from collections.abc import Iterable
 
-from edgewise.model import LIKELY
 from edgewise.query.reader import Reader, among
 from edgewise.wording import counted
 from edgewise.workspace.source import Source, UnreadableError, digest, read_bytes
@@ -30,22 +28,6 @@ class Sources:
         if lines is None or not 1 <= line <= len(lines):
             return None
         return excerpt(lines[line - 1], column)
-
-    def naming(self, path: str, names: Iterable[str]) -> list[tuple[str, int, str]]:
-        """The file, line and name wherever one of a file's names stands in its folder, or in a file that uses it."""
-        files = self._reader.rows(
-            f"""SELECT path FROM edges WHERE target_path = $1 AND confidence >= {LIKELY}
-            UNION SELECT path FROM file_rows WHERE parse_dirpath(path) = parse_dirpath($1) ORDER BY 1""",
-            path,
-        )
-        pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)")
-        return [
-            (file, number, name)
-            for (file,) in files
-            for number, line in enumerate(self.lines(file) or (), 1)
-            if not line.lstrip().startswith(("# ", "//", "* ", "/*"))
-            for name in pattern.findall(line)
-        ]
 
     @property
     def warnings(self) -> list[str]:

@@ -86,8 +86,9 @@ def naming_texts(reader: Reader) -> Texts:
 
 
 def other_paths(reader: Reader) -> list[str]:
-    """The project's files that are not indexed, apart from those that are too large."""
-    return list(_stamps(reader, reader.listing().others))
+    """The project's files that are not indexed, apart from those that are too large or hold secrets."""
+    secrets = re.compile(other_files().secrets)
+    return list(_stamps(reader, [path for path in reader.listing().others if not secrets.search(path)]))
 
 
 def offsets(data: bytes, word: str) -> list[int]:

@@ -20,7 +20,17 @@ Spots = dict[str, list[BlindSpot]]
 
 # Where one of these holds for a class, its constructor may run.
 _MAKE_INSTANCES = (
-    *(Way.ENTRY, Way.TEST, Way.DECORATED, Way.REGISTERED, Way.NESTED, Way.LOADED, Way.LISTED, Way.SUBTYPES_LISTED),
+    *(
+        Way.HANDLER,
+        Way.ENTRY,
+        Way.TEST,
+        Way.DECORATED,
+        Way.REGISTERED,
+        Way.NESTED,
+        Way.LOADED,
+        Way.LISTED,
+        Way.SUBTYPES_LISTED,
+    ),
     *(Way.TEXT, Way.UNPARSED, Way.UNBOUND, Way.BUILT_NAME),
 )
 

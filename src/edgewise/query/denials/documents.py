@@ -105,7 +105,10 @@ class Document(Text):
         from edgewise.syntax.parsing import parse
 
         grammar = self.rules.grammar_of(self.path)
-        return parse(grammar, self.data) if grammar else None
+        try:
+            return parse(grammar, self.data) if grammar else None
+        except LookupError:
+            return None  # A language of templates has no grammar.
 
     def _string_part(self, node: "Node", length: int) -> Part:
         content = self.data[node.start_byte : node.end_byte].strip(b"\"'`:")

@@ -10,6 +10,7 @@ class Way(Enum):
     """How a symbol may be used without an edge. Each value starts the sentence that tells the user."""
 
     SPECIAL = "the language calls it without naming it"
+    HANDLER = "it handles requests, which may come from outside"
     ENTRY = "an entry point, which is started from outside the code"
     TEST = "a test, which a test runner calls"
     OVERRIDE = "it overrides a library's method"

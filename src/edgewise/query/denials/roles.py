@@ -12,7 +12,8 @@ from edgewise.query.naming import last_name
 from edgewise.query.reader import Entry, Reader, Table, among
 
 _USES = Table(("target", "kind", "path", "line", "confidence", "outcome"), "edge_rows")
-_CERTAIN = (Way.SPECIAL, Way.OVERRIDE, Way.CONTRACT, Way.VALUE)
+_ROUTES = Table(("handler", "method", "pattern"), "route_rows")
+_CERTAIN = (Way.HANDLER, Way.SPECIAL, Way.OVERRIDE, Way.CONTRACT, Way.VALUE)
 _CALLABLE = ("function", "method")
 
 
@@ -34,6 +35,9 @@ class Roles:
         fields = [entry.symbol for entry in entries if entry.symbol.kind in VALUES]
         kindred = [each for field in fields for each in (field.parent or "", *self._kindred_fields(field))]
         overridden = closure([each.symbol.id for each in entries if each.symbol.kind not in TYPES], hierarchy.bases)
+        self._routes: dict[str, list[str]] = defaultdict(list)
+        for handler, method, pattern in sorted(set(reader.lookup(_ROUTES, "handler", ids))):
+            self._routes[handler].append(f"{method} {pattern}")
         self._uses: dict[str, list[tuple[str, Line]]] = defaultdict(list)
         for target, kind, path, line, confidence, outcome in reader.lookup(
             _USES, "target", [*ids, *contracts, *overridden, *(each for each in kindred if "::" in each)]
@@ -43,7 +47,10 @@ class Roles:
                 self._uses[target].append((kind, Line(path, line)))
 
     def spots(self, entry: Entry) -> Iterator[BlindSpot]:
-        yield from by_traits(entry)
+        routes = self._routes.get(entry.symbol.id)
+        if routes:
+            yield BlindSpot(Way.HANDLER, names=tuple(routes))
+        yield from (spot for spot in by_traits(entry) if not routes or spot.way not in (Way.ENTRY, Way.DECORATED))
         if entry.symbol.kind in TYPES:
             yield from self._of_type(entry.symbol)
         elif "constructor" in entry.traits:
@@ -56,9 +63,9 @@ class Roles:
             yield BlindSpot(Way.TWIN, tuple(Line(each.path, each.line) for each in twins))
 
     def certain_spots(self, entry: Entry) -> Iterator[BlindSpot]:
-        """Those that are no mere suspicions. A class has none: it is often a value only to test an instance."""
-        if entry.symbol.kind not in TYPES:
-            yield from (spot for spot in self.spots(entry) if spot.way in _CERTAIN)
+        """Those that are no mere suspicions. A class is often a value only to test an instance."""
+        certain = (Way.HANDLER,) if entry.symbol.kind in TYPES else _CERTAIN
+        yield from (spot for spot in self.spots(entry) if spot.way in certain)
 
     def _of_type(self, symbol: Symbol) -> Iterator[BlindSpot]:
         rules = reflection(symbol.language)

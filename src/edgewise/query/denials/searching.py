@@ -72,7 +72,11 @@ class Search:
         found = mentions(self._reader, {_spelling(holder.symbol) for holder in holders})
         for holder in holders:
             symbol = holder.symbol
-            places = tuple(Line(e.path, e.line) for e in found[_spelling(symbol)] if _loads(e, holder))
+            loading = [each for each in found[_spelling(symbol)] if _loads(each, holder)]
+            # What a test loads is used by the project's own code, whose sites are seen.
+            places = tuple(
+                Line(each.path, each.line) for each in loading if not self._reader.kept(Tests).holds(each.path)
+            )
             if symbol.kind == "module":
                 by_convention = finds(reflection(symbol.language).loaded_files, symbol.path)
             else:

@@ -62,7 +62,7 @@ def _reason(edge: Edge, language: str) -> str:
         named = "a value, and no function" if edge.outcome == "unresolved" else "this definition"
         reason = f"{edge.evidence} worked out the types and named {named}"
     else:
-        reason = rule.reason if rule else f"the rule {edge.evidence} gave it"
+        reason = rule.reason if rule else f"the model of {edge.evidence} says that the framework runs or names it here"
     return f"{reason}; a language server has yet to check it" if edge.pending else reason
 
 

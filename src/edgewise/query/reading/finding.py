@@ -46,7 +46,7 @@ def find(reader: Reader, text: str, condition: str, limit: int | None) -> Answer
     text = text.strip()
     if not text or not text.isprintable():
         raise UsageError("give a name or some words to find")
-    words = _words(text) or (text.lower(),)
+    words = words_of(text) or (text.lower(),)
     stems = [_stem(word) for word in words if word not in _FILLERS] or list(words)
     joined = "".join(words)
     slips = 0 if len(joined) < 4 else 1 if len(joined) < 9 else 2
@@ -87,7 +87,7 @@ def _match(
     """The best way in which a symbol matches, and how loosely."""
     if text in (name, identifier, qualified_name) or qualified_name.endswith((f".{text}", f"::{text}")):
         return _EXACT, 0
-    own = _words(name)
+    own = words_of(name)
     spare = max(0, len(own) - len(words)) / 2
     if "".join(own) == "".join(words):
         return _SAME_WORDS, 0
@@ -97,15 +97,15 @@ def _match(
         return _WORD_STARTS, spare
     if "".join(words) in "".join(own):
         return _INSIDE, spare
-    around = _words(qualified_name)
+    around = words_of(qualified_name)
     in_name = sum(_starts([stem], own) for stem in stems)
     if in_name and _starts(stems, around):
         return _WITH_OWNER, len(own) - 2 * in_name
     if slips is not None:
         return _TYPO, 3 * slips
     if doc:
-        summary = _words(doc.partition("\n\n")[0])
-        if _starts(stems, (*around, *_words(doc))) and any(_starts([stem], _words(doc)) for stem in stems):
+        summary = words_of(doc.partition("\n\n")[0])
+        if _starts(stems, (*around, *words_of(doc))) and any(_starts([stem], words_of(doc)) for stem in stems):
             return _DOC, math.log1p(len(summary)) - 2 * in_name - 2 * sum(_starts([stem], summary) for stem in stems)
     return None
 
@@ -115,7 +115,7 @@ def _starts(stems: Sequence[str], words: Sequence[str]) -> bool:
 
 
 @lru_cache(maxsize=16_384)
-def _words(text: str) -> tuple[str, ...]:
+def words_of(text: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORDS.findall(text))
 
 

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 
 from edgewise.model import LIKELY, SURE, Answer, Edge, Symbol
 from edgewise.query.denials.blindspots import caveats
+from edgewise.query.denials.records import Way
 from edgewise.query.hierarchy import DERIVES, TYPES, VALUES
 from edgewise.query.reader import Reader, checked_limit
 from edgewise.query.reading.records import Listing
 from edgewise.query.sources import Sources
-from edgewise.query.usage.relations import CALLS, Found, awaiting, incoming, outgoing
+from edgewise.query.usage.records import Doubted
+from edgewise.query.usage.relations import CALLS, Found, awaiting, doubted, incoming, outgoing, position
 from edgewise.query.usage.users import with_users
 from edgewise.wording import name_of
 
@@ -34,7 +36,7 @@ def outline(reader: Reader, path: str, limit: int | None) -> Answer[Symbol]:
     return reader.answer(symbols, limit, warnings)
 
 
-def show(reader: Reader, symbols: Sequence[Symbol], lines: int | None) -> Answer[Listing]:
+def show(reader: Reader, symbols: Sequence[Symbol], lines: int | None) -> Doubted[Listing]:
     ids = list(dict.fromkeys(symbol.id for symbol in symbols))
     entries = {entry.symbol.id: entry for entry in reader.entries_by("id", ids)}
     shown = [entries[each].symbol for each in ids]
@@ -70,10 +72,13 @@ def show(reader: Reader, symbols: Sequence[Symbol], lines: int | None) -> Answer
     warnings = [*awaiting(callers.pending + callees.pending + accesses.pending), *sources.warnings]
     used = with_users(reader, callers, shown, LIKELY) | with_users(reader, accesses, values, LIKELY)
     unseen = [symbol.id for symbol in shown if symbol.id not in used and symbol.kind not in (*TYPES, "module")]
-    for identifier, notes in caveats(reader, unseen).items():
+    seen = [symbol.id for symbol in shown if symbol.id not in unseen]
+    told = caveats(reader, unseen) | caveats(reader, seen, used=seen, listed=set(Way) - {Way.HANDLER})
+    for identifier, notes in told.items():
         warnings += [f"{name_of(identifier)}: {note}" for note in notes[:_MOST_CAVEATS]]
-    possible, unresolved = sum(edge.confidence < LIKELY for edge in uses), callers.unresolved | accesses.unresolved
-    return reader.answer(listings, None, warnings, possible=possible, unresolved=len(unresolved))
+    possible = [position(edge) for edge in uses if edge.confidence < LIKELY]
+    doubts = doubted(possible, callers.unresolved | accesses.unresolved)
+    return Doubted(**reader.common(listings, None, warnings), **doubts)
 
 
 def _likely(edges: Iterable[Edge]) -> list[Edge]:

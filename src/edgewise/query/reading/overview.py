@@ -1,15 +1,20 @@
 """A project at a glance."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
-from edgewise.model import SURE
+from edgewise.languages.catalog import family_of
+from edgewise.model import LIKELY, SURE
 from edgewise.query.hierarchy import Tests, closure
-from edgewise.query.reader import Reader, checked_limit
+from edgewise.query.reader import Reader, among, checked_limit
 from edgewise.query.reading.records import Hub, Overview, Package
+from edgewise.query.routes.records import Route
 from edgewise.query.usage.relations import awaiting
+from edgewise.workspace.files import folders_above
 
 _MOST_OF_ONE_PACKAGE = 0.5
+_FEWEST_FILES_OF_A_PART = 8
+_TEMPLATE_LANGUAGES = ("template", "html")
 
 
 def overview(reader: Reader, scope: str, limit: int | None) -> Overview:
@@ -22,6 +27,7 @@ def overview(reader: Reader, scope: str, limit: int | None) -> Overview:
         cycles=whole.cycles[:most],
         entry_points=whole.entry_points[:most],
         totals=dict(whole.totals),
+        routes=whole.routes[:most],
     )
 
 
@@ -29,33 +35,39 @@ def _whole(reader: Reader, scope: str) -> Overview:
     tests = reader.kept(Tests)
     languages = reader.rows(f"SELECT language, count(*) FROM file_rows WHERE {scope} GROUP BY 1 ORDER BY 2 DESC, 1")
     sizes: dict[str, int] = dict(reader.rows(f"SELECT path, count(*) FROM symbol_rows WHERE {scope} GROUP BY 1"))
-    package_of = _packages({path: 0 if tests.holds(path) else size for path, size in sizes.items()})
+    package_of = packages_of(reader, scope)
     uses = reader.rows(
-        f"""SELECT DISTINCT path, line, "column", source, target, target_path, kind = 'import' FROM edges
-        WHERE confidence >= {SURE} AND target_path != path AND kind NOT IN ('dispatch', 'implements', 'overrides')"""
+        f"""SELECT DISTINCT e.path, e.line, e."column", source, target, s.path, e.kind = 'import'
+        FROM edge_rows e JOIN symbol_rows s ON s.id = target WHERE confidence >= {SURE} AND s.path != e.path
+            AND outcome != 'external' AND e.kind NOT IN ('dispatch', 'implements', 'overrides')"""
     )
+    kinds: dict[str, str] = dict(reader.rows(f"SELECT id, kind FROM symbol_rows WHERE {scope}"))
+    templates = reader.kept(_templates)
     depends_on: dict[str, Counter[str]] = defaultdict(Counter)
     files, users = defaultdict(set), defaultdict(set)
     for path, _, _, source, target, target_path, imports in uses:
-        if target_path in sizes and not tests.holds(source):
+        if target_path in sizes and not tests.holds(source) and path not in templates:
             if path in sizes and package_of[path] != package_of[target_path]:
                 depends_on[package_of[path]][package_of[target_path]] += 1
-            if not imports and target != target_path:
+            if not imports and target != target_path and kinds[target] != "field":
                 files[target].add(path)
                 users[target].add(source)
-    kinds: dict[str, str] = dict(reader.rows(f"SELECT id, kind FROM symbol_rows WHERE {scope}"))
     hubs = [Hub(each, kinds[each], len(files[each]), len(users[each])) for each in files]
     hubs.sort(key=lambda hub: (-hub.files, -hub.users, hub.id))
     members = defaultdict(list)
     for path, package in package_of.items():
-        members[package].append(sizes[path])
+        if path not in templates:
+            members[package].append(sizes[path])
     packages = [
         Package(name, len(own), sum(own), dict(sorted(depends_on[name].items(), key=lambda item: (-item[1], item[0]))))
         for name, own in sorted(members.items(), key=lambda item: (-sum(item[1]), item[0]))
     ]
     cycles = _cycles({package.path: list(package.depends_on) for package in packages})
     entries = reader.rows(f"SELECT id FROM symbol_rows WHERE contains(traits, 'entry') AND {scope}")
-    starts = sorted((id for (id,) in entries if not tests.holds(id)), key=lambda id: (id.count("/"), id))
+    routes = [route for route in reader.kept(own_routes) if route.handler in kinds]
+    handlers = {route.handler for route in routes}
+    starts = [id for (id,) in entries if not tests.holds(id) and id not in handlers]
+    starts.sort(key=lambda id: (id.count("/"), id))
     [(pending,)] = reader.rows(
         f'SELECT count(DISTINCT (path, line, "column")) FROM edge_rows WHERE pending AND {scope}'
     )
@@ -67,6 +79,7 @@ def _whole(reader: Reader, scope: str) -> Overview:
         packages=tuple(packages),
         cycles=tuple(cycles),
         entry_points=tuple(starts),
+        routes=tuple(routes),
         totals={
             "files": len(sizes),
             "symbols": sum(sizes.values()),
@@ -74,24 +87,53 @@ def _whole(reader: Reader, scope: str) -> Overview:
             "packages": len(packages),
             "cycles": len(cycles),
             "entry_points": len(starts),
+            "routes": len(routes),
         },
     )
 
 
-def _packages(weights: Mapping[str, int]) -> dict[str, str]:
-    """The package of each file: a top folder, or one further down where a folder holds most of the code."""
-    depths = dict.fromkeys(weights, 1)
-    while True:
-        packages = {path: "/".join(path.split("/")[:-1][:depth]) or "." for path, depth in depths.items()}
-        totals: Counter[str] = Counter()
-        for path, package in packages.items():
-            totals[package] += weights[path]
-        large = {package for package, total in totals.items() if total > _MOST_OF_ONE_PACKAGE * totals.total()}
-        deeper = [path for path, package in packages.items() if package in large and path.count("/") > depths[path]]
-        if not deeper:
-            return packages
-        for path in deeper:
-            depths[path] += 1
+def own_routes(reader: Reader) -> list[Route]:
+    """The likely routes whose handlers are the project's, outside tests. The shortest come first."""
+    query = f"""SELECT * FROM routes WHERE confidence >= {LIKELY}
+        AND handler IN (SELECT id FROM symbol_rows WHERE NOT test) ORDER BY 2, 1, 3, 4, 5"""
+    return sorted((Route(*row) for row in reader.rows(query)), key=lambda each: each.pattern.rstrip("/").count("/"))
+
+
+def packages_of(reader: Reader, scope: str = "true") -> dict[str, str]:
+    """The package of each file: a top folder, or one further down where a folder holds most of the code.
+
+    Each family of languages is weighed by itself, so a back end is divided even beside a larger front end.
+    """
+    rows = reader.rows(
+        f"SELECT path, any_value(language), count(*) FILTER (NOT test) FROM symbol_rows WHERE {scope} GROUP BY 1"
+    )
+    weights = {path: weight for path, _, weight in rows}
+    families: dict[str, dict[str, int]] = defaultdict(dict)
+    for path, language, weight in rows:
+        if weight and language not in _TEMPLATE_LANGUAGES:
+            families[family_of(language)][path] = weight
+    divided = _crowded_folders(weights)
+    for own in families.values():
+        if len(own) >= _FEWEST_FILES_OF_A_PART:
+            divided |= _crowded_folders(own)
+    return {path: _package(path, divided) for path in weights}
+
+
+def _templates(reader: Reader) -> set[str]:
+    query = f"SELECT path FROM file_rows WHERE {among('language', _TEMPLATE_LANGUAGES)}"
+    return {path for (path,) in reader.rows(query)}
+
+
+def _crowded_folders(weights: Mapping[str, int]) -> set[str]:
+    totals: Counter[str] = Counter()
+    for path, weight in weights.items():
+        totals.update(dict.fromkeys(folders_above(path), weight))
+    return {folder for folder, total in totals.items() if total > _MOST_OF_ONE_PACKAGE * totals[""]}
+
+
+def _package(path: str, divided: Container[str]) -> str:
+    folders = [folder for folder in folders_above(path) if folder][::-1]
+    return next((folder for folder in folders if folder not in divided), folders[-1] if folders else ".")
 
 
 def _cycles(links: Mapping[str, list[str]]) -> list[tuple[str, ...]]:

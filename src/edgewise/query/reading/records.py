@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from edgewise.model import Answer, Symbol
+from edgewise.query.routes.records import Route
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +14,25 @@ class Occurrence:
     line: int
     text: str
     symbol: str
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """Some lines that follow each other, without the indentation that their symbol has."""
+
+    start_line: int
+    source: str
+
+
+@dataclass(frozen=True, slots=True)
+class FileText:
+    """A file's lines from `start_line`, as they are now. `line_count` is of the whole file."""
+
+    path: str
+    start_line: int
+    source: str
+    line_count: int
+    indexed: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,3 +89,4 @@ class Overview(Answer[Hub]):
     cycles: tuple[tuple[str, ...], ...]
     entry_points: tuple[str, ...]
     totals: dict[str, int]
+    routes: tuple[Route, ...] = ()

@@ -14,7 +14,6 @@ from edgewise.query.sources import Owners, contents
 from edgewise.query.usage.records import Relations
 from edgewise.query.usage.relations import CALLS, USES, awaiting
 from edgewise.query.usage.trees import chain
-from edgewise.wording import first_few
 
 _FAINTEST_DISPATCHED = 0.25  # as in the view `edges`
 _MOST_EXAMINED = 200
@@ -71,7 +70,7 @@ def path(reader: Reader, start: Symbol, goal: Symbol | str, min_confidence: floa
     if edges := search.run(starts):
         mixed = "no chain of calls was found; this path has other kinds of edge, or goes into what a symbol holds"
         return chain(reader, start.id, edges, [mixed])
-    is_faint = least > 0 and bool(_Search(reader, goals, 0, calls_only=False).run(starts))
+    faint = _Search(reader, goals, 0, calls_only=False).run(starts) if least > 0 else []
     on_the_way = among("source", search.reached)
     [(unresolved, pending)] = reader.rows(
         f"""SELECT count(DISTINCT (path, line, "column")) FILTER (capped OR outcome = 'unresolved'),
@@ -82,15 +81,19 @@ def path(reader: Reader, start: Symbol, goal: Symbol | str, min_confidence: floa
     query = f"""SELECT name, path, line FROM edge_rows WHERE (capped OR outcome = 'unresolved') AND {on_the_way}
         AND (kind = 'call' OR name = $1) ORDER BY name != $1, path, line LIMIT 5"""
     lost = reader.rows(query, name)
-    if lost and lost[0][0] == name:
-        warnings = [f"an unresolved site on the way names {name}: {lost[0][1]}:{lost[0][2]}"]
-    elif lost:
-        warnings = [f"the trail is lost at {first_few([f'{file}:{line}' for _, file, line in lost])}"]
-    else:
-        warnings = []
+    warnings = [f"an unresolved site on the way names {name}: {file}:{line}" for n, file, line in lost[:1] if n == name]
     if isinstance(goal, Symbol):
         warnings += _caveats(reader, goal, sorted(goals), search.reached)
-    return chain(reader, start.id, [], [*warnings, *awaiting(pending)], possible=int(is_faint), unresolved=unresolved)
+    return chain(
+        reader,
+        start.id,
+        [],
+        [*warnings, *awaiting(pending)],
+        possible=int(bool(faint)),
+        possible_at=tuple(f"{edge.path}:{edge.line}" for edge in faint if edge.confidence < least)[:1],
+        unresolved=unresolved,
+        unresolved_at=tuple(f"{file}:{line}" for _, file, line in lost),
+    )
 
 
 class _Search:
@@ -219,7 +222,7 @@ def _caveats(reader: Reader, goal: Symbol, goals: Sequence[str], reached: Collec
     def within_reach(symbol: str, spot: BlindSpot) -> BlindSpot | None:
         # A library or a template may run the goal itself from anywhere, and a method wherever its class is at hand.
         is_at_hand = symbol == goal.id or symbol.rpartition(".")[0] in reached
-        if spot.way in (Way.ENTRY, Way.TEST, Way.TWIN, Way.EXPORTED):
+        if spot.way in (Way.HANDLER, Way.ENTRY, Way.TEST, Way.TWIN, Way.EXPORTED):
             return None
         if not spot.places:
             return spot if is_at_hand else None

@@ -1,8 +1,11 @@
 """The public records of `callers`, `references` and the like."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 from edgewise.model import Answer, Edge, Symbol
+
+T = TypeVar("T", covariant=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +23,31 @@ class Detail:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Relations(Answer[Edge]):
+class Doubted(Answer[T]):
+    """An answer that gives the first places, as `FILE:LINE`, of what it counts as `possible` and `unresolved`."""
+
+    possible_at: tuple[str, ...] = ()
+    unresolved_at: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """A symbol that is defined at a place, or that a name there may mean."""
+
+    symbol: Symbol
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class Called:
+    """A symbol's id, and those of its callers in other files, each with the confidence of its surest call."""
+
+    id: str
+    callers: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Relations(Doubted[Edge]):
     """The edges around `subject`, each with its detail. An edge is followed by the deeper ones that hang from it."""
 
     subject: str

@@ -1,8 +1,10 @@
 """The edges into and out of symbols, and the sites that may belong among them."""
 
+import heapq
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypedDict
 
 from edgewise.model import SURE, Edge, Symbol
 from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy
@@ -16,6 +18,7 @@ MOST_PLACES = 15
 
 Position = tuple[str, int, int]
 
+_FEW_PLACES = 5
 _TAKES_VALUE = ("reference", "read")
 # Without the overrides' edges, of which a site may have thousands.
 _SITES = Table(
@@ -32,6 +35,13 @@ class Found:
     unresolved: set[Position] = field(default_factory=set)
     pending: int = 0
     warnings: list[str] = field(default_factory=list)
+
+
+class Doubts(TypedDict):
+    possible: int
+    unresolved: int
+    possible_at: tuple[str, ...]
+    unresolved_at: tuple[str, ...]
 
 
 def position(edge: Edge) -> Position:
@@ -124,6 +134,20 @@ def named_places(sites: Collection[Position], least: float) -> list[str]:
     """Unresolved sites have no edge to list, so the widest question is told where they are."""
     places = list(dict.fromkeys(f"{path}:{line}" for path, line, _ in sorted(sites)))
     return [f"the unresolved sites are at {first_few(places, MOST_PLACES)}"] if places and not least else []
+
+
+def doubted(possible: Collection[Position], unresolved: Collection[Position]) -> Doubts:
+    """The fields of a `Doubted` answer."""
+    return Doubts(
+        possible=len(possible),
+        unresolved=len(unresolved),
+        possible_at=_first_places(possible),
+        unresolved_at=_first_places(unresolved),
+    )
+
+
+def _first_places(sites: Collection[Position]) -> tuple[str, ...]:
+    return tuple(f"{path}:{line}" for path, line, _ in heapq.nsmallest(_FEW_PLACES, set(sites)))
 
 
 def awaiting(sites: int) -> list[str]:

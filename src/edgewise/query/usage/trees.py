@@ -10,7 +10,7 @@ from edgewise.query.hierarchy import Hierarchy, closure
 from edgewise.query.reader import Reader, Table, checked_confidence, checked_limit
 from edgewise.query.sources import Sources
 from edgewise.query.usage.records import Detail, Relations
-from edgewise.query.usage.relations import Found, Position, awaiting, named_places, position
+from edgewise.query.usage.relations import Found, Position, awaiting, doubted, named_places, position
 
 _MOST_OVERRIDES = 5
 _OVERRIDES_WHEN_FOLDED = 3
@@ -47,13 +47,13 @@ def tree(
     least, most = checked_confidence(min_confidence), checked_limit(limit)
     top: list[_Node] = []
     frontier, seen = {subject: top}, {subject}
-    total = possible = pending = 0
+    total = pending = 0
+    possible: list[Position] = []
     unresolved: set[Position] = set()
-    warnings = list(found.warnings)
+    warnings, unjudged = list(found.warnings), found.doubtful
     for level in range(1, growth.depth + 1):
         if level > 1:
             found = growth.deeper(list(frontier))
-        possible += found.doubtful
         unresolved |= found.unresolved
         pending += found.pending
         parents, frontier = frontier, {}
@@ -61,7 +61,7 @@ def tree(
             own = found.edges.get(identifier, ())
             # An unresolved site is among the edges only where it was asked for.
             edges = [edge for edge in own if edge.confidence >= least or edge.outcome == "unresolved"]
-            possible += len(own) - len(edges)
+            possible += [position(edge) for edge in own if edge.confidence < least and edge.outcome != "unresolved"]
             total += len(edges)
             children += _folded(edges, level) if growth.outwards and most else [_Node(edge, level) for edge in edges]
             for node in children:
@@ -78,16 +78,18 @@ def tree(
         Detail(node.depth, sources.line(*position(node.edge)), through.get(node.edge), node.folded) for node in nodes
     )
     if not growth.outwards:
-        warnings += named_places(unresolved, least if total else 0)
+        warnings += named_places(unresolved, least)
     common = reader.common(edges, None, [*warnings, *awaiting(pending), *sources.warnings], total=total)
-    return Relations(**common, possible=possible, unresolved=len(unresolved), subject=subject, details=details)
+    doubts = doubted(possible, unresolved)
+    doubts["possible"] += unjudged
+    return Relations(**common, **doubts, subject=subject, details=details)
 
 
-def chain(reader: Reader, subject: str, edges: Sequence[Edge], warnings: Sequence[str], **counts: int) -> Relations:
+def chain(reader: Reader, subject: str, edges: Sequence[Edge], warnings: Sequence[str], **doubts: object) -> Relations:
     """Edges that follow each other."""
     sources, through = Sources(reader), _static_targets(reader, edges)
     details = tuple(Detail(n, sources.line(*position(edge)), through.get(edge)) for n, edge in enumerate(edges, 1))
-    common = reader.common(edges, None, [*warnings, *sources.warnings], **counts)
+    common = reader.common(edges, None, [*warnings, *sources.warnings], **doubts)
     return Relations(**common, subject=subject, details=details)
 
 

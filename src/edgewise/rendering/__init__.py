@@ -1,0 +1,1 @@
+"""Answers as lines of text, for the command line, the MCP tools and the hooks alike."""
