@@ -8,9 +8,10 @@ from collections.abc import Sequence
 import click
 
 from edgewise.cli import options
-from edgewise.cli.output import complain, grade, print_json, print_table, say, target_of, warn
+from edgewise.cli.output import complain, print_json, print_table, say, warn
 from edgewise.indexing.updater import NoIndexError
 from edgewise.model import Explanation, FileNote, Summary
+from edgewise.rendering.voice import grade, target_of
 from edgewise.wording import counted
 
 _rebuild = click.option("--rebuild", is_flag=True, help="Start from nothing.")

@@ -10,55 +10,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
 
 from edgewise.binding.sites import Site
 from edgewise.languages.catalog import specs
 from edgewise.resolution.confidence import calibration
+from edgewise.resolution.mentions import FUNCTIONS, File, Lead, lead_to
 from edgewise.resolution.outline import TYPES, Outline, Part, words_of
 from edgewise.store.cache import Cache, Earlier, kin_of
-from edgewise.store.records import Answers, Place, local_name, name_of
+from edgewise.store.records import Answers, local_name
 from edgewise.syntax.facts import Definition
 
 _FEW_IMPORTERS = 300  # With more, it costs more to list them than it saves.
-_FUNCTIONS = ("function", "method")
-_BEFORE_A_MEMBER, _AFTER_A_MEMBER = b".>:\"'`{&#$", b"(:<"
+# A search that has to visit more files than this is spreading over the project, and is given up.
+_MOST_VISITS, _MOST_VISITS_PER_FILE = 300, 0.4
 _RENAMED_TO = re.compile(rb"(?:\s+as\s+|\s*:\s*)\W?([\w\x80-\xff]+)")
-
-
-class Lead(NamedTuple):
-    """A name to follow. A method's counts only where it is used as one, and not where it is a plain word.
-
-    `only` is the method's local name, if the sites that are known to mean another are not affected.
-    """
-
-    word: str
-    is_method: bool = False
-    only: str = ""
-
-
-class _File:
-    """A file as it is now, with the lines whose answers are found to be out of date."""
-
-    def __init__(self, path: str, outline: Outline, answers: Answers) -> None:
-        self.path = path
-        self.outline = outline
-        self.answers = answers
-        self.sites: dict[Place, list[Site]] = defaultdict(list)
-        self.aliases: dict[str, list[Site]] = defaultdict(list)
-        self.import_lines: set[int] = set()
-        self.functions = {(d.line, d.column) for d in outline.version.definitions if d.kind in _FUNCTIONS}
-        for site in outline.version.bound.sites:
-            if site.kind in ("dispatch", "overrides"):
-                continue
-            self.sites[site.line, site.column].append(site)
-            if site.kind == "import":
-                self.import_lines.add(site.line)
-            answer = answers.get((site.line, site.column))
-            bound_to = site.verdict.targets if site.verdict.outcome == "resolved" else ()
-            for target in (*bound_to, *(answer.targets if answer else ())):
-                if not target.endswith(site.name):
-                    self.aliases[name_of(target)].append(site)
 
 
 class Expiry:
@@ -75,6 +40,9 @@ class Expiry:
         self._stale_lines: dict[str, set[int]] = defaultdict(set)
         # The files whose change cannot be told by name.
         self._untold: set[str] = set()
+        # Those with their importers; and all the files that lose every answer for their sake.
+        self._taken_in: set[str] = set()
+        self._outdated: set[str] = set()
 
     def expire(self, paths: list[str]) -> None:
         """Take in what has become of these files."""
@@ -87,23 +55,27 @@ class Expiry:
         if self._untold:
             # Through their former imports, these may have handed on what has changed.
             self._untold |= importing_otherwise
-        outdated = self._users(self._untold)
-        self._follow_leads(paths, outdated)
-        outdated |= self._users(self._untold - outdated)
-        cache.outdate_answers(outdated)
-        for path in self._stale_lines.keys() - outdated:
+        self._follow_leads(paths)
+        self._outdate_users()
+        cache.outdate_answers(self._outdated)
+        for path in self._stale_lines.keys() - self._outdated:
             current, stand_ins = cache.answers(path)
             if stale := {place: answer for place, answer in current.items() if place[0] in self._stale_lines[path]}:
                 kept = {place: answer for place, answer in current.items() if place not in stale}
                 cache.put_answers(path, kept, stand_ins | stale)
                 cache.mark([path], unasked=True, unpublished=True)
 
+    def _outdate_users(self) -> None:
+        if untold := self._untold - self._taken_in:
+            self._taken_in |= self._cache.importers(self._family, untold)
+            self._outdated |= self._taken_in | self._cache.answered_from(self._family, untold)
+
     def _users(self, paths: set[str], most: float = float("inf")) -> set[str]:
         return self._cache.importers(self._family, paths, most) | self._cache.answered_from(self._family, paths)
 
-    def _read_file(self, path: str) -> _File | None:
+    def _read_file(self, path: str) -> File | None:
         version = self._cache.version(path)
-        return _File(path, Outline(version), self._cache.answers(path)[0]) if version else None
+        return File(path, version, self._cache.answers(path)[0]) if version else None
 
     # What an edit changed
 
@@ -114,7 +86,7 @@ class Expiry:
             if earlier.has_other_imports:
                 self._untold.add(path)
             elif file and earlier.version and state:
-                lines = {number: number for number in range(len(file.outline.lines))}
+                lines = {site.line: site.line for site in earlier.version.bound.sites}
                 self._compare_verdicts(earlier.version.bound.sites, file, lines, state.language)
             return
         if file and earlier.version and state and not state.error_line:
@@ -123,15 +95,14 @@ class Expiry:
                 lines = _same_lines(old, file.outline)
                 current, outdated = (_moved(answers, lines) for answers in self._cache.answers(path))
                 self._cache.put_answers(path, current, outdated)
-                file = _File(path, file.outline, current)
-                self._file.cache_clear()
+                file.answers = current
                 self._compare_parts(old, file)
                 self._compare_verdicts(earlier.version.bound.sites, file, lines, state.language)
                 return
         self._cache.forget_answers([path])
         self._untold.add(path)
 
-    def _compare_parts(self, old: Outline, file: _File) -> None:
+    def _compare_parts(self, old: Outline, file: File) -> None:
         new = file.outline
         changed: set[str] = set()
         for key in {**old.parts, **new.parts}:
@@ -151,24 +122,25 @@ class Expiry:
             if after:
                 self._stale_lines[file.path].update(new.lines_within(after))
 
-    def _compare_verdicts(self, old_sites: list[Site], file: _File, lines: dict[int, int], language: str) -> None:
+    def _compare_verdicts(self, old_sites: list[Site], file: File, lines: dict[int, int], language: str) -> None:
         """Where the language's own rules now bind a name otherwise, so will the server, whatever the cause."""
         table = calibration(language)
+        now = {(site.kind, site.line, site.column): site.verdict for site in file.version.bound.sites}
         for old in old_sites:
-            if old.line not in lines:
+            if old.line not in lines or old.kind in ("dispatch", "overrides"):
                 continue
-            for new in file.sites.get((lines[old.line], old.column), ()):
-                before, after = old.verdict, new.verdict
-                if new.kind != old.kind or (before.outcome, before.targets) == (after.outcome, after.targets):
-                    continue
-                if new.kind == "import":
-                    self._leads.add(Lead(new.name))
-                if new.kind == "import" or table.is_by_rule(before) or table.is_by_rule(after):
-                    self._touch(file, file.outline.offset(new.line, new.column), new.name)
+            before, after = old.verdict, now.get((old.kind, lines[old.line], old.column))
+            if after and (before.outcome, before.targets) == (after.outcome, after.targets):
+                continue
+            if old.kind == "import":
+                self._leads.add(Lead(old.name))
+            # The read of a field that is gone is no site any more.
+            if after is None or old.kind == "import" or table.is_by_rule(before) or table.is_by_rule(after):
+                self._touch(file, file.outline.offset(lines[old.line], old.column), old.name)
 
     # From a part to its names
 
-    def _spread(self, file: _File, outline: Outline, part: Part, is_edited: bool = False, stays: bool = True) -> None:
+    def _spread(self, file: File, outline: Outline, part: Part, is_edited: bool = False, stays: bool = True) -> None:
         """Follow the names that a part defines. `stays` is False for one that was added or removed."""
         if part.head is None or part.is_mixed:
             self._untold.add(file.path)
@@ -176,8 +148,9 @@ class Expiry:
         for definition in part.definitions:
             if "local" not in definition.traits or definition.kind == "field":
                 self._spread_definition(file, outline, part, definition, is_edited, stays)
-        if part.head.kind in _FUNCTIONS:
-            self._leads.update(Lead(site.name) for site in outline.assignments(part))
+        if part.head.kind in FUNCTIONS:
+            own = {definition.name for definition in part.definitions}
+            self._leads.update(Lead(site.name, "field") for site in outline.assignments(part) if site.name not in own)
         if part.head.kind == "enum":
             members = (each for each in outline.parts.values() if each.around is part)
             self._leads.update(Lead(member.head.name) for member in members if member.head)
@@ -185,18 +158,18 @@ class Expiry:
             self._leads.update(Lead(follower.name) for follower in outline.followers(part))
 
     def _spread_definition(
-        self, file: _File, outline: Outline, part: Part, definition: Definition, is_edited: bool, stays: bool
+        self, file: File, outline: Outline, part: Part, definition: Definition, is_edited: bool, stays: bool
     ) -> None:
         words = words_of(definition.name.encode())
-        is_directive = definition.kind in ("variable", "constant") and definition.name.startswith("__")
+        is_directive = is_edited and definition.kind in ("variable", "constant") and definition.name.startswith("__")
         if "constructor" in definition.traits or ("special" in definition.traits and part.around and not is_edited):
             self._spread_to_owner(file, outline, part, definition)
         elif "special" in definition.traits or definition.kind == "macro" or len(words) != 1 or is_directive:
             self._untold.add(file.path)
         else:
-            is_method = definition.kind == "method" and "property" not in definition.traits
-            is_known = is_method and stays and self._options.get("lookup_ignores_signatures")
-            self._leads.add(Lead(words[0].decode(), is_method, local_name(definition.id) if is_known else ""))
+            ids = definition.id, outline.version.bound.merged.get(definition.id, definition.id)
+            is_found_alike = stays and self._options.get("lookup_ignores_signatures")
+            self._leads.add(lead_to(definition, ids if is_found_alike else ()))
             if definition.kind not in TYPES and self._may_be_used_unnamed(part, definition):
                 self._spread_to_owner(file, outline, part, definition)
 
@@ -207,9 +180,9 @@ class Expiry:
             return True
         if part.around and part.around.head and part.around.head.kind == "interface":
             return True
-        return not (part.head and part.head.kind in _FUNCTIONS)
+        return not (part.head and part.head.kind in FUNCTIONS)
 
-    def _spread_to_owner(self, file: _File, outline: Outline, part: Part, definition: Definition) -> None:
+    def _spread_to_owner(self, file: File, outline: Outline, part: Part, definition: Definition) -> None:
         if part.around:
             if owner := file.outline.parts.get(part.around.key):
                 self._spoil(file, owner)
@@ -221,57 +194,58 @@ class Expiry:
         """The members of a type that came or went are reached through its name, unless declarations can merge."""
         if "methods_used_unnamed" not in self._options:
             named = (d for d in part.definitions if not {"special", "constructor", "local"}.intersection(d.traits))
-            self._leads.update(Lead(d.name, d.kind == "method" and "property" not in d.traits) for d in named)
+            self._leads.update(map(lead_to, named))
 
     # From names to the parts that mention them
 
-    def _follow_leads(self, changed: list[str], outdated: set[str]) -> None:
+    def _follow_leads(self, changed: list[str]) -> None:
         if not self._leads:
             return
         reach = self._users(set(changed), _FEW_IMPORTERS)
         is_bounded = len(reach) <= _FEW_IMPORTERS and len(kin_of(self._family)) == 1
+        visits_left = max(_MOST_VISITS, _MOST_VISITS_PER_FILE * self._cache.count(self._family))
         followed: set[Lead] = set()
         while leads := self._leads - followed:
             followed |= leads
             by_word: dict[str, list[Lead]] = defaultdict(list)
             for lead in leads:
                 by_word[lead.word].append(lead)
-            mentioning = self._cache.mentioning(self._family, by_word) - outdated
-            for path in mentioning & reach if is_bounded else mentioning:
-                if path not in self._untold and (file := self._file(path)):
-                    self._visit(file, by_word)
+            self._outdate_users()
+            paths = self._cache.mentioning(self._family, by_word) - self._outdated
+            paths = paths & reach if is_bounded else paths
+            visits_left -= len(paths)
+            if visits_left < 0:
+                self._untold.update(changed)
+                return
+            for file in filter(None, map(self._file, paths)):
+                self._visit(file, by_word)
 
-    def _visit(self, file: _File, leads: dict[str, list[Lead]]) -> None:
-        outline = file.outline
-        for word in leads.keys() & outline.words:
-            for offset in outline.occurrences(word):
-                if any(self._is_affected(file, offset, lead) for lead in leads[word]):
-                    self._touch(file, offset, word)
-        for word in leads.keys() & file.aliases.keys():
-            for site in file.aliases[word]:
-                self._touch(file, outline.offset(site.line, site.column), word)
-                if site.kind == "import":
-                    self._leads.add(Lead(site.name))
+    def _visit(self, file: File, leads: dict[str, list[Lead]]) -> None:
+        for site, word in file.sites_meaning(leads):
+            if site.kind == "write":
+                self._stale_lines[file.path].update(file.outline.part_at(site.line).lines)
+                continue
+            self._touch(file, file.outline.offset(site.line, site.column), site.name)
+            if site.kind == "import" and word != site.name:
+                self._leads.add(Lead(site.name))
+        if not self._options.get("every_use_is_a_site"):
+            for offset, word in file.other_mentions(leads):
+                self._touch(file, offset, word)
+        # A protocol that declares one of the methods may now be fitted otherwise.
+        for method in file.version.definitions if self._has_protocols(file) else ():
+            if method.kind == "method" and method.name in leads:
+                protocol = file.outline.part_at(method.line).around
+                if protocol and self._is_structural(file.outline, protocol):
+                    self._spoil(file, protocol)
 
-    def _is_affected(self, file: _File, offset: int, lead: Lead) -> bool:
-        place = file.outline.place(offset)
-        if sites := file.sites.get(place):
-            return not lead.is_method or any(_may_mean(site, file.answers, lead) for site in sites)
-        if place in file.functions:
-            # A protocol that declares the method may now be fitted otherwise.
-            protocol = file.outline.part_at(place[0]).around
-            if lead.is_method and protocol and self._is_structural(file.outline, protocol):
-                self._spoil(file, protocol)
-            return False
-        data, end = file.outline.version.data, offset + len(lead.word.encode())
-        before, after = data[offset - 1 : offset] or b" ", data[end : end + 1] or b" "
-        return not lead.is_method or before in _BEFORE_A_MEMBER or after in _AFTER_A_MEMBER
+    def _has_protocols(self, file: File) -> bool:
+        return any(name.encode() in file.version.data for name in self._options.get("structural_bases", ()))
 
     def _is_structural(self, outline: Outline, part: Part) -> bool:
         bases = {name.encode() for name in self._options.get("structural_bases", ())}
         return any(not bases.isdisjoint(words_of(outline.lines[number])) for number in part.lines)
 
-    def _touch(self, file: _File, offset: int, word: str) -> None:
+    def _touch(self, file: File, offset: int, word: str) -> None:
         """Take in a mention of a name whose meaning may have changed."""
         outline, line = file.outline, file.outline.place(offset)[0]
         part = outline.part_at(line)
@@ -287,26 +261,11 @@ class Expiry:
         else:
             self._spoil(file, part)
 
-    def _spoil(self, file: _File, part: Part) -> None:
+    def _spoil(self, file: File, part: Part) -> None:
         if (file.path, part.key) not in self._spoiled:
             self._spoiled.add((file.path, part.key))
             self._stale_lines[file.path].update(file.outline.lines_within(part))
             self._spread(file, file.outline, part)
-
-
-def _may_mean(site: Site, answers: Answers, lead: Lead) -> bool:
-    """Whether the server may take a site for the lead's method."""
-    answer = answers.get((site.line, site.column))
-    if answer and answer.spared:
-        return False
-    if not lead.only:
-        return True
-    if answer:
-        return answer.value or lead.only in map(local_name, answer.targets)
-    verdict = site.verdict
-    if verdict.doubts or verdict.outcome in ("ambiguous", "unresolved"):
-        return True
-    return verdict.outcome == "resolved" and lead.only in map(local_name, verdict.targets)
 
 
 def _has_same_frame(old: Outline, new: Outline) -> bool:

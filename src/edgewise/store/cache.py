@@ -139,6 +139,9 @@ class Cache:
     def contents(self, family: str) -> dict[str, bytes]:
         return dict(self._db.execute("SELECT path, content FROM files WHERE family = ? AND skipped IS NULL", (family,)))
 
+    def count(self, family: str) -> int:
+        return int(self._db.execute("SELECT count(*) FROM files WHERE family = ?", (family,)).fetchone()[0])
+
     def paths(self, family: str) -> list[str]:
         query = "SELECT path FROM files WHERE family = ? AND skipped IS NULL ORDER BY path"
         return [path for (path,) in self._db.execute(query, (family,))]
