@@ -54,7 +54,7 @@ class Layer1:
             self._remove(path)
         doubtful = sorted(path for path, file in found.items() if not file.stamp or file.stamp != stamps.get(path))
         tasks = [task for path in doubtful if (task := self._task(path))]
-        for (_, path, language), facts, failure in self.pool.run(tasks, Extracted, _import_database):
+        for (_, path, language), facts, failure in self.pool.run(tasks, Extracted, lambda: _import_ahead(tasks)):
             facts = facts or Extracted(language, self._content(path), failure and failure.reason)
             family, old = family_of(language), cache.file(path)
             if family in self._answered:
@@ -173,9 +173,12 @@ class Layer1:
         self.cache.commit()
 
 
-def _import_database() -> None:
-    """Publishing will need it, and its import is slow."""
-    importlib.import_module("edgewise.store.drafting")
+def _import_ahead(tasks: list[Task]) -> None:
+    """The later steps need these, and their imports take as long as a worker's start."""
+    for module in ("indexing.layer2", "indexing.wiring", "indexing.publishing", "store.drafting"):
+        importlib.import_module(f"edgewise.{module}")
+    for language in {language for _, _, language in tasks}:
+        implementation(language)
 
 
 def project_of(snapshot: Snapshot, cache: Cache, family: str) -> ProjectFiles:

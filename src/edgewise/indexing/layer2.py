@@ -167,8 +167,9 @@ class Layer2:
 
     def _missing_dependencies(self, family: str) -> tuple[list[str], str]:
         """Their names, and the command that fetches them."""
-        cache, language = self._cache, implementation(family)
+        cache = self._cache
         if cache.set_note(f"dependencies checked {family}", cache.note(f"layout inputs {family}")):
+            language = implementation(family)
             layout = cache.note(f"layout {family}", language.layout_type)
             missing = language.missing_dependencies(layout, project_of(self._snapshot, cache, family))
             cache.set_note(f"missing dependencies {family}", (missing.names, missing.command) if missing else ([], ""))

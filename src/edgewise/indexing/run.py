@@ -5,21 +5,23 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
 
 from edgewise.errors import EdgewiseError
 from edgewise.indexing.layer1 import Layer1
-from edgewise.indexing.layer2 import Layer2
 from edgewise.indexing.pool import WorkerPool
-from edgewise.indexing.publishing import Publisher
 from edgewise.indexing.snapshot import Snapshot, code_identity
-from edgewise.indexing.wiring import rewire
 from edgewise.indexing.work import Effort, Work
 from edgewise.lsp.session import OutOfTimeError
 from edgewise.processes import usable_cores
-from edgewise.resolution.asking import Inquiry
 from edgewise.resolution.running import ServerPool
 from edgewise.store.cache import DAMAGE, Cache
 from edgewise.store.directory import DamagedIndexError, IndexDirectory, Pointer
+
+# The later steps are imported while the first worker starts.
+if TYPE_CHECKING:
+    from edgewise.indexing.layer2 import Layer2
+    from edgewise.resolution.asking import Inquiry
 
 _FIRST_CHECKPOINT_SECONDS = 10
 _CHECKPOINT_COST = 0.1  # the share of a long layer 2 that may go into publishing
@@ -86,20 +88,27 @@ class Run:
             return cache.is_empty() or cache.note("code") in (None, code_identity())
 
     def _update(self, work: Work) -> None:
-        snapshot, effort, cache = self._snapshot, self._effort, self._cache
-        jobs, asks = effort.jobs or usable_cores(), effort.asks and bool(snapshot.servers)
+        snapshot, effort = self._snapshot, self._effort
+        jobs = effort.jobs or usable_cores()
         self._workers.configure(snapshot.settings, jobs, snapshot.families)
+        layer1 = Layer1(snapshot, self._cache, self._workers, effort.progress, effort.deadline, effort.is_requested)
+        layer1.extract()
+        work.parsed += layer1.parsed
+        self._go_on(layer1, work, most_servers=max(2, jobs // 2))
+
+    def _go_on(self, layer1: Layer1, work: Work, most_servers: int) -> None:
+        from edgewise.indexing.layer2 import Layer2
+        from edgewise.indexing.wiring import rewire
+        from edgewise.resolution.asking import Inquiry
+
+        snapshot, effort, cache = self._snapshot, self._effort, self._cache
+        asks = effort.asks and bool(snapshot.servers)
         inquiry = Inquiry(snapshot.root, cache, snapshot.settings, self._servers, snapshot.goal.everything)
         inquiry.trust, inquiry.deadline, inquiry.on_answer = effort.trust, effort.deadline, self._on_answer
-        layer1 = Layer1(snapshot, cache, self._workers, effort.progress, effort.deadline, effort.is_requested)
-        try:
-            layer1.extract()
-            self._layer2 = Layer2(snapshot, inquiry, most_servers=max(2, jobs // 2))
-            self._layer2.prepare(asks)
-            layer1.bind(self._layer2.on_bound)
-        finally:
-            work.parsed += layer1.parsed
-            work.bound += layer1.bound
+        self._layer2 = Layer2(snapshot, inquiry, most_servers)
+        self._layer2.prepare(asks)
+        layer1.bind(self._layer2.on_bound)
+        work.bound += layer1.bound
         if layer1.bound > _MOST_BOUND_BY_KEPT_WORKERS:
             self._workers.close()
         self._layer2.expire()
@@ -111,7 +120,7 @@ class Run:
         else:
             self._publish(is_finished=not snapshot.servers)
 
-    def _ask_and_publish(self, inquiry: Inquiry, work: Work) -> None:
+    def _ask_and_publish(self, inquiry: "Inquiry", work: Work) -> None:
         started = time.monotonic()
         self._next_checkpoint = started + _FIRST_CHECKPOINT_SECONDS
         try:
@@ -139,6 +148,8 @@ class Run:
             self._next_checkpoint = time.monotonic() + pause
 
     def _publish(self, is_finished: bool, warnings: Sequence[str] = (), gave_up: bool = False) -> None:
+        from edgewise.indexing.publishing import Publisher
+
         directory, snapshot = self._directory, self._snapshot
         shortfalls = self._layer2.shortfalls()
         snapshot.save_consulted()

@@ -19,6 +19,7 @@ from edgewise.languages.base import Binder, Language
 from edgewise.languages.catalog import implementation
 from edgewise.resolution.confidence import calibration
 from edgewise.resolution.questions import Scope
+from edgewise.resolution.texts import uses_are_sites
 from edgewise.store.cache import DAMAGE, MINIFIED, Cache
 from edgewise.store.codes import packed_codes
 from edgewise.store.records import Extracted, Linked, Place, name_of, pack, unpack
@@ -117,7 +118,12 @@ class Worker:
             raise LookupError(f"the evidence {evidence!r} is not among the language's rules")
         imports, bound.imports = sorted(set(bound.imports) - {path}), []
         lookups.update(lookup_code("import", imported) for imported in imports)
-        lookups.update(lookup_code("name", name) for name in _names_bound_under_another(bound.sites))
+        names = _names_bound_under_another(bound.sites)
+        if uses_are_sites(family):
+            names.update(site.name for site in bound.sites)
+            # For the protocols that declare a method.
+            names.update(each.name for each in cache.definitions(path) if each.kind == "method")
+        lookups.update(lookup_code("name", name) for name in names)
         unexplained = [site for site in bound.sites if site.kind == "import" and not site.verdict.in_project]
         return Linked(
             bound=pack(bound),
@@ -183,7 +189,11 @@ class Worker:
 def _names_bound_under_another(sites: list[Site]) -> set[str]:
     """The names of the targets that their sites do not spell, as after a renaming import."""
     bound = (site for site in sites if site.verdict.outcome == "resolved" and site.kind != "dispatch")
-    return set(map(name_of, {each for site in bound for each in site.verdict.targets if not each.endswith(site.name)}))
+    return set(map(name_of, {each for site in bound for each in site.verdict.targets if not _spells(site, each)}))
+
+
+def _spells(site: Site, target: str) -> bool:
+    return target.endswith(site.name) and target[-len(site.name) - 1 :][:1] in ".:"
 
 
 def _is_minified(source: Source) -> bool:

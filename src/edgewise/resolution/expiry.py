@@ -16,6 +16,7 @@ from edgewise.languages.catalog import specs
 from edgewise.resolution.confidence import calibration
 from edgewise.resolution.mentions import FUNCTIONS, File, Lead, lead_to
 from edgewise.resolution.outline import TYPES, Outline, Part, words_of
+from edgewise.resolution.texts import uses_are_sites
 from edgewise.store.cache import Cache, Earlier, kin_of
 from edgewise.store.records import Answers, local_name
 from edgewise.syntax.facts import Definition
@@ -228,7 +229,7 @@ class Expiry:
             self._touch(file, file.outline.offset(site.line, site.column), site.name)
             if site.kind == "import" and word != site.name:
                 self._leads.add(Lead(site.name))
-        if not self._options.get("every_use_is_a_site"):
+        if not uses_are_sites(self._family):
             for offset, word in file.other_mentions(leads):
                 self._touch(file, offset, word)
         # A protocol that declares one of the methods may now be fitted otherwise.

@@ -2,10 +2,16 @@
 
 from pathlib import Path
 
+from edgewise.languages.catalog import specs
 from edgewise.resolution.outline import words_of
 from edgewise.store.cache import Cache, kin_of
 from edgewise.store.records import FileState
 from edgewise.workspace.source import Source, UnreadableError, digest, read_bytes
+
+
+def uses_are_sites(family: str) -> bool:
+    """Whether a name can matter only where a site stands. Then the names of sites are indexed, and not all words."""
+    return all(specs()[each].options.get("every_use_is_a_site") for each in kin_of(family))
 
 
 def indexed_source(root: Path, file: FileState) -> Source | None:
@@ -19,7 +25,7 @@ def indexed_source(root: Path, file: FileState) -> Source | None:
 
 def keep_text(root: Path, cache: Cache, file: FileState) -> None:
     if not file.has_text and (source := indexed_source(root, file)):
-        cache.put_text(file, source.data, set(words_of(source.data)))
+        cache.put_text(file, source.data, () if uses_are_sites(file.family) else set(words_of(source.data)))
 
 
 def keep_texts(root: Path, cache: Cache, family: str) -> None:
