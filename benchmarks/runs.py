@@ -28,7 +28,7 @@ from edgewise.accuracy.tracing import trace_command
 from edgewise.accuracy.truth import write_lines
 from edgewise.workspace.source import digest
 
-_GO_TEST = re.compile(r"^func ((?:Test|Example|Fuzz)\w*)\(", re.MULTILINE)
+_GO_TEST = re.compile(r"^func ((?:Test(?!Main\b)|Example|Fuzz)\w*)\(", re.MULTILINE)
 _GO_COVERED = re.compile(r"^(\S+):(\d+):\s+(\w+)\s+(?!0\.0%)\d", re.MULTILINE)
 
 

@@ -136,3 +136,89 @@ def test_the_users_own_sitecustomize_still_runs(shop, tmp_path, monkeypatch):
     with edgewise.open(shop) as graph:
         script = "import main, sitecustomize; sitecustomize.OWN; main.fill(main.Basket(), set())"
         assert graph.accuracy(run=[PYTHON, "-c", script]).recall == 1
+
+
+PYTHON_TESTS = {
+    "mill.py": "def grind(): sift()\ndef sift(): ...\ndef oil(): ...\ndef hide(): ...\ndef seek(n): eval(n[::-1])()\n",
+    "test_grind.py": """
+        import unittest, mill
+        class Grind(unittest.TestCase):
+            @classmethod
+            def setUpClass(cls): mill.oil()
+            def test(self): mill.grind()
+        """,
+    "test_sift.py": """
+        import unittest, mill
+        class Sift(unittest.TestCase):
+            def test(self): mill.sift(); mill.seek("edih")
+        """,
+}
+
+
+def functions(trace):
+    rows = [json.loads(line) for line in trace.read_text().splitlines()]
+    return {row["function"]: (row["tests"], [each[0] for each in row["callers"]]) for row in rows if "function" in row}
+
+
+@pytest.mark.parametrize("runner", ["pytest", "unittest"])
+def test_the_answers_are_held_against_the_tests_that_ran(tmp_path, runner):
+    with edgewise.open(write(tmp_path / "project", PYTHON_TESTS)) as graph:
+        answers = graph.accuracy(run=[PYTHON, "-m", runner], save=tmp_path / "trace").answers
+    ran = functions(tmp_path / "trace")
+    assert ran["sift"] == (["test_grind.py", "test_sift.py"], ["grind", "test"])
+    assert ran["oil"][0] == ["test_grind.py"]
+    assert (answers.calls, answers.calls_found, answers.missed_calls) == (2, 1, ("mill.py::seek -> mill.py::hide",))
+    assert (answers.tested, answers.test_files, answers.ideal) == (5, 2, 0.6)
+    assert answers.safe + len(answers.unsafe_choices) == 5
+    assert {*answers.unsafe_choices} <= {"mill.py::hide: test_sift.py"}
+
+
+def test_a_run_under_node_leaves_the_project_as_it_was(tmp_path):
+    files = {
+        "mill.mjs": """
+            export const sift = (grain) => ({ grain })
+            export class Mill {
+              grind() { "use strict"; return [1].map(sift), this.#turn() }
+              #turn() {}
+            }
+            function early() {}
+            early()
+            """,
+        "grind.test.mjs": """
+            import test from "node:test"
+            import { Mill } from "./mill.mjs"
+            test("grinds", () => new Mill().grind())
+            """,
+        "sift.test.mjs": """
+            import assert from "node:assert"
+            import test from "node:test"
+            import { sift } from "./mill.mjs"
+            test("sifts", () => assert.equal(sift(1).grain, 1))
+            """,
+    }
+    root = write(tmp_path / "project", files)
+    text = (root / "mill.mjs").read_text()
+    with edgewise.open(root) as graph:
+        graph.index()
+    with edgewise.open(root, refresh=False) as graph:
+        report = graph.accuracy(run=["node", "--test"], save=tmp_path / "trace")
+    ran = functions(tmp_path / "trace")
+    assert ran["sift"][0] == ["grind.test.mjs", "sift.test.mjs"]
+    assert (ran["#turn"], ran["early"]) == ((["grind.test.mjs"], ["grind"]), ([], []))
+    assert (report.recall, report.answers.safe, report.answers.tested) == (1, 3, 3)
+    assert (root / "mill.mjs").read_text() == text
+
+
+def test_a_trace_that_lists_no_functions_still_opens(traced, tmp_path):
+    root, trace, done = traced
+    calls = [line for line in trace.read_text().splitlines(keepends=True) if '"target_digest"' in line]
+    with edgewise.open(root) as graph:
+        report = graph.accuracy(truth=write(tmp_path, {"trace": "".join(calls)}) / "trace")
+    assert (report.run.named, report.answers) == (json.loads(done.stdout)["run"]["named"], None)
+
+
+def test_the_share_that_was_judged_stands_beside_the_figure(tmp_path):
+    main = "def used(): ...\ndef idle():\n    used()\n    used()\n    used()\nused()\n"
+    done = run(write(tmp_path, {"main.py": main}), "accuracy", "--run", "--", PYTHON, "main.py")
+    assert "is 1.000, on the 25 % of the call sites" in done.stdout
+    assert "only 1 of 4 call sites (25 %) were judged, which is under half" in done.stderr

@@ -6,20 +6,13 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from edgewise.query.change.records import Break
-from edgewise.wording import counted
+from edgewise.wording import counted, first_of
 from edgewise.workspace.source import read_source
 
 if TYPE_CHECKING:
     from edgewise.graph import Graph
 
 _MOST_GUESSES = 2000
-
-
-def judge_edit(reader: Any, path: str, edit: Mapping[str, Any], response: Any) -> tuple[list[Break], list[str]]:
-    from edgewise.graph import Graph
-
-    with Graph(reader.root, refresh=False) as graph:
-        return broken_by(graph, path, edit, response)
 
 
 def broken_by(graph: "Graph", path: str, edit: Mapping[str, Any], response: Any) -> tuple[list[Break], list[str]]:
@@ -29,9 +22,11 @@ def broken_by(graph: "Graph", path: str, edit: Mapping[str, Any], response: Any)
     answer = graph.breaks_of_edit(path, earlier)
     doubts = []
     if answer.possible:
-        doubts.append(f"{counted(answer.possible, 'other site')} may be broken")
+        places = first_of(answer.possible_at, answer.possible)
+        doubts.append(f"{counted(answer.possible, 'other site')} may be broken: {places}")
     if answer.unresolved:
-        doubts.append(f"not judged: {counted(answer.unresolved, 'site')} in code changed since indexing")
+        places = first_of(answer.unresolved_at, answer.unresolved)
+        doubts.append(f"not judged: {counted(answer.unresolved, 'site')} in code changed since indexing: {places}")
     return list(answer), doubts
 
 

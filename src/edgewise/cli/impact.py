@@ -3,28 +3,17 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import Any
 
 import click
 
 from edgewise.cli import options
-from edgewise.cli.output import (
-    clean,
-    complain,
-    print_answer,
-    print_footer,
-    print_json,
-    print_table,
-    say,
-    sureness,
-    warn,
-)
+from edgewise.cli.output import complain, print_answer, print_json, print_lines, say, warn
 from edgewise.model import SURE, Answer
-from edgewise.query.change.records import Break, Change, Impact
-from edgewise.wording import counted, name_of, shown_of
-
-_NO_BREAK = "Found no break in the number of arguments, their keywords, or names."
+from edgewise.query.change.records import Break, Impact
+from edgewise.rendering.impact import entries, entry_lines, how, left_out, short_name, telling, verdict
+from edgewise.rendering.voice import PERSON, clean, sureness
+from edgewise.wording import name_of, shown_of
 
 
 @click.command()
@@ -82,68 +71,12 @@ def impact(
 
 
 def _print_impact(answer: Impact, diff: bool, most: int | None) -> None:
-    if diff:
-        _print_changes(answer, most)
-    for distance, group in groupby(answer, key=lambda each: each.distance):
-        say(f"Distance {distance}:")
-        rows = [
-            (f"{d.path}:{d.line}", name_of(d.id), sureness(d.confidence), f"{d.relation} {_name(d.via)}") for d in group
-        ]
-        print_table(rows, "  ")
-    if answer.routes:
-        say(f"Routes ({shown_of(answer.routes, most)}):")
-        print_table([(each.method, each.pattern, each.handler) for each in answer.routes[:most]], "  ")
-    if answer.tests:
-        say(f"Test files ({shown_of(answer.tests, most)}):")
-        print_table([(file,) for file in answer.tests[:most]], "  ")
-        for reason in answer.widened:
-            say(f"  ({reason})")
-    elif answer.total:
-        say("Found no test that reaches this.")
-    if diff and not answer.changes and not answer.total:
-        warn(answer.warnings)
-    else:
-        print_footer(answer, "dependents")
-
-
-def _print_changes(answer: Impact, most: int | None) -> None:
-    if answer.changes:
-        say(f"Changed ({shown_of(answer.changes, most)}):")
-        print_table([(each.change, each.id, _how(each)) for each in _telling(answer.changes)[:most]], "  ")
-    elif not any(each.is_code for each in answer.files):
-        say("Found no changed symbol, but the answer is not certain." if answer.warnings else "No symbol changed.")
-    if answer.files:
-        say(f"Changed files ({shown_of(answer.files, most)}):")
-        print_table([(each.change, each.path) for each in answer.files[:most]], "  ")
-    for title, breaks in (("Breaks", answer.breaks), ("Cannot be judged", answer.unjudged)):
-        if breaks:
-            say(f"{title} ({shown_of(breaks, most)}):")
-        for each in breaks[:most]:
-            where = f"{each.path}:{each.line}:{each.column}  {name_of(each.source)}"
-            say(f"  {where} -> {_name(each.target)}: {each.reason}  [{sureness(each.confidence)}]")
-            if each.text:
-                say(f"    | {each.text}")
-    if answer.changes and not answer.breaks:
-        is_certain = not (answer.unjudged or answer.possible_breaks or answer.warnings)
-        say(_NO_BREAK if is_certain else "No break is known, but not everything could be checked.")
-    if answer.possible_breaks:
-        say(f"{counted(answer.possible_breaks, 'more site')} may be broken; --min-confidence 0 shows them.")
-
-
-def _name(target: str) -> str:
-    """A module or an external name is shown whole."""
-    return target.partition("::")[2] or target
-
-
-def _telling(changes: Sequence[Change]) -> list[Change]:
-    """Those that can break something come first."""
-    return sorted(changes, key=lambda each: each.change in ("body", "added"))
-
-
-def _how(change: Change) -> str:
-    if change.change == "renamed":
-        return f"was {change.old_id}"
-    return f"{change.old_signature}  =>  {change.signature}" if change.change == "signature" else ""
+    print_lines(entry_lines(entries(answer, most), PERSON))
+    if len(answer) < answer.total:
+        say(f"{len(answer):,} of {answer.total:,} dependents; --limit 0 shows all.")
+    print_lines(verdict(answer, PERSON, of_diff=diff, most=most))
+    print_lines(left_out(answer, PERSON, of_diff=diff))
+    warn(answer.warnings)
 
 
 def _markdown(answer: Impact, diff: bool, most: int | None) -> Iterator[str]:
@@ -158,7 +91,7 @@ def _markdown(answer: Impact, diff: bool, most: int | None) -> Iterator[str]:
         if breaks:
             yield f"\n### {title} ({shown_of(breaks, most)})\n"
             yield from _table(("Site", "Source", "Target", "Why", "Confidence"), [*map(_break_row, breaks[:most])])
-    changes = [(each.change, _code(each.id), _code(_how(each))) for each in _telling(answer.changes)[:most]]
+    changes = [(each.change, _code(each.id), _code(how(each))) for each in telling(answer.changes)[:most]]
     near = [(str(d.distance), _code(d.id), _code(d.via), sureness(d.confidence)) for d in answer]
     files = [(each.change, _code(each.path)) for each in answer.files[:most]]
     routes = [(_code(each.method), _code(each.pattern), _code(each.handler or "")) for each in answer.routes[:most]]
@@ -186,7 +119,7 @@ def _markdown(answer: Impact, diff: bool, most: int | None) -> Iterator[str]:
 
 
 def _break_row(each: Break) -> tuple[str, ...]:
-    texts = f"{each.path}:{each.line}", each.text or name_of(each.source), _name(each.target), each.reason
+    texts = f"{each.path}:{each.line}", each.text or name_of(each.source), short_name(each.target), each.reason
     return *map(_code, texts), sureness(each.confidence)
 
 

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from edgewise.errors import UsageError
 from edgewise.graph.building import Building
-from edgewise.model import LIKELY, Answer
+from edgewise.model import LIKELY
 from edgewise.query.change.records import Break, Impact
+from edgewise.query.usage.records import Doubted
 
 if TYPE_CHECKING:
     from edgewise.query.reader import Reader
@@ -53,7 +54,7 @@ class Changes(Building):
             return self._access.read(of_change, wait=True)
         return self._access.read(of_symbol, wait=wait)
 
-    def breaks_of_edit(self, path: str, before: str | Iterable[str]) -> Answer[Break]:
+    def breaks_of_edit(self, path: str, before: str | Iterable[str]) -> Doubted[Break]:
         """The likely breaks of one edit of a file, from the index as it stands: this neither updates it nor waits.
 
         `before` is the file's earlier text, or several guesses at it, of which the index tells the right one. In the

@@ -15,7 +15,7 @@ from edgewise.query.hierarchy import TYPES, Hierarchy, closure
 from edgewise.query.lookalikes import is_optional
 from edgewise.query.reader import Entry, Reader, among
 from edgewise.query.usage.arguments import Parameters, parameters_of, passed, positional
-from edgewise.query.usage.relations import position
+from edgewise.query.usage.relations import Position, position
 
 _FUNCTIONS = ("function", "method")
 _CALLED_THROUGH_A_VALUE = ("callable-flow", "table-entry", "computed-name", "trace")
@@ -23,6 +23,10 @@ _CALLED_THROUGH_A_VALUE = ("callable-flow", "table-entry", "computed-name", "tra
 
 def break_at(edge: Edge, target: str, reason: str, confidence: float) -> Break:
     return Break(edge.kind, edge.path, edge.line, edge.column, edge.source, target, reason, round(confidence, 4))
+
+
+def places(breaks: Iterable[Break]) -> set[Position]:
+    return {(each.path, each.line, each.column) for each in breaks}
 
 
 def surest(breaks: Iterable[Break]) -> list[Break]:

@@ -128,8 +128,8 @@ class _Incoming:
 
 def spread(
     reader: Reader, starts: Sequence[str], extra: Mapping[str, Sequence[Link]], least: float, depth: int | None
-) -> tuple[dict[str, Step], int]:
-    """The nearest path to each dependent that is sure enough, and how many more are one faint edge away.
+) -> tuple[dict[str, Step], set[str]]:
+    """The nearest path to each dependent that is sure enough, and the others that are one faint edge away.
 
     `extra` holds links that the graph lacks, as to a removed symbol.
     """
@@ -161,7 +161,7 @@ def spread(
                     if "::" in source:
                         level[source] = confidence
         frontier = level
-    return steps, len(faint - best.keys())
+    return steps, faint - best.keys()
 
 
 def _links_into(reader: Reader, targets: Iterable[str]) -> dict[str, list[Link]]:

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from edgewise.model import LIKELY, Answer
-from edgewise.query.change.breaks import Misfits, break_at, surest
+from edgewise.model import LIKELY
+from edgewise.query.change.breaks import Misfits, break_at, places, surest
 from edgewise.query.change.changes import Diff
 from edgewise.query.change.orphans import Orphans
 from edgewise.query.change.records import Break
@@ -16,15 +16,16 @@ from edgewise.query.change.withdrawals import cut_off
 from edgewise.query.hierarchy import Hierarchy, closure
 from edgewise.query.reader import Reader
 from edgewise.query.sources import Sources, contents, read_indexed
-from edgewise.query.usage.relations import incoming
+from edgewise.query.usage.records import Doubted
+from edgewise.query.usage.relations import doubted, incoming
 from edgewise.syntax.facts import Definition
 from edgewise.workspace.source import digest
 
 _NAMINGS = ("call", "reference", "read", "write", "type_ref", "import", "inherits", "implements")
-_NOTHING: Answer[Break] = Answer(results=(), total=0)
+_NOTHING: Doubted[Break] = Doubted(results=(), total=0)
 
 
-def breaks_of_edit(reader: Reader, path: str, guesses: Sequence[str]) -> Answer[Break]:
+def breaks_of_edit(reader: Reader, path: str, guesses: Sequence[str]) -> Doubted[Break]:
     """`guesses` are the texts that the file may have had before."""
     indexed = reader.kept(contents).get(path)
     as_indexed = next((text for text in guesses if _has_digest(text, indexed)), None)
@@ -38,24 +39,25 @@ def breaks_of_edit(reader: Reader, path: str, guesses: Sequence[str]) -> Answer[
     sources = Sources(reader)
     if digest(read_indexed(reader, path)).hex() == indexed:
         found = [*Misfits(reader, diff).breaks, *Orphans(reader, diff, sources).breaks, *cut_off(reader, diff)]
-        return _answer(surest(found), 0)
+        return _answer(surest(found), [])
     found = surest([*Misfits(reader, diff, index_is_earlier=True).breaks, *_uses_of_the_gone(reader, diff, path)])
     new_lines = {diff.old_line(path, line): line for line in range(1, len(diff.lines(path)) + 1)}
-    breaks, unjudged = [], 0
+    breaks, unjudged = [], []
     for each in found:
         if each.path == path and as_indexed:
             if line := _unedited(diff.lines(path), new_lines, each.line):
                 breaks.append(replace(each, line=line))
         elif sources.lines(each.path) is None:
-            unjudged += 1
+            unjudged.append(each)
         else:
             breaks.append(each)
     return _answer(breaks, unjudged)
 
 
-def _answer(breaks: Sequence[Break], unjudged: int) -> Answer[Break]:
+def _answer(breaks: Sequence[Break], unjudged: Sequence[Break]) -> Doubted[Break]:
     likely = tuple(each for each in breaks if each.confidence >= LIKELY)
-    return Answer(results=likely, total=len(likely), possible=len(breaks) - len(likely), unresolved=unjudged)
+    faint = places(each for each in breaks if each.confidence < LIKELY)
+    return Doubted(results=likely, total=len(likely), **doubted(faint, places(unjudged)))
 
 
 def _has_digest(text: str, wanted: str | None) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from edgewise.errors import UsageError
-from edgewise.query.change.breaks import Misfits, surest
+from edgewise.query.change.breaks import Misfits, places, surest
 from edgewise.query.change.changes import Diff
 from edgewise.query.change.comparison import Difference
 from edgewise.query.change.dependents import Link, Step, spread
@@ -19,7 +19,7 @@ from edgewise.query.hierarchy import TYPES, VALUES, Tests
 from edgewise.query.naming import last_name
 from edgewise.query.reader import Reader, among, checked_confidence, checked_limit
 from edgewise.query.sources import Sources
-from edgewise.query.usage.relations import USES, awaiting, named_places, open_sites
+from edgewise.query.usage.relations import USES, awaiting, doubted, named_places, open_sites
 from edgewise.syntax.facts import path_of
 from edgewise.wording import counted
 
@@ -71,7 +71,7 @@ def impact_of_diff(reader: Reader, difference: Difference, scope: Scope) -> Impa
         breaks=breaks,
         unjudged=unjudged,
         changes=tuple(diff.changes),
-        possible_breaks=len((faint_breaks | faint_unjudged) - _places((*breaks, *unjudged))),
+        possible_breaks=len((faint_breaks | faint_unjudged) - places((*breaks, *unjudged))),
         files=(*diff.files, *(ChangedFile(*each) for each in sorted(difference.others.items()))),
     )
 
@@ -83,11 +83,7 @@ def _listed(
     distinct = surest(found)
     kept = (each for each in distinct if each.confidence >= least)
     listed = tuple(replace(each, text=sources.line(each.path, each.line, each.column)) for each in kept)
-    return listed, _places(distinct) - _places(listed)
-
-
-def _places(breaks: Iterable[Break]) -> set[tuple[str, int, int]]:
-    return {(each.path, each.line, each.column) for each in breaks}
+    return listed, places(distinct) - places(listed)
 
 
 def _changed_symbols(reader: Reader, diff: Diff) -> list[str]:
@@ -137,8 +133,7 @@ def _reached(
     results = _dependents(reader, order[: checked_limit(scope.limit)], steps)
     return Impact(
         **reader.common(results, None, notes, total=len(order)),
-        possible=faint,
-        unresolved=len(unresolved),
+        **doubted({(each.path, each.line, each.column) for each in reader.symbols_by("id", faint)}, unresolved),
         tests=choice.files,
         widened=choice.widened,
         routes=tuple(reached_routes(reader, changed, steps, scope.min_confidence)),

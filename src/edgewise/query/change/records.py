@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from edgewise.model import SURE, Answer
+from edgewise.model import SURE
 from edgewise.query.routes.records import Route
+from edgewise.query.usage.records import Doubted
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ class Break:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Impact(Answer[Dependent]):
+class Impact(Doubted[Dependent]):
     """What depends on a symbol or a diff, nearest first. The limit cuts only `results`.
 
     `tests` are all the test files that may run the change, and `widened` tells why some of them are chosen although no
