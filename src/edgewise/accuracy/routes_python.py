@@ -56,7 +56,7 @@ def _django(patterns: Any, prefix: str = "/") -> Iterator[_Row]:
     from django.contrib.admindocs.views import simplify_regex  # type: ignore[import-not-found,import-untyped,unused-ignore]
 
     for each in patterns:
-        spelled = str(each.pattern)
+        spelled = "<language>/" if getattr(each.pattern, "language_prefix", "") else str(each.pattern)
         pattern = prefix + simplify_regex(spelled).replace("\\", "")[not spelled.lstrip("^").startswith("/") :]
         if hasattr(each, "url_patterns"):
             yield from _django(each.url_patterns, pattern)

@@ -6,7 +6,8 @@ from edgewise.frameworks import containers
 from edgewise.frameworks.classes import Classes
 from edgewise.frameworks.firing import Firing
 from edgewise.frameworks.rulebook import ANY_NAME, Match, last_name
-from edgewise.frameworks.trial import Runner, is_open
+from edgewise.frameworks.trial import Runner
+from edgewise.frameworks.triggers import is_open
 from edgewise.frameworks.values import (
     UNKNOWN,
     Closure,
@@ -21,6 +22,7 @@ from edgewise.frameworks.values import (
     Value,
     Wrapped,
     force,
+    has_router,
     is_known,
     unwrapped,
 )
@@ -89,8 +91,7 @@ class Calls:
             callee = Method(found, holder) if isinstance(found, Closure) else found if is_known(found) else callee
         if not is_known(callee) or (isinstance(callee, Outside) and not self._has_rule(callee)):
             result = self._on_stand_in(holder_name, call)
-        is_given = isinstance(holder, Object) and bool(holder.kind and holder.giver)
-        if result is None and (is_given or not isinstance(callee, Method | Closure)):
+        if result is None and (is_given(holder) or not isinstance(callee, Method | Closure)):
             for kind, receiver in self._classes.kinds(holder):
                 result = result or self.fire(self._rules.for_kind("call", kind, ANY_NAME), call, receiver)
         return self.invoke(callee, call) if result is None else result
@@ -207,10 +208,8 @@ class Calls:
         return UNKNOWN
 
 
-def has_router(*values: Value) -> bool:
-    """Whether an object that a rule made is in plain sight among some values."""
-    plain = [each.value if isinstance(each, Lazy) else each for each in values]
-    return any(isinstance(each, Object) and bool(each.kind) and not each.giver for each in plain)
+def is_given(value: Value) -> bool:
+    return isinstance(value, Object) and bool(value.giver)
 
 
 def _wrapped(call: Invocation) -> Value:

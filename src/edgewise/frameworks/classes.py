@@ -171,7 +171,7 @@ class Classes:
         if isinstance(found, Closure) and found.node.computed:
             line, column = found.node.place
             context = holder.identity if isinstance(holder, Object) else ""
-            call = Invocation(found.scope, (line, column), found.node.name, context)
+            call = Invocation(replace(found.scope, origin=self._trial.origin), (line, column), found.node.name, context)
             return Lazy(lambda: self._runner.invoke(Method(found, holder), call))
         if isinstance(found, Object) and "owner" in found.fields:
             return replace(found, fields=found.fields | {"owner": self.own_classes(holder)[0]})

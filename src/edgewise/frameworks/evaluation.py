@@ -8,12 +8,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from edgewise.frameworks import containers
-from edgewise.frameworks.calls import Calls, has_router
+from edgewise.frameworks.calls import Calls, is_given
 from edgewise.frameworks.classes import Classes
 from edgewise.frameworks.containers import later
 from edgewise.frameworks.functions import Functions
 from edgewise.frameworks.rulebook import Match, last_name, normalised
-from edgewise.frameworks.trial import Trial, is_open
+from edgewise.frameworks.sources import Lines
+from edgewise.frameworks.trial import Trial
+from edgewise.frameworks.triggers import is_open
 from edgewise.frameworks.values import (
     UNKNOWN,
     Closure,
@@ -29,6 +31,7 @@ from edgewise.frameworks.values import (
     Value,
     as_text,
     force,
+    has_router,
     is_known,
 )
 from edgewise.syntax import program as p
@@ -38,15 +41,15 @@ _EACH = "each"
 
 
 class Evaluation:
-    """`is_wanted` says whether the lines from one to another of the trial's own file are worth running."""
+    """`wanted` are the lines of the trial's own file that are worth running."""
 
-    def __init__(self, trial: Trial, is_wanted: Callable[[int, int], bool]) -> None:
+    def __init__(self, trial: Trial, wanted: Lines) -> None:
         self.trial = trial
         self.classes = Classes(self)
         self.functions = Functions(self, self.classes, self._assign)
         self.waiting: list[Closure | Type] = []
         self._calls = Calls(self, self.classes, self.functions.inline)
-        self._is_wanted = is_wanted
+        self._wanted = wanted
         self._modules: dict[str, Scope] = {}
         self._forms: dict[type, Callable[[Any, Scope], Value]] = {
             p.Other: self._other,
@@ -166,13 +169,18 @@ class Evaluation:
         has_rules = node.name in self.trial.rules.names
         if isinstance(holder, Outside) and not has_rules and not scope.module.target(node.place):
             return Outside(f"{holder.name}.{node.name}")
-        if scope.thorough and scope.module is self.trial.root and is_open(scope.module.site(node.place)):
+        if self._may_explain(node.place, scope):
             self._calls.explain(force(holder), use)
         if isinstance(holder, Object) and node.name in holder.fields:
             return holder.fields[node.name]
         if scope.thorough and has_rules:
             return self._read(force(holder), use)
         return Lazy(lambda: self._read(force(holder), use))
+
+    def _may_explain(self, place: p.Place, scope: Scope) -> bool:
+        """Whether an object that a framework gave may be the receiver at a site that layer 1 left open."""
+        trial = self.trial
+        return trial.has_given and scope.thorough and scope.module is trial.root and is_open(trial.root.site(place))
 
     def _read(self, holder: Value, use: Invocation) -> Value:
         found = force(self.classes.member(holder, use.name))
@@ -287,7 +295,7 @@ class Evaluation:
             name = target.name if isinstance(target, p.Member) else as_text(self.value(target.key, scope))
             if isinstance(holder, Object | dict):
                 (holder.fields if isinstance(holder, Object) else holder)[name] = value
-            elif isinstance(target, p.Member) and scope.thorough and is_open(scope.module.site(target.place)):
+            elif isinstance(target, p.Member) and self._may_explain(target.place, scope):
                 self._calls.explain(force(holder), Invocation(scope, target.place, name, scope.context))
 
     def _return(self, node: p.Return, scope: Scope) -> Value:
@@ -315,7 +323,9 @@ class Evaluation:
     def _waits(self, definition: Closure | Type, scope: Scope) -> bool:
         """Note a function or class of the trial's own file that is to be run once its scope is complete."""
         node = definition.node
-        is_wanted = scope.thorough and scope.module is self.trial.root and self._is_wanted(node.start[0], node.end[0])
+        is_wanted = (
+            scope.thorough and scope.module is self.trial.root and self._wanted.any_within(node.start[0], node.end[0])
+        )
         if is_wanted:
             self.waiting.append(definition)
         return is_wanted
@@ -323,6 +333,7 @@ class Evaluation:
     def run_waiting(self, definition: Closure | Type) -> None:
         if isinstance(definition, Type):
             self.classes.body(definition)
+        self.trial.has_given = False
         self.classes.marks(definition)
         is_done = definition.scope.origin and definition.node in self.functions.ran
         if isinstance(definition, Closure) and not is_done:
@@ -357,9 +368,11 @@ class Evaluation:
             return True
         if isinstance(subject, Outside):
             return last_name(subject.name) in names or has_router(*call.arguments)
-        if module.target(call.place) in self.trial.sought or has_router(subject, *call.arguments):
+        if module.target(call.place) in self.trial.sought or has_router(subject, *call.arguments) or is_given(subject):
             return True
-        return module is self.trial.root and (self.trial.rules.takes_any_call or is_open(module.site(call.place)))
+        return (module is self.trial.root and self.trial.rules.takes_any_call) or self._may_explain(
+            call.place, call.scope
+        )
 
     def _pass(self, node: p.Call, call: Invocation) -> None:
         call.arguments = self._items(node.arguments, call.scope)

@@ -107,7 +107,7 @@ class Firing:
         if self._rule.members:
             made.types += tuple(each for each in items(self._value(self._rule.members)) if isinstance(each, Type))
         if self._rule.members or "owner" in self._rule.keeps:
-            made.giver = self._model.name
+            made.giver, self._trial.has_given = self._model.name, True
         for name, formula in self._rule.keeps.items():
             if not is_known(self._classes.inherited(made, name)):
                 made.fields[name] = self._value(formula)

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from edgewise.frameworks.classes import Classes
 from edgewise.frameworks.models import Injection, Model
 from edgewise.frameworks.trial import Runner
+from edgewise.frameworks.triggers import routing_lines
 from edgewise.frameworks.values import (
     UNKNOWN,
     Closure,
@@ -20,6 +21,7 @@ from edgewise.frameworks.values import (
     Value,
     as_text,
     force,
+    has_router,
     is_known,
     items,
     key_of,
@@ -52,6 +54,8 @@ class Functions:
         if self._classes.id_of(function) in trial.sought:
             in_root = call.scope.module is trial.root
             scope.caller = call.scope.caller or (trial.spot(call.place, call.name, "") if in_root else None)
+        else:
+            scope.thorough = has_router(receiver, *call.arguments, *call.keywords.values()) or self._routes(function)
         if key_of(function) != scope.origin:
             trial.findings.called.append(key_of(function))
         keywords = dict(call.keywords)
@@ -68,6 +72,13 @@ class Functions:
             self._assign(parameter.target, value, scope, True)
         self.ran.add(node)
         return self._run(function, scope)
+
+    def _routes(self, function: Closure) -> bool:
+        """Whether a function builds routers. If not, and it is run for its result, only that is worked out."""
+        module, node = function.scope.module, function.node
+        if module.routing_lines is None:
+            module.routing_lines = routing_lines(module, self._trial.rules)
+        return not node.name or module.routing_lines.any_within(node.start[0], node.end[0])
 
     def _passed(self, argument: Value, parameter: p.Parameter, scope: Scope) -> Value:
         if not isinstance(argument, Lazy) or not (declared := parameter.type):
@@ -86,7 +97,8 @@ class Functions:
         is_particular = isinstance(receiver, Object) and all(receiver is not each.instance for each in receiver.types)
         origin = function.scope.origin or key_of(function)
         context = receiver.identity if is_particular and isinstance(receiver, Object) else origin
-        scope = self._scope(function, receiver, context, "" if is_particular else origin)
+        scope = self._scope(function, receiver, context, self._trial.origin if is_particular else origin)
+        scope.thorough = (function.scope.module is self._trial.root and receiver is None) or self._routes(function)
         for parameter in function.node.parameters:
             self._assign(parameter.target, self._provided(function, parameter, scope), scope, True)
         self._results[function] = result = self._run(function, scope)
@@ -108,9 +120,11 @@ class Functions:
 
     def _run(self, function: Closure, scope: Scope) -> Value:
         self._running.append(function.node)
+        origin, self._trial.origin = self._trial.origin, scope.origin
         try:
             self._runner.value(function.node.body, scope)
         finally:
+            self._trial.origin = origin
             self._running.pop()
         results = scope.results
         if len(results) < 2:
@@ -160,6 +174,7 @@ class Functions:
         return None
 
     def _result(self, provider: Closure, model: Model) -> Value:
+        self._trial.has_given = True
         return Lazy(lambda: given(self.run_alone(provider), model))
 
     def _provider(self, function: Closure, name: str, model: Model, injection: Injection) -> Closure | None:

@@ -26,9 +26,15 @@ def normalised(dotted: str) -> str:
     return dotted.replace("::", ".").replace("\\", ".").removeprefix("node:")
 
 
+def _building_rules(model: Model) -> list[Rule]:
+    routing = [rule for rule in model.rule if rule.route or rule.mount or rule.app]
+    kinds = {kind for rule in routing for kind in rule.on}
+    return routing + [rule for rule in model.rule if rule.makes in kinds]
+
+
 class Rulebook:
     """`names` are all that a rule matches. `starters` are the calls and bases for which code is worth running, and
-    `hints` the names for which it is if layer 1 left something open nearby.
+    `hints` the names for which it is if layer 1 left something open nearby. `builders` make routers, or add to them.
     """
 
     def __init__(self, models: Sequence[Model]) -> None:
@@ -45,6 +51,7 @@ class Rulebook:
                         self.starters.add(last_name(name))
                     elif occasion == "read" or (occasion == "call" and match.rule.gives and not match.rule.on):
                         self.hints.add(last_name(name))
+        self.builders = {last_name(name) for model in models for rule in _building_rules(model) for name in rule.call}
         self.takes_any_call = ANY_NAME in self.starters
         self.names = {name for _, name in self._rules}
 

@@ -2,7 +2,7 @@
 
 import importlib
 import importlib.util
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property, lru_cache
@@ -34,12 +34,25 @@ def lowering_of(family: str) -> type[Lowering] | None:
     return found
 
 
+class Lines:
+    def __init__(self, numbers: Iterable[int]) -> None:
+        self._numbers = sorted(set(numbers))
+
+    def __bool__(self) -> bool:
+        return bool(self._numbers)
+
+    def any_within(self, first: int, last: int) -> bool:
+        at = bisect_left(self._numbers, first)
+        return at < len(self._numbers) and self._numbers[at] <= last
+
+
 class Module:
     """One file. Nothing is read before it is needed."""
 
     def __init__(self, root: Path, path: str, family: str, stored: Stored) -> None:
         self.path = path
         self.family = family
+        self.routing_lines: Lines | None = None
         self._root = root
         self._stored = stored
 

@@ -1,44 +1,28 @@
 """Runs the models over one file. Only the functions with a line that may matter to a framework are run."""
 
 import contextlib
-import re
-from bisect import bisect_left
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from fnmatch import fnmatchcase
 
-from edgewise.binding.sites import Site
 from edgewise.frameworks.evaluation import Evaluation
 from edgewise.frameworks.findings import Findings
 from edgewise.frameworks.firing import Firing
 from edgewise.frameworks.models import Convention, Model, Rule
-from edgewise.frameworks.rulebook import Match, Rulebook, last_name, normalised
-from edgewise.frameworks.sources import Module, Sources
+from edgewise.frameworks.rulebook import Match, Rulebook
+from edgewise.frameworks.sources import Lines, Sources
 from edgewise.frameworks.strings import link_strings
-from edgewise.frameworks.trial import ExhaustedError, Trial, is_open
+from edgewise.frameworks.trial import ExhaustedError, Trial
+from edgewise.frameworks.triggers import is_among, wanted_lines
 from edgewise.frameworks.values import File, Invocation
-
-# Everyday code has these names too, so such a call counts only on a line that looks like a route or a request.
-_EVERYDAY = re.compile(
-    "get|post|put|patch|delete|head|options|all|use|route|request|send|register|connect|invoke|open|match|group|handle"
-    "|mount|merge|nest|any|name|command|apply|s|si|map|scope|root|member|collection|emit|stream|forward|task|action",
-    re.IGNORECASE,
-)
-_TELLING = re.compile(
-    r"""["'`}]/|://|^\s*[@\[.]|client|route|app\b|api|http|axios|url|server|runner|signal|sender|\($""", re.IGNORECASE
-)
 
 
 def survey(sources: Sources, rules: Rulebook, path: str, sought: Container[str]) -> Findings:
     module = sources.module(path)
     trial = Trial(sources, rules, module, sought)
-    lines = sorted({*_wanted_lines(module, rules, sought)})
-    conventions = [(m, each) for m in rules.models for each in m.convention if _is_among(path, each.paths)]
+    lines = Lines(wanted_lines(module, rules, sought))
+    conventions = [(m, each) for m in rules.models for each in m.convention if is_among(path, each.paths)]
 
-    def is_wanted(first: int, last: int) -> bool:
-        at = bisect_left(lines, first)
-        return at < len(lines) and lines[at] <= last
-
-    evaluation = Evaluation(trial, is_wanted)
+    evaluation = Evaluation(trial, lines)
     with contextlib.suppress(ExhaustedError):
         for model, convention in conventions:
             _apply(evaluation, model, convention)
@@ -51,54 +35,6 @@ def survey(sources: Sources, rules: Rulebook, path: str, sought: Container[str])
             with contextlib.suppress(RecursionError):
                 evaluation.run_waiting(definition)
     return _without_repeats(trial.findings)
-
-
-def _wanted_lines(module: Module, rules: Rulebook, sought: Container[str]) -> Iterator[int]:
-    open_lines = []
-    for site in module.bound.sites:
-        targets = site.verdict.targets
-        if site.kind == "import":
-            continue
-        if (
-            (targets and targets[0] in sought)
-            or _starts(site, module, rules)
-            or (rules.takes_any_call and site.kind == "call" and site.verdict.outcome != "resolved")
-        ):
-            yield site.line
-        elif is_open(site):
-            open_lines.append(site.line)
-    words = [word for model in rules.models for word in model.words]
-    yield from _lines_with(module, words)
-    for line in _lines_with(module, sorted(rules.hints)) if open_lines else ():
-        around = module.around(line)
-        at = bisect_left(open_lines, line)
-        if at < len(open_lines) and open_lines[at] <= around.end_line:
-            yield line
-    for model in rules.models:
-        if model.injection and _is_among(module.path, model.injection.paths):
-            yield from (each.line for each in module.definitions if each.parameters)
-    for definition in module.definitions:
-        if definition.name in rules.starters and definition.kind in ("variable", "constant"):
-            yield definition.line
-
-
-def _starts(site: Site, module: Module, rules: Rulebook) -> bool:
-    verdict = site.verdict
-    outside = normalised(verdict.targets[0]) if verdict.targets and not verdict.in_project else ""
-    if site.name not in rules.starters and last_name(outside) not in rules.starters:
-        return False
-    if not _EVERYDAY.fullmatch(site.name) or any(model.provides(outside) for model in rules.models):
-        return True
-    return verdict.evidence != "builtin" and bool(_TELLING.search(module.source.lines[site.line - 1]))
-
-
-def _lines_with(module: Module, words: list[str]) -> Iterator[int]:
-    if present := [word for word in words if word in module.source.text]:
-        yield from (n for n, line in enumerate(module.source.lines, 1) if any(word in line for word in present))
-
-
-def _is_among(path: str, patterns: list[str]) -> bool:
-    return any(fnmatchcase(f"/{path}", pattern) for pattern in patterns)
 
 
 def _apply(evaluation: Evaluation, model: Model, convention: Convention) -> None:

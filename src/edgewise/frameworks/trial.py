@@ -6,7 +6,7 @@ A trial keeps nothing from another, so its findings depend only on the files tha
 from collections.abc import Container, Sequence
 from typing import Protocol
 
-from edgewise.binding.sites import Site, SiteKind
+from edgewise.binding.sites import SiteKind
 from edgewise.binding.wiring import Link
 from edgewise.frameworks.findings import Findings, Spot
 from edgewise.frameworks.models import Model
@@ -33,6 +33,10 @@ class Trial:
         self.findings = Findings()
         self.routers: list[Object] = []
         """The routers whose blocks are running, innermost last."""
+        self.has_given = False
+        """Whether a framework has given an object to the function that is being run."""
+        self.origin = ""
+        """That of the innermost function that is running."""
         self._steps = 0
 
     def spend(self) -> None:
@@ -61,13 +65,6 @@ class Trial:
 
     def model(self, name: str) -> Model:
         return next(model for model in self.rules.models if model.name == name)
-
-
-def is_open(site: Site | None) -> bool:
-    """Whether layer 1 could not tell a site's target, though the project has something of its name."""
-    if site is None or site.verdict.outcome == "resolved" or site.verdict.evidence == "foreign-name":
-        return False
-    return site.verdict.outcome == "ambiguous" or not site.verdict.targets
 
 
 class Runner(Protocol):

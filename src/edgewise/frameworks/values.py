@@ -230,3 +230,9 @@ def items(value: Value) -> list[Value]:
             seen.add(id(each))
             waiting += reversed(each)
     return found
+
+
+def has_router(*values: Value) -> bool:
+    """Whether an object that a rule made is in plain sight among some values."""
+    plain = [each.value if isinstance(each, Lazy) else each for each in values]
+    return any(isinstance(each, Object) and bool(each.kind) and not each.giver for each in plain)

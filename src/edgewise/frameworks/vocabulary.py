@@ -169,10 +169,12 @@ class Vocabulary:
         """An instance that the framework made."""
         if not isinstance(of, Type):
             return None
+        self._runner.trial.has_given = True
         return Object(self._call.identity, types=(of,), giver=self._model.name)
 
     def result(self, function: Value) -> Value:
         """What a provider gives when the framework calls it."""
+        self._runner.trial.has_given = True
         return Lazy(lambda: given(self._runner.run_alone(function), self._model))
 
     def parameter_type(self, function: Value) -> Value:
