@@ -12,6 +12,7 @@ from edgewise.frameworks.calls import Calls, is_given
 from edgewise.frameworks.classes import Classes
 from edgewise.frameworks.containers import later
 from edgewise.frameworks.functions import Functions
+from edgewise.frameworks.naming import settings_named
 from edgewise.frameworks.rulebook import Match, last_name, normalised
 from edgewise.frameworks.sources import Lines
 from edgewise.frameworks.trial import Trial
@@ -167,6 +168,8 @@ class Evaluation:
         holder = self.value(node.holder, scope)
         use = Invocation(scope, node.place, node.name, scope.context)
         has_rules = node.name in self.trial.rules.names
+        if _named(node.holder)[1] in self.trial.rules.settings and node.name.isupper():
+            return _first_known([Lazy(lambda: self._own_member(holder, node.name)), self._setting(node.name)])
         if isinstance(holder, Outside) and not has_rules and not scope.module.target(node.place):
             return Outside(f"{holder.name}.{node.name}")
         if self._may_explain(node.place, scope):
@@ -176,6 +179,18 @@ class Evaluation:
         if scope.thorough and has_rules:
             return self._read(force(holder), use)
         return Lazy(lambda: self._read(force(holder), use))
+
+    def _own_member(self, holder: Value, name: str) -> Value:
+        return UNKNOWN if isinstance(force(holder), Outside) else self.classes.member(holder, name)
+
+    def _setting(self, name: str) -> Value:
+        """A setting's value, if all the project's files of settings that have it agree."""
+
+        def agreed() -> Value:
+            values = {as_text(self.classes.symbol(symbol)) for symbol in settings_named(self.trial, name)}
+            return values.pop() if len(values) == 1 else UNKNOWN
+
+        return Lazy(agreed)
 
     def _may_explain(self, place: p.Place, scope: Scope) -> bool:
         """Whether an object that a framework gave may be the receiver at a site that layer 1 left open."""
@@ -201,6 +216,8 @@ class Evaluation:
             of = force(holder)
             if isinstance(of, Outside) and last_name(of.name) == "Annotated":
                 return key
+            if not isinstance(of, dict) and _named(node.holder)[1] in self.trial.rules.settings:
+                return self._setting(as_text(key))
             if isinstance(of, Object):
                 return self.classes.member(of, as_text(key))
             return of if isinstance(of, Outside | Type | Unknown) else containers.item(of, key)

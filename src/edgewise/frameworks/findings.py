@@ -98,11 +98,26 @@ class Word(Struct, array_like=True, frozen=True, gc=False):
     is_member: bool
 
 
+class Namesake(Struct, array_like=True, frozen=True, order=True):
+    """A symbol that a template may name."""
+
+    id: str
+    path: str
+    is_member: bool
+
+
+class Order(Struct, array_like=True):
+    """The models that are at work, and the symbols whose uses are worth running."""
+
+    at_work: list[str]
+    sought: list[str]
+
+
 class Findings(Struct, array_like=True):
     """`called` are the functions that were run for a caller, and `sought` the symbols whose uses are worth running.
 
-    `consulted` are the files that were read, each with whether more than its outline counts, and `keys` are those
-    under which files were looked for.
+    `consulted` are the files that were read, each with its outline, or with nothing if more than that counts.
+    `keys` are those under which files were looked for.
     """
 
     routers: list[Router] = []
@@ -116,8 +131,9 @@ class Findings(Struct, array_like=True):
     entries: list[str] = []
     called: list[str] = []
     sought: list[str] = []
-    consulted: dict[str, bool] = {}
+    consulted: dict[str, bytes] = {}
     keys: list[str] = []
+    in_test: bool = False
 
     def published(self) -> "Findings":
         """All but what the findings depend on."""

@@ -182,7 +182,9 @@ class Firing:
         if isinstance(handler, dict):
             return [(method.upper(), self._handler(each)) for method, each in handler.items() if is_known(force(each))]
         if isinstance(handler, Type | Outside) and not methods:
-            members = {method: self._vocabulary.member(handler, method.lower()) for method in _METHODS}
+            allowed = items(self.attribute(handler, self._model.allowed_methods))
+            named = [each for each in _METHODS if each.lower() in allowed or not self._vocabulary.is_path(allowed)]
+            members = {method: self._vocabulary.member(handler, method.lower()) for method in named}
             lineage = self._classes.lineage(handler) if isinstance(handler, Type) else [handler]
             bases = [last_name(each.name) for each in lineage if isinstance(each, Outside)]
             is_whole = any(base in self._model.supplies for base in bases) or not bases

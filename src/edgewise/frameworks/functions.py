@@ -32,7 +32,8 @@ from edgewise.syntax import program as p
 
 Assign = Callable[[p.Expression, Value, Scope, bool], None]
 
-_DEEPEST = 14
+_DEEPEST = 20
+_MOST_RECURSIONS = 3
 
 
 class Functions:
@@ -48,7 +49,7 @@ class Functions:
     def inline(self, function: Closure, receiver: Value, call: Invocation) -> Value:
         """Run a function with a call's arguments."""
         node, trial = function.node, self._trial
-        if self._running.count(node) > 1 or len(self._running) > _DEEPEST:
+        if self._running.count(node) > _MOST_RECURSIONS or len(self._running) > _DEEPEST:
             return UNKNOWN
         scope = self._scope(function, receiver, call.identity, call.scope.origin)
         if self._classes.id_of(function) in trial.sought:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from edgewise.binding.sites import SiteKind
 from edgewise.binding.wiring import Declared, Inline, Link, Wiring
-from edgewise.frameworks.findings import Anonymous, Findings, Listener, Message, Request, Spot, Word
+from edgewise.frameworks.findings import Anonymous, Findings, Listener, Message, Namesake, Request, Spot, Word
 from edgewise.frameworks.models import Model
 from edgewise.frameworks.patterns import path_of_url, shown
 from edgewise.frameworks.requests import RouteTable, spellings, takes
@@ -19,14 +19,6 @@ from edgewise.syntax.facts import Definition, path_of
 _POSSIBLE, _HELPER = 0.3, 0.75
 _MOST_NAMESAKES = 6
 _MOST_HANDLERS = 12
-
-
-class Namesake(NamedTuple):
-    """A symbol that a template may name."""
-
-    id: str
-    path: str
-    is_member: bool
 
 
 class _Target(NamedTuple):
@@ -40,22 +32,20 @@ class _Target(NamedTuple):
 
 def link(
     findings: Mapping[str, Findings],
-    tests: Container[str],
     models: Mapping[str, Model],
     namesakes: Mapping[str, Sequence[Namesake]],
 ) -> dict[str, Wiring]:
-    return _Linker(findings, tests, models, namesakes).wirings()
+    return _Linker(findings, models, namesakes).wirings()
 
 
 class _Linker:
     def __init__(
         self,
         findings: Mapping[str, Findings],
-        tests: Container[str],
         models: Mapping[str, Model],
         namesakes: Mapping[str, Sequence[Namesake]],
     ) -> None:
-        self._findings = findings
+        self._findings = dict(sorted(findings.items()))
         self._models = models
         self._namesakes = namesakes
         self._wirings: dict[str, Wiring] = defaultdict(Wiring)
@@ -63,6 +53,7 @@ class _Linker:
         self._taken: Counter[str] = Counter()
         self._named: dict[str, list[_Target]] = defaultdict(list)
         self._listeners: dict[str, list[Listener]] = defaultdict(list)
+        tests = {path for path, found in findings.items() if found.in_test}
         routes = whole_routes(findings, tests, models)
         self._table = RouteTable(self._declare(routes, tests))
         for found in findings.values():

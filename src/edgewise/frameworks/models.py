@@ -153,6 +153,8 @@ class Model(_Table):
     placeholders: Literal["brace", "colon", "angle", "bracket"] = "brace"
     join: Literal["plain", "slash", "trim"] = "trim"
     name_separator: str = "."
+    allowed_methods: str = ""
+    settings: list[str] = []
     dotted_strings: list[str] = []
     supplies: dict[str, list[str]] = {}
     rule: list[Rule] = []

@@ -7,6 +7,7 @@ from edgewise.frameworks.rulebook import normalised
 from edgewise.frameworks.trial import Trial
 
 _WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_SETTINGS = ("settings", "config", "configs", "configuration")
 _FILE_PART = re.compile(r"(?:/__init__|/index)?\.[^/]*$")
 
 
@@ -41,3 +42,10 @@ def class_named(trial: Trial, name: str, here: str) -> str | None:
                 if definition.kind == "class" and definition.name.rpartition(":")[2] == names[-1]:
                     return definition.id
     return None
+
+
+def settings_named(trial: Trial, name: str) -> list[str]:
+    """The constants of a name in files of settings, other than the tests'."""
+    paths = sorted({path for key in _SETTINGS for path in (*trial.files(key), *trial.files(f"{key}/"))})
+    modules = [trial.consult(path) for path in paths if "test" not in path.rpartition("/")[2]]
+    return [each.id for module in modules if not module.is_test for each in module.definitions if each.name == name]

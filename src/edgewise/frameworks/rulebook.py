@@ -52,6 +52,7 @@ class Rulebook:
                     elif occasion == "read" or (occasion == "call" and match.rule.gives and not match.rule.on):
                         self.hints.add(last_name(name))
         self.builders = {last_name(name) for model in models for rule in _building_rules(model) for name in rule.call}
+        self.settings = {name for model in models for name in model.settings}
         self.takes_any_call = ANY_NAME in self.starters
         self.names = {name for _, name in self._rules}
 

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -10,13 +11,16 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Protocol
 
+import msgspec
+
 from edgewise.binding.sites import Bound, Site
 from edgewise.syntax import program as p
 from edgewise.syntax.facts import Definition
 from edgewise.syntax.lowering import Lowering
-from edgewise.workspace.source import Source, UnreadableError, read_source
+from edgewise.workspace.source import Source, UnreadableError, digest, read_source
 
 _KEPT_MODULES = 600
+_GIVES_A_FIELD = re.compile(r"(?:self|cls|this)(?:\.|->)\w+[^=(]*=")
 _SCOPES = ("class", "interface", "function", "method")
 
 
@@ -114,12 +118,19 @@ class Module:
         """A function without a name is the symbol of the variable or key that it is given to, if that is one."""
         if found := self._by_place.get(node.place):
             return found
-        for each in self.definitions:
-            if each.kind in _SCOPES and each.line == node.start[0] and each.end_line == node.end[0]:
-                between = self.source.lines[each.line - 1][each.column - 1 : node.start[1] - 1]
-                if between and "=>" not in between and "{" not in between:
-                    return each
+        for each in self._by_span.get((node.start[0], node.end[0]), ()):
+            between = self.source.lines[each.line - 1][each.column - 1 : node.start[1] - 1]
+            if between and "=>" not in between and "{" not in between:
+                return each
         return None
+
+    @cached_property
+    def _by_span(self) -> dict[tuple[int, int], list[Definition]]:
+        spans = defaultdict(list)
+        for each in self.definitions:
+            if each.kind in _SCOPES:
+                spans[each.line, each.end_line].append(each)
+        return spans
 
     def place_at(self, offset: int) -> p.Place:
         """Of a character of the text."""
@@ -132,10 +143,22 @@ class Module:
 
     def around(self, line: int) -> Definition:
         """The innermost function, type or module."""
-        inside = [
-            each for each in self.definitions if each.kind in _SCOPES and each.start_line <= line <= each.end_line
-        ]
-        return (inside or self.definitions[:1])[-1]
+        return self._by_line.get(line) or self.definitions[0]
+
+    @cached_property
+    def _by_line(self) -> dict[int, Definition]:
+        scopes = (each for each in self.definitions if each.kind in _SCOPES)
+        return {line: each for each in scopes for line in range(each.start_line, each.end_line + 1)}
+
+    @cached_property
+    def outline(self) -> bytes:
+        """A digest of all that a trial reads of a file without running a function of it. It holds no line number."""
+        functions = [each for each in self.definitions if each.kind in ("function", "method")]
+        hidden = {number for each in functions for number in range(each.line + 1, each.end_line + 1)}
+        lines = enumerate(self.source.lines, 1)
+        kept = [line for number, line in lines if line and (number not in hidden or _GIVES_A_FIELD.search(line))]
+        targets = [site.verdict.targets for site in self.bound.sites if site.line not in hidden]
+        return digest(msgspec.msgpack.encode((kept, targets, list(self.by_id))))[:8]
 
 
 class Sources:
@@ -161,3 +184,8 @@ def keys_of(path: str) -> Iterable[str]:
     """What a file can be found by: its name without the extension, and its folder's name with a slash."""
     *folders, name = path.split("/")
     return name.partition(".")[0], *(f"{folder}/" for folder in folders[-1:])
+
+
+def is_markup(path: str, family: str | None) -> bool:
+    """A page with a script belongs to the script's language, and may be a template all the same."""
+    return family == "template" or path.lower().endswith((".html", ".htm"))

@@ -1,22 +1,44 @@
 """Runs the models over one file. Only the functions with a line that may matter to a framework are run."""
 
 import contextlib
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from fnmatch import fnmatchcase
 
 from edgewise.frameworks.evaluation import Evaluation
-from edgewise.frameworks.findings import Findings
+from edgewise.frameworks.findings import Findings, Order
 from edgewise.frameworks.firing import Firing
 from edgewise.frameworks.models import Convention, Model, Rule
 from edgewise.frameworks.rulebook import Match, Rulebook
-from edgewise.frameworks.sources import Lines, Sources
+from edgewise.frameworks.sources import Lines, Sources, is_markup
 from edgewise.frameworks.strings import link_strings
+from edgewise.frameworks.templates import survey_template
 from edgewise.frameworks.trial import ExhaustedError, Trial
 from edgewise.frameworks.triggers import is_among, wanted_lines
 from edgewise.frameworks.values import File, Invocation
 
 
-def survey(sources: Sources, rules: Rulebook, path: str, sought: Container[str]) -> Findings:
+class Surveyor:
+    def __init__(self, sources: Sources, models: Mapping[str, Model], order: Order) -> None:
+        self.order = order
+        self._sources = sources
+        self._sought = frozenset(order.sought)
+        self._models = [models[name] for name in order.at_work]
+        families = {family for model in self._models for family in model.languages}
+        self._rules = {each: Rulebook([m for m in self._models if each in m.languages]) for each in families}
+
+    def findings(self, path: str) -> Findings:
+        family = self._sources.families[path]
+        for model in self._models if is_markup(path, family) else ():
+            if model.templates and is_among(path, model.templates.paths):
+                return survey_template(self._sources, model, model.templates, path)
+        if family not in self._rules:
+            return Findings()
+        found = _survey(self._sources, self._rules[family], path, self._sought)
+        found.in_test = found.published() != Findings() and self._sources.module(path).is_test
+        return found
+
+
+def _survey(sources: Sources, rules: Rulebook, path: str, sought: Container[str]) -> Findings:
     module = sources.module(path)
     trial = Trial(sources, rules, module, sought)
     lines = Lines(wanted_lines(module, rules, sought))

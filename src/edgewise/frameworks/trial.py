@@ -45,8 +45,10 @@ class Trial:
             raise ExhaustedError
 
     def consult(self, path: str, *, whole: bool = False) -> Module:
-        self.findings.consulted[path] = whole or self.findings.consulted.get(path, False)
-        return self.sources.module(path)
+        module, consulted = self.sources.module(path), self.findings.consulted
+        if path != self.root.path and (whole or path not in consulted):
+            consulted[path] = b"" if whole else module.outline
+        return module
 
     def files(self, key: str) -> list[str]:
         self.findings.keys.append(key)

@@ -1,32 +1,88 @@
 """Brings the cache's wirings up to date: what the models of frameworks add to each file."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
 
 from edgewise.binding.wiring import Wiring
-from edgewise.frameworks.models import shipped_models
-from edgewise.frameworks.presence import own_models
+from edgewise.frameworks.findings import Findings, Order
+from edgewise.frameworks.models import Model, shipped_models
 from edgewise.frameworks.sources import Sources
 from edgewise.frameworks.updating import State, Updater
-from edgewise.indexing.snapshot import Snapshot
 from edgewise.store.cache import Cache
 
+if TYPE_CHECKING:
+    from edgewise.frameworks.survey import Surveyor
+    from edgewise.indexing.pool import WorkerPool
+    from edgewise.indexing.snapshot import Snapshot
 
-def rewire(snapshot: Snapshot, cache: Cache, changed: Collection[str]) -> int:
+_FEWEST_FOR_WORKERS = 150
+
+
+def rewire(snapshot: "Snapshot", cache: Cache, changed: Collection[str], workers: "WorkerPool | None" = None) -> int:
     """`changed` are the files that were parsed, bound otherwise or removed. Returns how many the models ran over."""
-    own = own_models(snapshot.root, snapshot.settings.frameworks)
+    own = _own_models(snapshot.root, snapshot.settings.frameworks)
     is_remodelled = cache.set_note("own models", own)
     if not changed and not is_remodelled:
         return 0
     families = {path: family for family in snapshot.families for path in cache.paths(family)}
-    state = State() if is_remodelled else cache.note("wiring", State)
-    updater = Updater(state, Sources(snapshot.root, families, cache), {**shipped_models(), **own}, own)
-    moved = families.keys() ^ set(() if is_remodelled else cache.note("wiring paths", list[str]))
+    sources, models = Sources(snapshot.root, families, cache), {**shipped_models(), **own}
+
+    def survey(paths: Sequence[str], order: Order) -> Iterator[tuple[str, Findings]]:
+        if workers is None or len(paths) < _FEWEST_FOR_WORKERS:
+            surveyor = _surveyor(sources, models, order)
+            yield from ((path, surveyor.findings(path)) for path in paths)
+            return
+        errand = msgspec.json.encode((snapshot.families, snapshot.settings.frameworks, order)).decode()
+        for (_, path, _), found, _ in workers.run([("survey", path, errand) for path in paths], Findings):
+            yield path, found or Findings()
+
+    state = (not is_remodelled and cache.note("wiring", State)) or State()
+    moved = families.keys() ^ set(state.paths)
+    updater = Updater(state, sources, models, own, survey)
     wirings = updater.update({*changed, *moved}, moved)
     if wirings is not None or is_remodelled:
         wirings = wirings or {}
         for path in {*wirings, *cache.wired()} & families.keys():
             cache.put_wiring(path, wirings.get(path) or Wiring())
+    state.paths = list(families)
     cache.set_note("wiring", state)
-    if moved or is_remodelled:
-        cache.set_note("wiring paths", sorted(families))
     return updater.surveyed
+
+
+class Errands:
+    """A worker's part: the findings of single files."""
+
+    def __init__(self, root: Path, cache: Cache) -> None:
+        self._root = root
+        self._cache = cache
+        self._errand = ""
+        self._sources: Sources | None = None
+
+    def survey(self, path: str, errand: str) -> Findings:
+        if errand != self._errand:
+            names, own, order = msgspec.json.decode(errand, type=tuple[list[str], list[str], Order])
+            if self._sources is None:
+                families = {each: family for family in names for each in self._cache.paths(family)}
+                self._sources = Sources(self._root, families, self._cache)
+            models = {**shipped_models(), **_own_models(self._root, own)}
+            self._errand, self._surveyor = errand, _surveyor(self._sources, models, order)
+        with self._cache.reading():
+            return self._surveyor.findings(path)
+
+
+def _surveyor(sources: Sources, models: Mapping[str, Model], order: Order) -> "Surveyor":
+    """The engine is imported only where a framework is at work."""
+    from edgewise.frameworks.survey import Surveyor
+
+    return Surveyor(sources, models, order)
+
+
+def _own_models(root: Path, paths: Sequence[str]) -> dict[str, Model]:
+    if not paths:
+        return {}
+    from edgewise.frameworks.own import own_models
+
+    return own_models(root, paths)
