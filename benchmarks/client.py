@@ -49,8 +49,7 @@ def compare_clients(root: Path) -> None:
 
 
 def _asked_in(cache: Cache, path: str) -> list[tuple[int, int]]:
-    spared = {(site.line, site.column) for site in cache.bound(path).sites if site.untyped}
-    return [place for place in cache.answers(path)[0] if place not in spared]
+    return [place for place, answer in cache.answers(path)[0].items() if not answer.spared]
 
 
 def _asking_alone(root: Path, sites: dict[str, list[tuple[int, int]]]) -> float:

@@ -13,19 +13,19 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import codegraph
 from client import compare_clients
 from corpora import corpora
-from timing import EDGEWISE, Cost, edit_body, folder_megabytes, print_table, spread, timed, working_copy
+from timing import DJANGO_EDITS, EDGEWISE, Cost, Edit, folder_megabytes, print_table, spread, timed, working_copy
 
 import edgewise
 
 PARTS = ("cold", "edits", "queries", "client", "asking")
 _PATIENCE = 5
-_EDITED, _ANCHOR = "django/utils/text.py", "value = str(value)"
 
 
 class Pair:
@@ -89,12 +89,13 @@ def edits(pair: Pair, runs: int) -> dict[str, float]:
     def unchanged(_: int) -> tuple[Cost, Cost]:
         return pair.edgewise("resolve"), pair.codegraph("sync")
 
-    def edited(number: int) -> tuple[Cost, Cost]:
+    def edited(edit: Edit, number: int) -> tuple[Cost, Cost]:
         for root in (pair.ours, pair.theirs):
-            edit_body(root / _EDITED, _ANCHOR, number)
+            edit(root, number)
         return unchanged(number)
 
-    ratios = side_by_side("django, from a cold process", {"no change": unchanged, "one body edit": edited}, runs)
+    steps = {"no change": unchanged} | {name: partial(edited, edit) for name, edit in DJANGO_EDITS.items()}
+    ratios = side_by_side("django, from a cold process", steps, runs)
     delays = []
     with subprocess.Popen([EDGEWISE, "watch", "--json"], cwd=pair.ours, stdout=subprocess.PIPE) as watch:
         try:
@@ -102,7 +103,7 @@ def edits(pair: Pair, runs: int) -> dict[str, float]:
             for number in range(runs + 1):
                 time.sleep(1)
                 started = time.perf_counter()
-                edit_body(pair.ours / _EDITED, _ANCHOR, number)
+                DJANGO_EDITS["one body edit"](pair.ours, number)
                 assert json.loads(watch.stdout.readline())["parsed"] == 1
                 delays.append(time.perf_counter() - started)
         finally:

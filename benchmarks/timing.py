@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sysconfig
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -14,6 +14,10 @@ from typing import NamedTuple
 import psutil
 
 EDGEWISE = str(Path(sysconfig.get_path("scripts"), "edgewise"))
+
+
+Edit = Callable[[Path, int], None]
+"""Makes the edit of that number in the project at a root."""
 
 
 class Cost(NamedTuple):
@@ -61,6 +65,26 @@ def edit_body(file: Path, after: str, number: int) -> None:
     at = next(n for n, line in enumerate(lines) if after in line)
     indent = lines[at][: len(lines[at]) - len(lines[at].lstrip())]
     file.write_text("\n".join([*lines[: at + 1], f"{indent}print({number})", *lines[at + 1 :]]))
+
+
+def add_function(file: Path, number: int) -> None:
+    """Append a Python function that nobody uses."""
+    with file.open("a") as stream:
+        stream.write(f"\n\ndef newly_added_{number}(value):\n    return value\n")
+
+
+def add_parameter(file: Path, method: str, number: int) -> None:
+    """Give the first Python method of that name one more optional parameter. It must have no required one."""
+    text, head = file.read_text(), f"def {method}(self"
+    assert head in text, f"{file} has no method {method}"
+    file.write_text(text.replace(head, f"{head}, added_{number}=None", 1))
+
+
+DJANGO_EDITS: dict[str, Edit] = {
+    "one body edit": lambda root, n: edit_body(root / "django/utils/text.py", "value = str(value)", n),
+    "a new function": lambda root, n: add_function(root / "django/utils/functional.py", n),
+    "a new parameter": lambda root, n: add_parameter(root / "django/db/models/query.py", "count", n),
+}
 
 
 def print_table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

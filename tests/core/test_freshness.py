@@ -149,13 +149,22 @@ def test_a_moved_project_keeps_its_index(graph, tmp_path):
     assert after == before
 
 
-def test_each_worktree_has_its_own_answers(graph):
+def test_a_worktree_starts_from_the_main_index_and_has_its_own_answers(graph):
     git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", "-C", graph.root]
-    for words in (["init"], ["add", "."], ["commit", "-m", "first"], ["worktree", "add", "tree"]):
+    for words in (
+        ["init"],
+        ["add", "."],
+        ["commit", "-m", "first"],
+        ["worktree", "add", "tree"],
+        ["worktree", "add", "same"],
+    ):
         subprocess.run([*git, *words], check=True, capture_output=True)
     edit(graph.root / "tree", "factory.py", "Box[Cart]", "Box[Till]")
-    run(graph.root / "tree", "resolve")
+    assert run_json(graph.root / "tree", "resolve")["parsed"] == 1
     assert run_json(graph.root / "tree", "callers", "Till.run")["results"][-1]["path"] == "main.py"
+    with edgewise.open(graph.root / "same") as same:
+        assert work_of(same.resolve()) == (0, 0, 0)
+        assert edges(same) == edges(graph)
     assert run_target(graph) == ["shop.py::Cart.run"]
 
 

@@ -44,7 +44,7 @@ def test_sizes_and_depths(tmp_path):
 @pytest.mark.parametrize(
     ("fault", "reason"), [(signal.SIGSTOP, "took longer than 4 s (file_seconds)"), (signal.SIGSEGV, "by signal 11")]
 )
-def test_a_worker_that_hangs_or_crashes_costs_one_file(tmp_path, fault, reason):
+def test_a_worker_that_hangs_or_crashes_costs_one_file_until_the_next_run(tmp_path, fault, reason):
     files = {f"a{number:02}.py": "x = 1\n" for number in range(20)}
     root = write(tmp_path, GOOD | files | {"edgewise.toml": "file_seconds = 4"})
 
@@ -55,6 +55,7 @@ def test_a_worker_that_hangs_or_crashes_costs_one_file(tmp_path, fault, reason):
 
     [found] = skipped_in(root, progress=strike).values()
     assert reason in found
+    assert skipped_in(root) == {}
 
 
 def test_cycles_and_long_chains_end(tmp_path):

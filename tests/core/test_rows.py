@@ -4,9 +4,12 @@ import contextlib
 
 from msgspec.structs import replace
 
+from edgewise.binding.sites import Site, Verdict
 from edgewise.binding.wiring import Declared, Inline, Link, Wiring
 from edgewise.indexing.rows import RowMaker, RowOptions
+from edgewise.resolution.verdicts import Rulings
 from edgewise.store.cache import Cache
+from edgewise.store.records import ServerAnswer
 from edgewise.syntax.facts import Decorator, Definition
 from support import built, write
 
@@ -65,3 +68,19 @@ def test_decorators_have_their_resolved_names(tmp_path, monkeypatch):
         stored = cache.definitions
         monkeypatch.setattr(cache, "definitions", lambda path: [replace(d, decorators=written) for d in stored(path)])
         assert rows(cache)["symbol_rows"][1][12] == ["guards.guard", "functools.cache", "unbound"]
+
+
+def test_the_sites_at_one_place_share_an_answer(tmp_path):
+    source = "class A:\n    size = 0\n    def grow(self): ...\n"
+    field, method = "a.py::A.size", "a.py::A.grow"
+    guess = Verdict("ambiguous", "same-name", ("b.py::Other.size",), (0.5,))
+
+    def standing(kinds, target):
+        sites = [Site(kind, 9, 1, "size", "a.py", guess, tentative=True) for kind in kinds]
+        given = Rulings(cache).given(cache.file("a.py"), sites, {(9, 1): ServerAnswer((target,))}, {}, "ty", False)
+        return [(site.kind, *verdict.targets) for site, verdict, _, _ in given]
+
+    with cache_of(write(tmp_path, {"a.py": source})) as cache:
+        assert standing(["read", "write"], field) == [("read", field), ("write", field)]
+        assert standing(["reference", "read"], field) == [("read", field)]
+        assert standing(["reference", "read"], method) == standing(["read"], method) == [("reference", method)]

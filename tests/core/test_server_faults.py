@@ -11,6 +11,8 @@ import psutil
 import pytest
 
 import edgewise
+from edgewise.languages.base import MissingDependencies
+from edgewise.languages.catalog import implementation
 from support import EDGEWISE, PYTHON, built, edges, run, run_json, wait_until, write
 
 PROJECT = {
@@ -120,6 +122,39 @@ def test_a_server_that_cannot_confirm_certain_calls_is_noticed(tmp_path, fault, 
     assert {edge.target for edge in found if edge.name == "cut"} == {"tools.py::cut"}
 
 
+def test_a_server_that_confirms_few_sites_is_reported_by_the_build_and_the_status(tmp_path):
+    describe_server(tmp_path / "notes", "empty")
+    with edgewise.open(
+        write(tmp_path / "project", PROJECT | {"many.py": "def f(x):\n" + "    x.drain()\n" * 120})
+    ) as graph:
+        [warning] = graph.resolve().warnings
+        assert warning.startswith("language server faulty confirmed only 0 of the 121 sites")
+        assert graph.status().warnings == graph.resolve().warnings == (warning,)
+        assert warning not in graph.callers("Tank.drain", min_confidence=0).warnings
+
+
+def test_missing_dependencies_are_named_with_the_sites_that_stay_open(tmp_path, monkeypatch):
+    describe_server(tmp_path / "notes", "empty")
+    missing = MissingDependencies(["pump", "valve"], "pip install -e .")
+    monkeypatch.setattr(implementation("python"), "missing_dependencies", lambda *_: missing)
+    with edgewise.open(write(tmp_path / "project", PROJECT)) as graph:
+        [warning] = graph.resolve().warnings
+        assert "(pump, valve), and faulty leaves 1 site open; `pip install -e .` fetches them" in warning
+        assert graph.status().warnings == (warning,)
+
+
+def test_a_server_is_asked_while_files_are_still_being_bound(tmp_path):
+    describe_server(tmp_path / "notes", "empty")
+
+    def hold_up(step, done, total):
+        if step == "Binding" and done == total:
+            wait_until((tmp_path / "notes" / "asked").exists)
+
+    with edgewise.open(write(tmp_path / "project", PROJECT), progress=hold_up) as graph:
+        summary = graph.resolve()
+    assert (summary.complete, summary.asked, len(list((tmp_path / "notes").glob("*.started")))) == (True, 1, 1)
+
+
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
 def test_no_server_outlives_edgewise(tmp_path, ending):
     root, notes = write(tmp_path / "project", PROJECT), tmp_path / "notes"
@@ -141,8 +176,8 @@ def test_a_long_layer_2_is_cut_short_for_a_query_and_resumed(tmp_path):
         graph.resolve()
         write(root, files)
         time.sleep(0.05)
-        hurried = graph.callers("Tank.drain", min_confidence=0)
-        assert any("await a language server" in warning or "out of date" in warning for warning in hurried.warnings)
+        answer = graph.callers("Tank.drain", min_confidence=0)
+        assert any("await a language server" in warning or "out of date" in warning for warning in answer.warnings)
         assert graph.resolve().complete
         assert not any(edge.pending for edge in edges(graph))
 

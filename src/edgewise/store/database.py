@@ -46,14 +46,18 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None
     """Attach a published file for reading."""
     if path.is_symlink():
         raise DamagedIndexError(f"{path} is a link")
+    statement = f"ATTACH {{}} AS {name} (TYPE duckdb, READ_ONLY)"
     try:
-        connection.execute(f"ATTACH {quoted(str(path))} AS {name} (TYPE duckdb, READ_ONLY)")
+        # DuckDB takes a backslash for a separator.
+        if "\\" not in str(path):
+            connection.execute(statement.format(quoted(str(path))))
+            return
     except duckdb.IOException as error:
+        # Someone's shell has the file open for writing, which shuts readers out.
         if "lock" not in str(error):
             raise
-        # Someone's shell has the file open for writing, which shuts readers out.
-        with tempfile.TemporaryDirectory(prefix="edgewise-") as scratch:
-            connection.execute(f"ATTACH {quoted(str(shutil.copy(path, scratch)))} AS {name} (TYPE duckdb, READ_ONLY)")
+    with tempfile.TemporaryDirectory(prefix="edgewise-") as scratch:
+        connection.execute(statement.format(quoted(str(shutil.copy(path, scratch)))))
 
 
 def quoted(text: str) -> str:

@@ -233,8 +233,8 @@ def _writing(
 
     The block begins a transaction. The file gets its name once it is whole.
     """
-    # DuckDB takes a question mark in a path for the start of a URL's query.
-    folder = None if "?" in str(path) else path.parent
+    # DuckDB takes a question mark in a path for the start of a URL's query, and a backslash for a separator.
+    folder = path.parent if {"?", "\\"}.isdisjoint(str(path)) else None
     config = OFFLINE | {"memory_limit": _WRITER_MEMORY}
     try:
         with tempfile.TemporaryDirectory(prefix=f"{path.name}.", dir=folder) as scratch:
