@@ -109,12 +109,13 @@ class Run:
         self._layer2.prepare(asks)
         layer1.bind(self._layer2.on_bound)
         work.bound += layer1.bound
-        if layer1.bound > _MOST_BOUND_BY_KEPT_WORKERS:
-            self._workers.close()
         self._layer2.expire()
         if asks:
             self._layer2.begin()
-        rewire(snapshot, cache, cache.take_unwired())
+        cache.commit()
+        rewire(snapshot, cache, cache.take_unwired(), self._workers)
+        if asks and layer1.bound > _MOST_BOUND_BY_KEPT_WORKERS:
+            self._workers.close()
         if asks:
             self._ask_and_publish(inquiry, work)
         else:

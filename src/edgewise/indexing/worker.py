@@ -8,7 +8,7 @@ import sys
 import threading
 from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import msgspec
 
@@ -24,6 +24,9 @@ from edgewise.store.cache import DAMAGE, MINIFIED, Cache
 from edgewise.store.codes import packed_codes
 from edgewise.store.records import Extracted, Linked, Place, name_of, pack, unpack
 from edgewise.workspace.source import Source, UnreadableError, digest, read_bytes
+
+if TYPE_CHECKING:
+    from edgewise.indexing.wiring import Errands
 
 _FRAMES_PER_LEVEL = 3
 _STACK_BYTES = 256 * 2**20
@@ -146,6 +149,17 @@ class Worker:
             return []
         wanted = scope.wanted(sites, calibration(file.language))
         return [site.ask_at or place for place, site in wanted.items() if not scope.spares(site)]
+
+    @cached_property
+    def _errands(self) -> "Errands":
+        from edgewise.indexing.wiring import Errands
+
+        return Errands(self._root, self._cache)
+
+    def survey(self, path: str, errand: str) -> object:
+        """What the models of frameworks find in a file."""
+        self._binding = None
+        return self._errands.survey(path, errand)
 
     def rows(self, paths: str, publication: str) -> dict[str, Columns]:
         """The rows of some files, whose paths are joined by NULs, for the publication of that name."""
