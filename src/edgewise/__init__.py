@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from edgewise.accuracy.report import Accuracy, Mistake, Reliability, RunScore, Score, Tenth
+    from edgewise.accuracy.report import Accuracy, AnswerScore, Mistake, Reliability, RunScore, Score, Tenth
     from edgewise.accuracy.routes import RouteAccuracy
     from edgewise.errors import EdgewiseError, SymbolError, UsageError
     from edgewise.graph import Graph, open
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         Summary,
         Symbol,
     )
-    from edgewise.query.change.records import Break, Change, Dependent, Impact
+    from edgewise.query.change.records import Break, Change, ChangedFile, Dependent, Impact
     from edgewise.query.exploring.records import Exploration, Link, Passage
     from edgewise.query.reading.matching import Match
     from edgewise.query.reading.records import Excerpt, FileText, Hub, Listing, Occurrence, Overview, Package
@@ -31,9 +31,11 @@ if TYPE_CHECKING:
 __all__ = [
     "Accuracy",
     "Answer",
+    "AnswerScore",
     "Break",
     "Called",
     "Change",
+    "ChangedFile",
     "Dependent",
     "Detail",
     "Doubted",

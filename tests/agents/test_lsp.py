@@ -11,6 +11,7 @@ from support import EDGEWISE
 
 FILES = {
     "wide.py": 'from shop.cart import price\nprint("🍵🍵", price("x"))\n',
+    "tab.py": "class Tab:\n    sum = 0\n    def add(self):\n        self.sum = self.sum + 1\n",
     "odd dir/tea.rb": "def brew\nend\n\ndef serve\n  brew()\nend\n",
     "guess.py": "class A:\n    def shine(self): ...\nclass B:\n    def shine(self): ...\ndef f(x):\n    x.shine()\n",
 }

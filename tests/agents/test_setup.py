@@ -4,6 +4,7 @@ import tomllib
 import pytest
 
 from edgewise.agents.setup import plan
+from edgewise.workspace.files import lenient_json
 from support import run, write
 
 OWN = {
@@ -133,3 +134,48 @@ def test_a_new_claude_md_keeps_agents_md_in_force(tmp_path):
     assert (tmp_path / "CLAUDE.md").read_text() == made
     run(tmp_path, "setup", "claude", "--remove")
     assert [path.name for path in tmp_path.iterdir()] == ["AGENTS.md"]
+
+
+@pytest.mark.parametrize(
+    ("client", "name", "key", "policy"),
+    [
+        ("vscode", ".vscode/mcp.json", "servers", ".github/copilot-instructions.md"),
+        ("gemini", ".gemini/settings.json", "mcpServers", "GEMINI.md"),
+        ("opencode", "opencode.json", "mcp", "AGENTS.md"),
+    ],
+)
+@pytest.mark.parametrize("text", ["", '{\n  // ours\n  "KEY": {\n    "other": {},\n  },\n}\n', "{\n  /* ours */\n}\n"])
+def test_further_clients_get_their_files_and_comments_stay(root, client, name, key, policy, text):
+    before = tree(write(root, {name: text.replace("KEY", key)} if text else {}))
+    apply(root, client)
+    entry = lenient_json((root / name).read_text())[key]["edgewise"]
+    command = entry["command"] if client == "opencode" else [entry["command"], *entry["args"]]
+    assert (command[0].rpartition("/")[2], command[1]) == ("edgewise", "mcp")
+    assert entry.get("type") == {"vscode": "stdio", "opencode": "local"}.get(client)
+    assert "explore" in (root / policy).read_text()
+    assert ("ours" in (root / name).read_text()) == bool(text)
+    apply(root, client, remove=True)
+    assert tree(root) == before
+
+
+def test_opencode_keeps_claude_md_in_force(root):
+    apply(write(root, {"CLAUDE.md": "Ours.\n"}), "opencode")
+    assert not (root / "AGENTS.md").exists()
+    assert "edgewise:begin" in (root / "CLAUDE.md").read_text()
+
+
+def test_what_an_earlier_release_wrote_is_upgraded(root):
+    hook = {"type": "command", "command": "uvx edgewise hook", "timeout": 10}
+    earlier = {
+        ".claude/settings.json": json.dumps({"hooks": {"PostToolUse": [{"matcher": "Read|Edit", "hooks": [hook]}]}}),
+        "CLAUDE.md": "<!-- edgewise:begin -->\nSearch first.\n<!-- edgewise:end -->\n",
+        ".codex/config.toml": '[mcp_servers.edgewise]\ncommand = "edgewise"\nargs = ["mcp", "--trust"]\n',
+    }
+    apply(write(root, earlier), "claude")
+    apply(root, "codex")
+    hooks = json.loads((root / ".claude/settings.json").read_text())["hooks"]
+    commands = {event: [each["command"] for group in own for each in group["hooks"]] for event, own in hooks.items()}
+    assert commands == dict.fromkeys(["PostToolUse", "PreToolUse", "UserPromptSubmit", "Stop"], [hook["command"]])  # noqa: RUF024
+    assert "Search first" not in (root / "CLAUDE.md").read_text()
+    entry = tomllib.loads((root / ".codex/config.toml").read_text())["mcp_servers"]["edgewise"]
+    assert (entry["args"], "JAVA_HOME" in entry["env_vars"]) == (["mcp", "--trust"], True)

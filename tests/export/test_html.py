@@ -75,3 +75,13 @@ def test_a_hub_is_drawn_in_part_until_all_is_asked_for(tmp_path, visit):
     expect(page.locator("#graph path")).to_have_count(14)
     page.click("text=Show all 400")
     expect(page.locator("#graph path")).to_have_count(400)
+
+
+def test_the_map_puts_a_package_above_what_it_uses_and_leads_to_its_files(shop, visit):
+    page = visit(shop)
+    app, used = (page.locator("#map a", has_text=name) for name in ("app", "shop"))
+    assert app.bounding_box()["y"] < used.bounding_box()["y"]
+    expect(page.locator("#map path")).to_have_count(1)
+    used.click()
+    expect(page.locator("h2")).to_have_text("shop")
+    expect(page.locator("#members b")).to_have_text(["shop/__init__.py", "shop/cart.py"])

@@ -14,6 +14,7 @@ from support import write
 MODULE = "github.com/sourcegraph/scip@v0.5.2"
 NAME = r"(?:[\w+$-]+|`(?:[^`]|``)+`)"
 SYMBOL = re.compile(rf"(?:(?:[^ ]|  )+ ){{4}}(?:{NAME}(?:[/#.:!]|\([\w+$-]*\)\.))+", re.ASCII)
+TAB = "class Tab:\n    sum = 0\n\n    def add(self):\n        self.sum += 1\n        return self.sum\n"
 PREFIX = "edgewise . my  shop . "
 
 
@@ -28,7 +29,7 @@ def schema(tmp_path_factory):
 
 def test_the_official_schema_reads_it(shop, schema, tmp_path):
     overloads = "class Till { void Pay() { Pay(1); } void Pay(int a) { } }\n"
-    write(shop.root, {"Till.cs": overloads})
+    write(shop.root, {"Till.cs": overloads, "tab.py": TAB})
     shop.export("scip", tmp_path / "index.scip")
     index = message_factory.GetMessageClass(schema.message_types_by_name["Index"])()
     index.ParseFromString((tmp_path / "index.scip").read_bytes())
@@ -36,8 +37,10 @@ def test_the_official_schema_reads_it(shop, schema, tmp_path):
 
     documents = {document.relative_path: document for document in index.documents}
     described = {each.symbol: each for document in index.documents for each in document.symbols}
+    external = {each.symbol: each.display_name for each in index.external_symbols}
+    assert external["edgewise . . . json.dumps."] == "dumps"
     assert len(described) == shop.sql("SELECT count(*) FROM symbols")[0][0]
-    assert len(documents) == len(index.documents) == 5
+    assert len(documents) == len(index.documents) == 6
     for document in index.documents:
         assert document.language in schema.enum_types_by_name["Language"].values_by_name
         assert (
@@ -47,7 +50,7 @@ def test_the_official_schema_reads_it(shop, schema, tmp_path):
         assert not any(len(UnknownFieldSet(each)) for each in (document, *document.occurrences, *document.symbols))
         for occurrence in document.occurrences:
             assert SYMBOL.fullmatch(occurrence.symbol)
-            assert occurrence.symbol in described or not occurrence.symbol.startswith(PREFIX)
+            assert occurrence.symbol in (described if occurrence.symbol.startswith(PREFIX) else external)
 
     def places(path, symbol):
         return [(*each.range, each.symbol_roles) for each in documents[path].occurrences if each.symbol == symbol]

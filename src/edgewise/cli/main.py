@@ -23,6 +23,7 @@ _MODULES = {
     "reading": ("find", "outline", "show"),
     "impact": ("impact",),
     "analysis": ("explore", "overview", "unused"),
+    "routes": ("routes",),
     "matching": ("match",),
     "sql": ("sql",),
     "exporting": ("export",),

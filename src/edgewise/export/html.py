@@ -12,6 +12,7 @@ import msgspec
 from edgewise.export.links import links, open_calls
 from edgewise.model import LIKELY, SURE
 from edgewise.query.reader import Reader
+from edgewise.query.reading.overview import overview, packages_of
 
 _LONGEST_DOC = 1500
 
@@ -20,11 +21,14 @@ def write_html(reader: Reader, stream: BinaryIO, least: float, repository: str) 
     symbols = reader.symbols("true")
     numbers = {symbol.id: number for number, symbol in enumerate(symbols)}
     unknown = open_calls(reader)
+    packages = overview(reader, "true", None).packages
     data = {
         "repository": repository,
         "warnings": [*reader.warnings, *reader.gaps, *([f"edges below {least} were left out"] if least else [])],
         "sure": SURE,
         "likely": LIKELY,
+        "packages": [(each.path, each.files, each.symbols, list(each.depends_on.items())) for each in packages],
+        "packageOf": list(packages_of(reader).items()),
         "symbols": [
             (
                 symbol.id,
@@ -44,7 +48,7 @@ def write_html(reader: Reader, stream: BinaryIO, least: float, repository: str) 
             if link.source in numbers
         ],
     }
-    page, script, style = (Path(__file__).with_name(f"page.{end}").read_text("utf-8") for end in ("html", "js", "css"))
+    page, style, script = _text("page.html"), _text("page.css"), _text("map.js") + _text("page.js")
     filled = Template(page).substitute(
         data=_encoded(gzip.compress(msgspec.json.encode(data), 6, mtime=0)),
         script=script,
@@ -53,6 +57,10 @@ def write_html(reader: Reader, stream: BinaryIO, least: float, repository: str) 
         style_hash=_encoded(hashlib.sha256(style.encode()).digest()),
     )
     stream.write(filled.encode())
+
+
+def _text(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
 
 
 def _encoded(data: bytes) -> str:

@@ -37,9 +37,12 @@ for (const [from, to, kind, confidence, sites] of data.links) {
   if (confidence >= data.sure && kind !== "dispatch" && kind !== "import" && source.path !== target.path) target.uses++;
 }
 const mostUsed = [...symbols].sort((a, b) => b.uses - a.uses);
+const packages = data.packages.map(([path, files, size, uses]) => ({ path, files, size, uses: new Map(uses) }));
+const packageOf = new Map(data.packageOf);
 let expanded = new Set();
 
 const address = (symbol) => `#${encodeURIComponent(symbol.id)}`;
+const packageAddress = (own) => `#${encodeURIComponent(`${own.path}/`)}`;
 const grade = (confidence) => (confidence >= data.sure ? "sure" : confidence >= data.likely ? "likely" : "possible");
 
 function card(symbol, note = symbol.kind) {
@@ -131,24 +134,41 @@ function startView() {
   return [
     element("h2", {}, data.repository),
     element("p", { className: "faint" }, `${number(symbols.length)} symbols, with ${number(data.links.length)} links between them.`),
+    packages.length > 1 && [element("h3", {}, "Packages, each above those that it depends on"), packageMap(packages, packageAddress)],
     hubs.length && element("h3", {}, "Most used from other files, by sure edges"),
     element("div", { className: "cards" }, hubs.map((hub) => card(hub, `${number(hub.uses)} links`))),
   ];
 }
 
-function current() {
+function packageView(own) {
+  const files = symbols.filter((symbol) => !symbol.parent && packageOf.get(symbol.path) === own.path);
+  const hubs = mostUsed.filter((symbol) => symbol.uses && packageOf.get(symbol.path) === own.path).slice(0, FIRST_NEIGHBOURS);
+  const neighbours = packages.filter((other) => other === own || own.uses.has(other.path) || other.uses.has(own.path));
+  return [
+    element("h2", {}, own.path),
+    element("p", { className: "faint" }, `A package of ${number(own.files)} files and ${number(own.size)} symbols.`),
+    neighbours.length > 1 && packageMap(neighbours, packageAddress, own),
+    hubs.length && element("h3", {}, "Most used from other files, by sure edges"),
+    element("div", { className: "cards" }, hubs.map((hub) => card(hub, `${number(hub.uses)} links`))),
+    element("h3", {}, `Files (${number(files.length)})`),
+    element("div", { id: "members", className: "cards" }, some("files", files, FIRST_MEMBERS, (each) => card(each))),
+  ];
+}
+
+function addressed() {
   try {
-    return symbolsById.get(decodeURIComponent(location.hash.slice(1)));
+    return decodeURIComponent(location.hash.slice(1));
   } catch {
-    return undefined; // The address was not percent-encoded text.
+    return ""; // The address was not percent-encoded text.
   }
 }
 
 function show() {
-  const symbol = current();
+  const symbol = symbolsById.get(addressed());
+  const own = packages.find((each) => `${each.path}/` === addressed());
   document.title = symbol ? `${symbol.title} · ${data.repository}` : data.repository;
   byId("least-shown").value = byId("least").valueAsNumber.toFixed(2);
-  byId("view").replaceChildren(...(symbol ? symbolView(symbol) : startView()).filter(Boolean));
+  byId("view").replaceChildren(...(symbol ? symbolView(symbol) : own ? packageView(own) : startView()).flat().filter(Boolean));
   drawEdges();
 }
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import BinaryIO
 
 from edgewise.model import Edge, Symbol
+from edgewise.query.naming import last_name
 from edgewise.query.reader import Reader
 from edgewise.version import __version__
 
@@ -35,7 +36,8 @@ _LANGUAGES = {
     "powershell": "PowerShell",
     "typescript": "TypeScript",
 }
-_DEFINITION, _IMPORT = 1, 2
+_DEFINITION = 1
+_ROLES = {"import": 2, "write": 4, "read": 8}
 _UTF8_TEXT, _CODE_POINT_COLUMNS = 1, 3
 
 
@@ -51,16 +53,15 @@ def write_scip(reader: Reader, stream: BinaryIO, least: float, repository: str) 
     def write_document(path: str, edges: list[Edge]) -> None:
         own = files.pop(path)
         language = _LANGUAGES.get(own[0].language, own[0].language.capitalize())
-        occurrences = [_definition(symbol, names.of[symbol.id]) for symbol in own]
+        # One occurrence for a place and a symbol, with all its roles.
+        roles: dict[tuple[bytes, str], int] = defaultdict(int)
         for edge in edges:
             # An override is a relationship, and what may run by dispatch follows from those.
-            if (
-                edge.confidence >= least
-                and edge.kind not in ("dispatch", "overrides")
-                and (to := names.of_target(edge))
-            ):
-                place = _range(edge.line, edge.column, len(edge.name))
-                occurrences.append(_message((1, place), (2, to), (3, _IMPORT if edge.kind == "import" else 0)))
+            is_occurrence = edge.confidence >= least and edge.kind not in ("dispatch", "overrides")
+            if is_occurrence and (target := names.of_target(edge)):
+                roles[_range(edge.line, edge.column, len(edge.name)), target] |= _ROLES.get(edge.kind, 0)
+        occurrences = [_definition(symbol, names.of[symbol.id], roles) for symbol in own]
+        occurrences += [_message((1, place), (2, target), (3, role)) for (place, target), role in roles.items()]
         described = [
             _message(
                 (1, names.of[symbol.id]),
@@ -81,14 +82,22 @@ def write_scip(reader: Reader, stream: BinaryIO, least: float, repository: str) 
         write_document(path, list(edges))
     for path in list(files):
         write_document(path, [])
+    for name, spelling in sorted(names.external.items()):
+        stream.write(
+            _message((3, _message((1, name), (3, f"`{spelling}`, outside the project"), (6, last_name(spelling)))))
+        )
 
 
 class _Names:
-    """SCIP's name for each symbol: the repository as the package, then the file, then the parts of the id."""
+    """SCIP's name for each symbol: the repository as the package, then the file, then the parts of the id.
+
+    `external` gathers the names that were given to what lies outside, each with its dotted name.
+    """
 
     def __init__(self, symbols: list[Symbol], repository: str) -> None:
         package = f"edgewise . {repository.replace(' ', '  ')} . "
         self.of: dict[str, str] = {}
+        self.external: dict[str, str] = {}
         taken = set()
         for symbol in sorted(symbols, key=lambda symbol: len(symbol.id)):
             name = package + "".join(f"{_escaped(part)}/" for part in symbol.path.split("/"))
@@ -101,7 +110,9 @@ class _Names:
 
     def of_target(self, edge: Edge) -> str | None:
         if edge.outcome == "external" and edge.target:
-            return "edgewise . . . " + "".join(f"{_escaped(part)}." for part in edge.target.split("."))
+            name = "edgewise . . . " + "".join(f"{_escaped(part)}." for part in edge.target.split("."))
+            self.external[name] = edge.target
+            return name
         return self.of.get(edge.target or "") if edge.target_path else None
 
 
@@ -125,10 +136,11 @@ def _escaped(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z0-9_+$-]+", name) else f"`{(name or ' ').replace('`', '``')}`"
 
 
-def _definition(symbol: Symbol, name: str) -> bytes:
+def _definition(symbol: Symbol, name: str, roles: dict[tuple[bytes, str], int]) -> bytes:
+    """A field may be defined by a write, whose role is then taken out of `roles`."""
     place = _range(symbol.line, symbol.column, 0 if symbol.id == symbol.path else len(symbol.name))
     enclosing = b"".join(map(_varint, (symbol.line - 1, 0, symbol.end_line, 0)))
-    return _message((1, place), (2, name), (3, _DEFINITION), (7, enclosing))
+    return _message((1, place), (2, name), (3, _DEFINITION | roles.pop((place, name), 0)), (7, enclosing))
 
 
 def _range(line: int, column: int, length: int) -> bytes:

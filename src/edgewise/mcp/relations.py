@@ -2,21 +2,17 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
 
 from edgewise.errors import UsageError
 from edgewise.graph import Graph
 from edgewise.mcp.pages import footer, page
 from edgewise.model import LIKELY
-from edgewise.query.change.records import Change, Dependent, Impact
-from edgewise.rendering.breaks import broken
 from edgewise.rendering.doubts import notes
 from edgewise.rendering.edges import heading, site_lines, sites_of, sought
-from edgewise.rendering.voice import MODEL, by_file, marks, narrow
-from edgewise.wording import first_of, name_of
+from edgewise.rendering.impact import entries, entry_lines, left_out, verdict
+from edgewise.rendering.voice import MODEL
 
 _MOST_RESULTS = 200
-_MOST_TESTS = 12
 
 
 def relationships(
@@ -64,47 +60,10 @@ def impact(
     if (symbol is None) == (diff is None):
         raise UsageError('give either symbol, or diff with a revision: diff="HEAD" takes the uncommitted changes')
     answer = graph.impact(symbol, diff=diff, depth=depth, min_confidence=min_confidence, limit=offset + _MOST_RESULTS)
-    if diff and not answer.changes and not answer.breaks:
-        return ["No symbol changed.", *notes(answer.warnings)]
-    # One offset runs through all the lists, the most pressing first.
-    entries: list[tuple[str, str] | Dependent] = [
-        *(("Breaks", broken(each)) for each in answer.breaks),
-        *(("Cannot be judged", broken(each)) for each in answer.unjudged),
-        *(("Changed", _change(each)) for each in sorted(answer.changes, key=lambda c: c.change in ("body", "added"))),
-    ]
-    lines = page(
-        [*entries, *answer], len(entries) + answer.total, offset, "entries" if diff else "dependents", _effects
-    )
-    return lines + ([] if offset else _verdict(answer, bool(diff), depth)) + footer(answer, "dependents")
-
-
-def _change(change: Change) -> str:
-    how = {"renamed": f", was {change.old_id}", "signature": f", now {change.signature}"}.get(change.change, "")
-    return narrow(f"{change.id}: {change.change}{how}")
-
-
-def _effects(entries: Sequence[tuple[str, str] | Dependent]) -> list[str]:
-    lines = []
-    for title, group in groupby(entries, lambda e: f"Distance {e.distance}" if isinstance(e, Dependent) else e[0]):
-        own = list(group)
-        lines += [f"{title}:", *(each[1] for each in own if not isinstance(each, Dependent))]
-        lines += by_file(
-            (
-                each.path,
-                name_of(each.id) + marks(each.confidence, each.relation * (each.relation not in ("call", "import"))),
-            )
-            for each in own
-            if isinstance(each, Dependent)
-        )
-    return lines
-
-
-def _verdict(answer: Impact, diff: bool, depth: int | None) -> list[str]:
-    lines = ["Found no break in the number of arguments, their keywords, or names."] * (diff and not answer.breaks)
-    lines += [f"{answer.possible_breaks:,} possible breaks; min_confidence=0 lists them."] * bool(
-        answer.possible_breaks
-    )
-    if answer.tests:
-        rest = "; `edgewise impact --tests` lists all" * (len(answer.tests) > _MOST_TESTS)
-        return [*lines, f"Test files: {first_of(answer.tests[:_MOST_TESTS], len(answer.tests))}{rest}"]
-    return lines + [f"Found no test that reaches this{' within this depth' * bool(depth)}."] * bool(answer.total)
+    # One offset runs through all the lists.
+    listed, of_diff = entries(answer), diff is not None
+    total = len(listed) - len(answer) + answer.total
+    lines = page(listed, total, offset, "entries" if of_diff else "dependents", partial(entry_lines, voice=MODEL))
+    if not offset:
+        lines += verdict(answer, MODEL, of_diff=of_diff)
+    return lines + left_out(answer, MODEL, of_diff=of_diff) + notes(answer.warnings)

@@ -25,6 +25,7 @@ _JOINED_BEFORE = re.compile(r"(?:\+|\s\.|\.\.)\s*[a-z]?$")
 _JOINED_AFTER = re.compile(r"""\s*(?:\+|\.\s|\.\$|\.\.)(?:[^"'+,]+\+\s*["'](\w+)["'])?""")
 _FOLLOWS_FIXED_START = re.compile(r"""\w["']\s*\+[^"'+,]+\+\s*$""")
 _LITERAL = re.compile(r"""[a-z]?["'`]|:\w|\d""")
+_ENDS_STATEMENT = re.compile(r"[^()]*[)\]];?\s*")
 _ASSIGNED = re.compile(r"([\w$]+)\s*:?=[^=]*$")
 _CALLED_AT_ONCE = re.compile(r"[)\]]!?\s*(?:\?\.)?\(|^\}?\(|[)\]]\.(?:call|apply|invoke|bind)\(")
 
@@ -304,7 +305,8 @@ def _is_spelled_out(name: str, function: str) -> bool:
 
 def _is_called(match: re.Match[str], function: str) -> bool:
     before, after = match.string[: match.start()], match.string[match.end() :]
-    if "calls" in match.re.groupindex or _CALLED_AT_ONCE.search(after) or before.strip() == "return":
+    is_returned = before.strip() == "return" and _ENDS_STATEMENT.fullmatch(after)
+    if "calls" in match.re.groupindex or _CALLED_AT_ONCE.search(after) or is_returned:
         return True
     variable = _ASSIGNED.search(before)
     used = variable and rf"(?<![\w.]){re.escape(variable[1])}(?:\(|\?\.\(|\.(?:call|apply|invoke)\()"

@@ -16,7 +16,7 @@ _COMPOUND = re.compile(r"[^\W_]_|_[^\W_]|[a-z\d][A-Z]|\W")
 _FILE_ENDING = re.compile(r"\.(?:[ch]|[ch]pp|html?|py|[cm]?[jt]sx?|json|s?css|ya?ml|toml|txt|md|png|svg|go|rs|sh)\b")
 _QUALIFIER = re.compile(r"([\w.]+)[.:]$")
 # A plain word is a name where it stands as code does, and not where it stands in a sentence.
-_AS_MEMBER = re.compile(r"(?:[\w)\]}][.:#@|]|::|->|\{[{%]-?\s*|\bimport\s+|\|\s*)$")
+_AS_MEMBER = re.compile(r"(?:[\w)\]}][.:#@|]|[\s({]\.|::|->|\{[{%]-?\s*|\bimport\s+|\|\s*)$")
 _AS_CALL = re.compile(r"""\(|[\w ,]*["']+\.split\(|\.[a-z_]\w""")
 _OPENS_VALUE = re.compile(r"""(?:["'`]|[=\[,]\s*|:\s+|^\s*-\s+)$""")
 _CLOSES_VALUE = re.compile(r"""["'`,\]]|\s*$""")

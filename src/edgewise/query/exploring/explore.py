@@ -7,16 +7,18 @@ from edgewise.query.exploring.connections import handlers_named, links_among, ro
 from edgewise.query.exploring.passages import Cutter
 from edgewise.query.exploring.ranking import Candidate, Ranked, Ranking, likely_calls
 from edgewise.query.exploring.records import Exploration, Passage
-from edgewise.query.exploring.terms import Question, parse_question
+from edgewise.query.exploring.terms import ROUTE, Question, parse_question
 from edgewise.query.naming import last_name, symbols_named
 from edgewise.query.reader import Reader
 from edgewise.query.reading.records import Excerpt
 from edgewise.query.sources import Sources
 
 _SMALLEST_BUDGET = 500
-_SOURCE_SHARE = 0.82  # the rest is for the links, the routes and the related symbols
-_FIRST_SHARE, _LEAST_SHARE = 0.2, 0.055  # of the budget, for the best symbol and for one far down
-_FAINTEST = 0.3  # of the best score
+_SOURCE_SHARE = 0.86  # the rest is for the links, the routes and the related symbols
+_FIRST_SHARE = 0.2  # of the budget, for the best symbol
+_LEAST_ALLOWANCE = 800
+_OVERRUN = 1.4  # by which a symbol may pass its allowance, to be shown whole
+_FAINTEST = 0.2  # of the best score
 _HEADING_CHARACTERS = 35
 _MOST_RELATED = 15
 _MOST_NAMESAKES = 3
@@ -26,17 +28,22 @@ def explore(reader: Reader, text: str, scope: str, budget: int) -> Exploration:
     """`scope` is a condition on `path`."""
     if budget < _SMALLEST_BUDGET:
         raise UsageError(f"the budget must be {_SMALLEST_BUDGET} characters or more, not {budget}")
-    question = parse_question(" ".join(text.encode("utf-8", "replace").decode().replace("\0", " ").split()))
-    if not question.terms and not question.names and not question.routes:
+    text = " ".join(text.encode("utf-8", "replace").decode().replace("\0", " ").split())
+    handlers = handlers_named(reader, ROUTE.findall(text))
+    # The words of a route would bring in all its neighbours.
+    question = parse_question(ROUTE.sub("", text) if handlers else text, has_subject=bool(handlers))
+    if not question.terms and not question.names and not handlers:
         raise UsageError("give a question, a route or some names to explore")
     ranking, sources = Ranking(reader, question, scope), Sources(reader)
-    ranked = _worth_showing(ranking.rank(_named(reader, question)))
+    ranked = _worth_showing(ranking.rank(_named(reader, question, handlers)))
     cut, rest = _fill(Cutter(ranking, sources), ranked, budget)
     related = [each.id for each in rest[:_MOST_RELATED]]
     symbols = {each.id: each for each in reader.symbols_by("id", [*(each.id for each in cut), *related])}
     passages = [Passage(symbols[each.id], each.start_line, tuple(excerpts)) for each, excerpts in cut.items()]
     ids = [each.id for each in cut]
-    routes = routes_reaching(reader, ids)
+    routes = routes_reaching(
+        reader, [each.id for each in cut if each.kind in ("function", "method") or each.id in handlers]
+    )
     return Exploration(
         **reader.common(passages, None, sources.warnings),
         links=tuple(links_among(reader, ids)),
@@ -46,7 +53,7 @@ def explore(reader: Reader, text: str, scope: str, budget: int) -> Exploration:
     )
 
 
-def _named(reader: Reader, question: Question) -> dict[str, float]:
+def _named(reader: Reader, question: Question, handlers: Sequence[str]) -> dict[str, float]:
     """The symbols that the question names outright, and what a named route's handler calls, each with its weight."""
     weights: dict[str, float] = {}
     for name in question.names:
@@ -55,9 +62,10 @@ def _named(reader: Reader, question: Question) -> dict[str, float]:
         is_plain_word = name.isalpha() and name.islower() and len(question.terms) > 1
         for symbol in found if len(found) <= 4 * _MOST_NAMESAKES else ():
             weights[symbol.id] = 1.0 if len(found) <= _MOST_NAMESAKES and not is_plain_word else 0.3
-    handlers = handlers_named(reader, question.routes)
-    for call in likely_calls(reader, "source", handlers) if handlers else ():
-        weights.setdefault(call.target, 0.9)
+    callers = list(handlers)
+    for weight in (0.9, 0.6, 0.45) if handlers else ():
+        callers = sorted({call.target for call in likely_calls(reader, "source", callers)} - weights.keys())
+        weights |= dict.fromkeys(callers, weight)
     return weights | dict.fromkeys(handlers, 2.0)
 
 
@@ -77,11 +85,11 @@ def _fill(
         if cutter.is_shown(candidate):
             continue
         # With few symbols to show, each has more room.
-        share = max(_LEAST_SHARE, _FIRST_SHARE / (1 + len(cut) / 2), room / budget / (len(ranked) - place))
+        share = max(_FIRST_SHARE / (1 + len(cut) / 2), room / budget / (len(ranked) - place))
         heading = len(candidate.id) + _HEADING_CHARACTERS
-        allowance = min(int(budget * share), room) - heading
-        has_room = allowance > 150 and not (is_minor and len(cut) > _MOST_NAMESAKES)
-        excerpts = cutter.cut(candidate, allowance) if has_room else []
+        allowance = min(max(int(budget * share), _LEAST_ALLOWANCE), room - heading)
+        has_room = allowance > 200 and not (is_minor and len(cut) > _MOST_NAMESAKES)
+        excerpts = cutter.cut(candidate, allowance, min(int(allowance * _OVERRUN), room - heading)) if has_room else []
         if excerpts:
             cut[candidate] = excerpts
             room -= heading + sum(len(each.source) + 18 for each in excerpts)

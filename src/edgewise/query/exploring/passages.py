@@ -25,8 +25,8 @@ class Cutter:
     def is_shown(self, candidate: Candidate) -> bool:
         return candidate.start_line in self._shown[candidate.path]
 
-    def cut(self, candidate: Candidate, allowance: int) -> list[Excerpt]:
-        """All of a symbol if it fits, or else its head and the lines around the question's words."""
+    def cut(self, candidate: Candidate, allowance: int, most: int) -> list[Excerpt]:
+        """All of a symbol if it fits in `most`, or else its head and the lines around the question's words."""
         lines = self._sources.lines(candidate.path)
         if lines is None:
             return []
@@ -36,32 +36,33 @@ class Cutter:
             (len(lines[n - 1]) - len(lines[n - 1].lstrip()) for n in numbers if lines[n - 1].strip()), default=0
         )
         texts = {n: lines[n - 1][margin : margin + _LONGEST_LINE].rstrip() for n in numbers}
-        if sum(len(text) + 1 for text in texts.values()) > allowance:
+        if sum(len(text) + 1 for text in texts.values()) > most:
             numbers = self._choose(candidate, texts, allowance)
         shown.update(numbers)
         return [Excerpt(run[0], "\n".join(texts[n] for n in run)) for run in _runs(numbers)]
 
     def _choose(self, candidate: Candidate, texts: dict[int, str], allowance: int) -> list[int]:
         first = candidate.start_line
-        # A type's methods compete for their own places.
-        context = 0 if candidate.kind in TYPES else _CONTEXT_LINES
         weights = {n: weight for n in texts if (weight := self._weight(candidate.path, n))}
-        windows = [range(first, first + _HEAD_LINES)]
-        windows += [range(n - context, n + context + 1) for n in sorted(weights, key=lambda n: -weights[n])]
+        windows = [range(first, max(first + _HEAD_LINES, candidate.line + 2))]
+        windows += [
+            range(n - _CONTEXT_LINES, n + _CONTEXT_LINES + 1) for n in sorted(weights, key=lambda n: -weights[n])
+        ]
         if candidate.kind in TYPES:
-            windows = windows[:1] + [range(n, n + 1) for n in range(first, first + 3 * _HEAD_LINES)]
+            # Its methods compete for their own places.
+            windows = [windows[0], range(first, first + 3 * _HEAD_LINES)]
         else:
-            windows += [range(n, n + 1) for n in texts]
+            windows += [range(n, n + _HEAD_LINES) for n in range(first, candidate.end_line + 1, _HEAD_LINES)]
         chosen: set[int] = set()
         for window in windows:
             new = [n for n in window if n in texts and n not in chosen]
             is_apart = window.start - 1 not in chosen and window.start not in chosen
             cost = sum(len(texts[n]) + 1 for n in new) + (_GAP_CHARACTERS if is_apart else 0)
-            if new and cost > allowance and chosen:
-                break
-            if new:
+            if new and (cost <= allowance or not chosen):
                 chosen.update(new)
                 allowance -= cost
+            elif new and len(window) == _HEAD_LINES:
+                break
         return sorted(chosen)
 
     def _weight(self, path: str, line: int) -> float:

@@ -29,7 +29,7 @@ _NAME_WEIGHT, _OWNER_WEIGHT, _PATH_WEIGHT = 3.0, 1.0, 1.0
 _USUAL_BYTES = 700
 _FILE_SHARE = 0.35
 _NEIGHBOUR_SHARE = 0.3
-_KIND_WEIGHTS = {**dict.fromkeys(TYPES, 0.7), **dict.fromkeys(VALUES, 0.55)}
+_KIND_WEIGHTS = {**dict.fromkeys(TYPES, 0.55), **dict.fromkeys(VALUES, 0.4)}
 
 
 class Candidate(NamedTuple):
@@ -38,6 +38,7 @@ class Candidate(NamedTuple):
     kind: str
     path: str
     start_line: int
+    line: int
     end_line: int
     parent: str
     test: bool

@@ -129,7 +129,7 @@ _ENDINGS = re.compile(
     r"(?<=\w{4})(?:ations?|ions?|ings?|ments?|ers?|ors?|ly|able)$|(?<=\w{3})(?:ied|ies|ed|es|y|e|(?<!s)s)$"
 )
 _NAME = re.compile(r"[^\W\d][\w$]*(?:(?:\.|::|#)[^\W\d][\w$]*)*")
-_ROUTE = re.compile(r"(?:\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\s+)?(?<![\w/])(/[^\s?,`'\"]*)")
+ROUTE = re.compile(r"(?:\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)\s+)?(?<![\w/])(/[^\s?,`'\"]*)")
 _MOST_TERMS = 12
 _SHORTEST_PREFIX = 4
 
@@ -143,18 +143,18 @@ class Question(NamedTuple):
     terms: tuple[str, ...]
     names: tuple[str, ...]
     phrases: tuple[str, ...]
-    routes: tuple[tuple[str, str], ...]
 
 
-def parse_question(text: str) -> Question:
+def parse_question(text: str, *, has_subject: bool = False) -> Question:
+    """Common words count only where there are no others, and no subject such as a route."""
     words = [word for word in words_of(text) if len(word) > 1 and not word.isdigit()]
-    telling = [word for word in words if word not in _FILLERS] or words
+    telling = [word for word in words if word not in _FILLERS] or ([] if has_subject else words)
     spelled = _NAME.findall(text)
-    # A lone word is a name too.
-    names = [each for each in spelled if len(spelled) <= 2 or _is_code(each, text)]
+    # One word or two may well be names.
+    names = [each for each in spelled if (len(spelled) <= 2 and not has_subject) or _is_code(each, text)]
     phrases = [first + second for first, second in pairwise(words) if first in telling and second in telling]
     terms = tuple(dict.fromkeys(map(stem, telling)))[:_MOST_TERMS]
-    return Question(terms, tuple(dict.fromkeys(names)), tuple(phrases[:_MOST_TERMS]), tuple(_ROUTE.findall(text)))
+    return Question(terms, tuple(dict.fromkeys(names)), tuple(phrases[:_MOST_TERMS]))
 
 
 def stem(word: str) -> str:
