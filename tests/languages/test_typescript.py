@@ -7,9 +7,9 @@ import pytest
 
 import edgewise
 from edgewise.accuracy.oracles.typescript import judge
-from edgewise.languages.typescript.extraction import extract
-from edgewise.languages.typescript.layout import find_layout
-from edgewise.languages.typescript.modules import Modules
+from edgewise.languages.typescript.project.layout import find_layout
+from edgewise.languages.typescript.project.modules import Modules
+from edgewise.languages.typescript.reading.extraction import extract
 from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source
 from support import CASES, built, edges, write
@@ -102,6 +102,7 @@ exports.Kite = Kite;
         "Kite.rise": ("Kite", True),
         "wind": ("", False),
         "wind.gust": ("wind", False),
+        "wind.speed": ("wind", False),
         "launch": ("", True),
     }
 
@@ -132,9 +133,9 @@ def test_syntax_that_the_grammar_lacks(path, code):
 
 def test_a_typed_body_is_not_part_of_the_interface():
     before = facts_of("a.ts", "export function f(): number { return 1; }\nexport const g = () => 1;")
-    after = facts_of("a.ts", "\nexport function f(): number { log(g); return 2; }\nexport const g = () => 1;")
+    after = facts_of("a.ts", "\nexport function f(): number { log(1); return 2; }\nexport const g = () => 1;")
     assert (before.interface, before.postings) == (after.interface, after.postings)
-    assert [end - start for start, end in after.hidden] == [len("{ log(g); return 2; }")]
+    assert [end - start for start, end in after.hidden] == [len("{ log(1); return 2; }")]
     assert (
         facts_of("a.ts", "export function f(): number { return 1; }\nexport const g = () => f;").interface
         != before.interface
@@ -262,6 +263,7 @@ def test_the_oracle(tmp_path):
     } == {
         ("implements", 2, 22, "Shape"): [1],
         ("overrides", 2, 30, "area"): [1],
+        ("read", 2, 50, "length"): [],
         ("call", 2, 64, "abs"): [],
         ("type_ref", 3, 28, "Shape"): [1],
         ("call", 3, 72, "area"): [1],

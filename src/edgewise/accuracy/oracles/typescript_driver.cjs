@@ -75,6 +75,66 @@ const isType = (node) =>
   ts.isEnumDeclaration(node) ||
   ts.isEnumMember(node);
 
+const isVariable = (node) => ts.isVariableDeclaration(node) || ts.isBindingElement(node);
+const isLiteralMember = (node) => ts.isPropertyAssignment(node) || ts.isShorthandPropertyAssignment(node);
+const isAssignedMember = (node) => ts.isBinaryExpression(node) || ts.isPropertyAccessExpression(node);
+
+/** Whether a variable stands at the top of a module or a namespace. */
+function isTopVariable(declaration) {
+  const root = ts.getRootDeclaration(declaration);
+  const statement = root.parent.parent;
+  if (!ts.isVariableDeclaration(root) || !statement || !ts.isVariableStatement(statement)) return false;
+  return ts.isSourceFile(statement.parent) || ts.isModuleBlock(statement.parent);
+}
+
+/** Whether an object literal is a constant: the value of a top variable or a class's field, or nested in such. */
+function isConstantObject(literal) {
+  let outer = literal.parent;
+  const isFrozen = (node) => ts.isCallExpression(node) && node.expression.getText() === "Object.freeze";
+  while (unwrapped(outer) !== outer || isFrozen(outer)) outer = outer.parent;
+  if (ts.isPropertyAssignment(outer)) return isConstantObject(outer.parent);
+  if (ts.isVariableDeclaration(outer)) return ts.isIdentifier(outer.name) && isTopVariable(outer);
+  return ts.isPropertyDeclaration(outer) || ts.isExportAssignment(outer);
+}
+
+/** Whether a declaration holds data that is no local: a field, an enum member, or a top variable or its member. */
+function isStored(declaration) {
+  if (!ts.getNameOfDeclaration(declaration) || ts.isInJSDoc(declaration)) return false;
+  if (valueOf(declaration) && isFunctionValue(valueOf(declaration))) return false;
+  if (isVariable(declaration)) return isTopVariable(declaration);
+  if (isLiteralMember(declaration)) return isConstantObject(declaration.parent);
+  if (isAssignedMember(declaration)) {
+    const owner = (declaration.left ?? declaration).expression;
+    return ts.isThis(owner) || !ts.findAncestor(declaration, ts.isFunctionLike);
+  }
+  return (
+    ts.isPropertyDeclaration(declaration) ||
+    ts.isPropertySignature(declaration) ||
+    ts.isEnumMember(declaration) ||
+    ts.isParameterPropertyDeclaration(declaration, declaration.parent)
+  );
+}
+
+/** Whether an expression is called, is a tag or is a base class. Those are sites of other kinds. */
+function isCallee(node) {
+  while (unwrapped(node.parent) !== node.parent && node.parent.expression === node) node = node.parent;
+  const outer = node.parent;
+  const calls = [ts.isCallExpression, ts.isNewExpression, ts.isDecorator, ts.isExpressionWithTypeArguments];
+  return (calls.some((test) => test(outer)) && outer.expression === node) || outer.tag === node || outer.tagName === node;
+}
+
+/** How an expression is used: `x += 1` both reads and writes. */
+function accessesOf(node) {
+  if (ts.isDeleteExpression(node.parent)) return ["write"];
+  if (!ts.isAssignmentTarget(node)) return ["read"];
+  return ts.getAssignmentTargetKind(node) === ts.AssignmentKind.Definite && !isLogicalAssignment(node.parent)
+    ? ["write"]
+    : ["read", "write"];
+}
+
+const isLogicalAssignment = (node) =>
+  ts.isBinaryExpression(node) && ts.isLogicalOrCoalescingAssignmentOperator(node.operatorToken.kind);
+
 /** The expression that a declaration gives its name. */
 function valueOf(declaration) {
   let value = declaration.initializer ?? (ts.isExportAssignment(declaration) ? declaration.expression : undefined);
@@ -195,7 +255,67 @@ function judgeProgram(program, files) {
     for (const group of distinct.size ? distinct.values() : [[]]) add("overrides", method.name, group);
   }
 
+  /** A name with several fields, as on a union, has a site for each. Assignments to one field spell one. */
+  function judgeAccess(kinds, name, declared) {
+    const own = [...new Set(declared)].filter((each) => !isOutside(each));
+    if (!declared.length || !own.every(isStored) || own.some(isWrappedFunction)) return;
+    const groups = new Map();
+    for (const each of own) {
+      const key = each.symbol ?? each;
+      groups.set(key, [...(groups.get(key) ?? []), each]);
+    }
+    for (const kind of kinds) for (const group of own.length ? groups.values() : [[]]) add(kind, name, group);
+  }
+
+  /** `const f = wrap(() => {})` defines a function, unless its type says that it is none. */
+  function isWrappedFunction(declaration) {
+    const holdsFunction = (node) =>
+      ts.isCallExpression(node) && node.arguments.map(unwrapped).some((a) => isFunctionValue(a) || holdsFunction(a));
+    if (!valueOf(declaration) || !holdsFunction(valueOf(declaration))) return false;
+    const type = checker.getTypeAtLocation(valueOf(declaration));
+    return Boolean(type.flags & ts.TypeFlags.Any) || type.getCallSignatures().length > 0;
+  }
+
+  const propertyOf = (type, name) => checker.getApparentType(type.getNonNullableType()).getProperty(name);
+
+  /** A key of an object literal or an attribute of a tag writes the member of the type that is expected there. */
+  function judgeKey(holder, name) {
+    const expected = checker.getContextualType(holder)?.getNonNullableType();
+    if (!expected) return;
+    const options = expected.isUnion() ? narrowed(holder, expected) : [expected];
+    const declared = options.flatMap((each) => propertyOf(each, name.text)?.declarations ?? []);
+    if (declared.every((each) => each.parent !== holder)) judgeAccess(["write"], name, declared);
+  }
+
+  /** The members of a union that the literal's own discriminants leave. */
+  function narrowed(holder, union) {
+    const left = union.types.filter((each) => !checker.isTypeInvalidDueToUnionDiscriminant(each, holder));
+    return left.length ? left : union.types;
+  }
+
+  function judgeData(node) {
+    if (ts.isPropertyAccessExpression(node)) {
+      if (!isCallee(node)) judgeAccess(accessesOf(node), node.name, declarationsAt(node.name));
+    } else if (ts.isElementAccessExpression(node) && ts.isStringLiteral(node.argumentExpression)) {
+      if (!isCallee(node)) judgeAccess(accessesOf(node), node.argumentExpression, declarationsAt(node.argumentExpression));
+    } else if (ts.isBindingElement(node) && ts.isObjectBindingPattern(node.parent) && !node.dotDotDotToken) {
+      const name = node.propertyName ?? node.name;
+      const isImport = ts.isBindingElementOfBareOrAccessedRequire(node);
+      const property = ts.isIdentifier(name) && !isImport && propertyOf(checker.getTypeAtLocation(node.parent), name.text);
+      if (property) judgeAccess(["read"], name, dealiased(property).declarations ?? []);
+    } else if ((isLiteralMember(node) || ts.isJsxAttribute(node)) && ts.isIdentifier(node.name)) {
+      if (ts.isAssignmentTarget(node.parent)) return;
+      judgeKey(node.parent, node.name);
+      const value = ts.isShorthandPropertyAssignment(node) && checker.getShorthandAssignmentValueSymbol(node);
+      if (value) judgeAccess(["read"], node.name, dealiased(value).declarations ?? []);
+    } else if (ts.isIdentifier(node) && node.parent.name !== node && ts.isExpressionNode(node) && !isCallee(node)) {
+      const declared = declarationsAt(node).filter((each) => !isType(each) || ts.isClassLike(each));
+      if (declared.every(isVariable) && !declared.some(isOutside)) judgeAccess(accessesOf(node), node, declared);
+    }
+  }
+
   function visit(node) {
+    judgeData(node);
     if (ts.isCallExpression(node) || ts.isNewExpression(node)) judgeCall(node.expression);
     else if (ts.isTaggedTemplateExpression(node)) judgeCall(node.tag);
     else if (ts.isDecorator(node) && !ts.isCallExpression(node.expression)) judgeCall(node.expression);

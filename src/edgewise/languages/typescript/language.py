@@ -1,16 +1,19 @@
 """The rules of TypeScript and JavaScript, and how their server's answers are read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from edgewise.binding.project import Project
 from edgewise.binding.rules import Rule
 from edgewise.binding.sites import Site
-from edgewise.languages.base import Language, ServerContext, ServerWorkspace
-from edgewise.languages.typescript.binder import TypeScriptBinder
-from edgewise.languages.typescript.extraction import extract
-from edgewise.languages.typescript.layout import Layout, find_layout
-from edgewise.languages.typescript.server import workspaces
+from edgewise.languages.base import Language, MissingDependencies, ServerContext, ServerWorkspace
+from edgewise.languages.typescript.listings import digests
+from edgewise.languages.typescript.project.installed import missing_dependencies
+from edgewise.languages.typescript.project.layout import Layout, find_layout
+from edgewise.languages.typescript.project.server import workspaces
+from edgewise.languages.typescript.reading.extraction import extract
+from edgewise.languages.typescript.reading.wrappers import is_wrapped
+from edgewise.languages.typescript.sites.binder import TypeScriptBinder
 from edgewise.languages.typescript.terms import Body, Interface
 from edgewise.syntax.facts import Definition, Facts
 from edgewise.workspace.files import ProjectFiles
@@ -21,15 +24,19 @@ _RULES = {
     "declared-module": Rule("the project declares the module that it is imported from", "inference"),
     "global": Rule("a script or a global declaration of the project has the name", "inference"),
     "repeated-global": Rule("several files declare this global name, and this is the first", "guess"),
+    "automatic-import": Rule("the build tool imports it by itself, from one of its folders", "language"),
+    "registered-tag": Rule("this component has the tag, by its selector or its file's name", "inference"),
     "expected-type": Rule("the object is written where this type is expected", "inference"),
     "declaration-file": Rule("the declaration file beside this one declares it", "language"),
     "inferred-field": Rule("the receiver's inferred type has a field of this name, whose value is called", "inference"),
     "unseen-base": Rule("the class has a base outside the project, which may or may not have this method", "inference"),
     "outside-flow": Rule("the receiver comes out of code outside the project, which may only hand it on", "guess"),
+    "any-member": Rule("the name is worked out at run time, and may be that of any of the object's methods", "guess"),
     "missing-export": Rule("the module does not seem to export the name", "inference"),
     "asset": Rule("the import names a file that is not code", "language"),
 }
 _RUNNABLE = ("class", "function", "method")
+_DATA = ("field", "constant", "variable")
 _SEVERAL = ("union", "partial-flow")
 
 
@@ -48,6 +55,12 @@ class Implementation(Language[Layout, Interface, Body]):
     def binder(self, project: Project[Layout, Interface]) -> TypeScriptBinder:
         return TypeScriptBinder(project)
 
+    def declarations(self, interface: Interface) -> Mapping[str, bytes]:
+        return digests(interface)
+
+    def missing_dependencies(self, layout: Layout, files: ProjectFiles) -> MissingDependencies | None:
+        return missing_dependencies(layout, files)
+
     def server_workspaces(self, layout: Layout, context: ServerContext) -> list[ServerWorkspace]:
         return workspaces(layout, context.files)
 
@@ -55,20 +68,36 @@ class Implementation(Language[Layout, Interface, Body]):
         """The server names every declaration of a name, and beside them the signature that a call has chosen."""
         if site.kind == "import":
             return [next((d.id for d in found if d.kind in _RUNNABLE), found[0].id)]
-        if site.kind not in ("call", "reference"):
-            types = [d.id for d in found if d.kind in ("class", "interface", "enum", "type")]
-            return types or [d.id for d in found if d.kind == "function"]
-        runnable = [d for d in found if d.kind in _RUNNABLE and "constructor" not in d.traits]
-        if site.kind == "call":
-            runnable = [d for d in runnable if "property" not in d.traits]
-        named = [d for d in runnable if d.name == site.name]
-        if site.verdict.evidence in _SEVERAL and named and all(d.id in site.verdict.targets for d in named):
-            # Of a union's methods it names only the one whose signature stands for them all.
-            return site.verdict.targets
-        if not named and any(_declares_type(d) for d in found):
-            return []
-        made = [d.parent for d in found if "constructor" in d.traits and d.parent and site.kind == "call"]
-        return [d.id for d in named or runnable] or made
+        if site.kind == "write":
+            return _fields(site, [d for d in found if (d.line, d.column) != (site.line, site.column)])
+        if site.kind == "read":
+            return [*_fields(site, found), *_code(site, found, is_called=site.arguments is not None)]
+        if site.kind in ("call", "reference"):
+            return _code(site, found, is_called=site.kind == "call")
+        types = [d.id for d in found if d.kind in ("class", "interface", "enum", "type")]
+        return types or [d.id for d in found if d.kind == "function"]
+
+
+def _fields(site: Site, found: Sequence[Definition]) -> list[str]:
+    """For the shorthand `{a}`, the server names the variable as well as the field that it is given to."""
+    data = [d for d in found if d.kind in _DATA]
+    named = [d for d in data if d.name == site.name] or data
+    is_key = site.kind == "write" and site.ask_at is not None
+    return [d.id for d in named if d.kind == "field" or not is_key]
+
+
+def _code(site: Site, found: Sequence[Definition], *, is_called: bool) -> Sequence[str]:
+    runnable = [d for d in found if d.kind in _RUNNABLE and "constructor" not in d.traits]
+    if is_called:
+        runnable = [d for d in runnable if "property" not in d.traits and not is_wrapped(d)]
+    named = [d for d in runnable if d.name == site.name]
+    if site.verdict.evidence in _SEVERAL and named and all(d.id in site.verdict.targets for d in named):
+        # Of a union's methods it names only the one whose signature stands for them all.
+        return site.verdict.targets
+    if not named and any(_declares_type(d) or is_wrapped(d) for d in found):
+        return []
+    made = [d.parent for d in found if "constructor" in d.traits and d.parent and is_called]
+    return [d.id for d in named or runnable] or made
 
 
 def _declares_type(found: Definition) -> bool:

@@ -6,17 +6,22 @@ The terms that other files can reach come first and form the interface; the rest
 """
 
 import itertools
-from typing import Annotated, Literal
+from typing import Literal
 
 from msgspec import Struct
 
-Ref = Annotated[int, "term"]
+from edgewise.binding.sites import Arguments
+from edgewise.binding.terms import Ref
+
 Members = dict[str, list[Ref]]
 ShapeKind = Literal["class", "interface", "literal", "object", "namespace", "enum"]
 Space = Literal["value", "type", "both"]
+Check = Literal["instanceof", "predicate", "typeof", "equals", "in"]
+Operator = Literal["await", "element", "array", "keyof", "result", "this"]
 UseKind = Literal[
-    "call", "read", "base", "store", "type_ref", "import", "inherits", "implements", "overrides", "redefines", "run"
-]
+    "call", "tag", "read", "base", "write", "key", "type_ref", "import", "loads", "inherits", "implements",
+    "overrides", "redefines", "implied", "computed", "handed", "emit",
+]  # fmt: skip
 
 CALL, CONSTRUCT, INDEX = "()", "new()", "[]"
 """The names under which a shape lists its call, construct and index signatures."""
@@ -24,47 +29,79 @@ CALL, CONSTRUCT, INDEX = "()", "new()", "[]"
 WHOLE, REQUIRED = "*", "="
 """What an `Import` takes in place of one name: the module's namespace, or what `require` returns."""
 
+PROPS = "<props>"
+"""The name under which a component's file exports the type of its props."""
+
 _TAGS = itertools.count()
 
 
-class Term(Struct, array_like=True, gc=False, tag_field="tag", tag=lambda _: next(_TAGS)):
+class Shared(Struct, array_like=True, gc=False, frozen=True, tag_field="tag", tag=lambda _: next(_TAGS)):
+    """A term that means the same wherever it stands, so that equal ones may have one place."""
+
+
+class Distinct(Struct, array_like=True, gc=False, tag_field="tag", tag=lambda _: next(_TAGS)):
+    """A term with a place of its own, which is filled in while its file is read."""
+
+
+Term = Shared | Distinct
+
+
+class Unknown(Shared, frozen=True):
     pass
 
 
-class Unknown(Term):
-    pass
-
-
-class Primitive(Term):
+class Primitive(Shared, frozen=True):
     """`string`, `null`, `any` and the like. `text` is the value of a literal."""
 
     kind: str
     text: str | None = None
 
 
-class Global(Term):
+class Pieced(Shared, frozen=True):
+    """A string that is put together, as far as its ends are written out. `kind` is that of a `Primitive`."""
+
+    kind: str
+    prefix: str
+    suffix: str
+
+
+class Global(Shared, frozen=True):
     """A name that the file does not declare."""
 
     name: str
 
 
-class Merged(Term):
+class Implicit(Shared, frozen=True):
+    """A name in markup: a member of the component if that has one, and else a global."""
+
+    receiver: Ref
+    name: str
+
+
+class Listed(Shared, frozen=True):
+    """What other files list under a key: the component of a template, or the one that a tag stands for."""
+
+    listing: Literal["template", "tag"]
+    name: str
+
+
+class Merged(Distinct):
     """A name with several declarations."""
 
     declarations: list[Ref]
 
 
-class Import(Term):
+class Import(Shared, frozen=True):
     specifier: str
     name: str
 
 
-class Member(Term):
+class Member(Shared, frozen=True):
     receiver: Ref
     name: str
 
 
-class Index(Term):
+class Index(Shared, frozen=True):
     """`name` is `[key]` where the key is a name, which may be that of a symbol under which a member is declared."""
 
     receiver: Ref
@@ -72,7 +109,7 @@ class Index(Term):
     name: str = ""
 
 
-class Call(Term):
+class Call(Distinct):
     """`context` is the type that the surroundings expect, here and in other terms."""
 
     callee: Ref
@@ -83,38 +120,52 @@ class Call(Term):
     context: Ref = 0
 
 
-class Expected(Term):
+class Expected(Shared, frozen=True):
     """The type of the parameter that takes an argument."""
 
     call: Ref
     position: int
 
 
-class Operation(Term):
+class Operation(Shared, frozen=True):
     """`result` and `this` are those of a function of the operand's type, and `array` is an array of it."""
 
-    operator: Literal["await", "element", "array", "keyof", "result", "this", "asserted"]
+    operator: Operator
     operand: Ref
 
 
-class Combination(Term):
+class Asserted(Shared, frozen=True):
+    """`value as type`. The value is kept only where it is written out, and may hold functions."""
+
+    type: Ref
+    value: Ref = 0
+
+
+class Passing(Shared, frozen=True):
+    """A value that may be a function, on its way into a field, a container or an emitter."""
+
+    target: Ref
+    value: Ref
+
+
+class Combination(Shared, frozen=True):
     """`choice` is a union of expressions, and `list` an array literal."""
 
     operator: Literal["union", "choice", "intersection", "tuple", "list"]
-    parts: list[Ref]
+    parts: tuple[Ref, ...]
 
 
-class This(Term):
+class This(Shared, frozen=True):
     shape: Ref
     static: bool = False
 
 
-class Super(Term):
+class Super(Shared, frozen=True):
     shape: Ref
     static: bool = False
 
 
-class Narrowed(Term):
+class Narrowed(Shared, frozen=True):
     """`subject` where a check is known to have come out as `holds`.
 
     | check      | test                     | key                        |
@@ -123,23 +174,25 @@ class Narrowed(Term):
     | typeof     |                          | the kind                   |
     | equals     | the value compared with  | the discriminating member  |
     | in         |                          | the member                 |
+
+    The position of a predicate's own receiver is -1.
     """
 
     subject: Ref
-    check: Literal["instanceof", "predicate", "typeof", "equals", "in"]
+    check: Check
     test: Ref
     key: str
     holds: bool
 
 
-class Reference(Term):
+class Reference(Shared, frozen=True):
     """A type by its name."""
 
     name: Ref
-    arguments: list[Ref] = []
+    arguments: tuple[Ref, ...] = ()
 
 
-class Conditional(Term):
+class Conditional(Distinct):
     subject: Ref
     pattern: Ref
     inferred: list[Ref]
@@ -147,7 +200,7 @@ class Conditional(Term):
     otherwise: Ref
 
 
-class Mapped(Term):
+class Mapped(Distinct):
     """`{[parameter in keys as renamed]: value}`"""
 
     parameter: Ref
@@ -156,12 +209,13 @@ class Mapped(Term):
     value: Ref
 
 
-class TypeParameter(Term):
+class TypeParameter(Distinct):
+    name: str
     constraint: Ref = 0
     default: Ref = 0
 
 
-class Alias(Term):
+class Alias(Distinct):
     """`symbol`, here and below, is an id without its path, or empty for what is no symbol."""
 
     symbol: str
@@ -170,25 +224,28 @@ class Alias(Term):
     local: bool = False
 
 
-class Variable(Term):
+class Variable(Distinct):
     """Also a field, or a getter's value.
 
-    `fixed` says that it is given one value for good. `attached` is the shape of the members assigned to it, and
-    `contents` what is put into it as a container. A `local` one may depend on the type arguments around it.
+    A `definition` is given a function or a class, and a `wrapped` one what a wrapper makes of a function.
+    `values` give its type where none is declared. `given` are further values that leave the type as it is, and may
+    hold functions. `fixed` says that it is given one value for good. `attached` is the shape of the members assigned
+    to it, and `contents` what is put into it as a container. A `local` one may depend on the type arguments around it.
     """
 
     symbol: str = ""
     declared: Ref = 0
     values: list[Ref] = []
-    role: Literal["variable", "field", "getter", "setter", "definition"] = "variable"
+    role: Literal["variable", "field", "getter", "setter", "definition", "wrapped"] = "variable"
     fixed: bool = False
     local: bool = True
     optional: bool = False
     attached: Ref = 0
     contents: list[Ref] = []
+    given: list[Ref] = []
 
 
-class Parameter(Term):
+class Parameter(Distinct):
     function: Ref
     position: int
     declared: Ref = 0
@@ -197,11 +254,12 @@ class Parameter(Term):
     rest: bool = False
 
 
-class Function(Term):
-    """Also a signature. `results` are the returned expressions, kept only where no type is declared.
+class Function(Distinct):
+    """Also a signature. `results` are the returned expressions; where a type is declared, only those that may run.
 
     `name` is the one under which it is called. `shape` holds what is assigned to it and to its prototype.
     `guarded` is the position of the parameter whose type it checks to be `guard`; -1 stands for `this`.
+    A `component` is called by tags, and its symbol's parameters are its props.
     """
 
     symbol: str = ""
@@ -210,16 +268,18 @@ class Function(Term):
     parameters: list[Ref] = []
     returns: Ref = 0
     results: list[Ref] = []
-    manner: Literal["plain", "async", "generator"] = "plain"
+    is_async: bool = False
+    is_generator: bool = False
     context: Ref = 0
     shape: Ref = 0
     this: Ref = 0
     guarded: int = 0
     guard: Ref = 0
     has_body: bool = False
+    component: bool = False
 
 
-class Shape(Term):
+class Shape(Distinct):
     """Anything with members. A class's `bases` are its parents' instances, and `parents` the classes themselves.
 
     An `assembled` class is a function, with what is assigned to it and to its prototype.
@@ -240,34 +300,40 @@ class Shape(Term):
 
 
 AnyTerm = (
-    Unknown | Primitive | Global | Merged | Import | Member | Index | Call | Expected | Operation | Combination
-    | This | Super | Narrowed | Reference | Conditional | Mapped | TypeParameter | Alias | Variable | Parameter
-    | Function | Shape
+    Unknown | Primitive | Pieced | Global | Implicit | Listed | Merged | Import | Member | Index | Call | Expected
+    | Operation | Asserted | Passing | Combination | This | Super | Narrowed | Reference | Conditional | Mapped
+    | TypeParameter | Alias | Variable | Parameter | Function | Shape
 )  # fmt: skip
+
+Declaration = Alias | Variable | Function | Shape
+"""The terms that may be symbols."""
+
+NULL = Primitive("null")
 
 
 class Interface(Struct, array_like=True):
-    """`assigned` is the value of `module.exports` or `export =`, and `stars` are the `export *` specifiers.
-
-    `modules` are those declared by name. `owners` lists the shapes that have a callable member of a name, and
-    under `class_key` a JavaScript file's classes. `calls` are those whose arguments may flow into untyped parameters.
-    """
+    """`entries` are the ways into the terms, by the keys of `listings`. `stars` are the `export *` specifiers."""
 
     terms: list[AnyTerm]
-    exports: Members
+    entries: Members
     stars: list[str]
-    assigned: Ref
-    globals: Members
-    modules: Members
-    owners: Members
-    calls: Members
     typed: bool
 
 
-class Use(Struct, array_like=True, gc=False):
-    """A name in the text. `base` is a read on the way to a member, and `run` a method that the language calls.
+class Use(Struct, array_like=True, gc=False, omit_defaults=True):
+    """A name in the text.
 
-    A method that `overrides` may do so; one that `redefines` is marked as doing so.
+    | kind      | the name is                                        | `other` is                   |
+    | read      | used as a value                                    | the call that it is given to |
+    | base      | read on the way to a member                        | likewise, if it is bound     |
+    | key       | a key of an object literal, or a tag's attribute   | the literal                  |
+    | loads     | the path of a file, in markup or in a decorator    |                              |
+    | overrides | a method's, which may override another             |                              |
+    | redefines | a method's, which is marked as doing so            |                              |
+    | implied   | where the language calls a method, as in `for of`  |                              |
+    | computed  | part of a callee that has no name of its own       |                              |
+    | handed    | where a function is given to a call as it is made  | the call                     |
+    | emit      | that of a method which emits the event in `event`  |                              |
     """
 
     kind: UseKind
@@ -276,20 +342,39 @@ class Use(Struct, array_like=True, gc=False):
     name: str
     source: str
     term: Ref
-    count: int = -1
-    spread: bool = False
+    arguments: Arguments | None = None
+    other: Ref = 0
+    event: str = ""
+
+
+class Callable(Struct, array_like=True, frozen=True, gc=False):
+    """A function or class of a JavaScript file, which a declaration file beside it may declare."""
+
+    symbol: str
+    name: str
+    line: int
+    column: int
 
 
 class Body(Struct, array_like=True):
-    """`callables` holds the symbol, name, line and column of a JavaScript file's functions and classes."""
+    """`component` is set for a template, whose uses count only if some component names the file.
+
+    `spellings` are the names of the variables and parameters from which members are taken.
+    """
 
     terms: list[AnyTerm]
     uses: list[Use]
-    callables: list[tuple[str, str, int, int]]
+    callables: list[Callable]
+    spellings: dict[Ref, str]
+    component: Ref = 0
 
 
-def class_key(name: str) -> str:
-    return f"class {name}"
+def symbol_of(term: Term) -> str:
+    return term.symbol if isinstance(term, Declaration) else ""
+
+
+def is_shape(term: Term, kind: ShapeKind) -> bool:
+    return isinstance(term, Shape) and term.kind == kind
 
 
 def is_in_space(term: Term, space: Space) -> bool:

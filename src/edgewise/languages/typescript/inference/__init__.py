@@ -1,0 +1,1 @@
+"""What terms evaluate to: a small type checker for TypeScript, which for JavaScript also follows values."""
