@@ -290,7 +290,7 @@ def _of_call(engine: Engine, place: Place, call: t.Call) -> list[Origin]:
     if call.constructs:
         return [Origin(path, place.ref), *_filled_from(engine, place, call)]
     own = [each for each in origins(engine, path, call.callee) if isinstance(engine.term(*each[:2]), t.Function)]
-    if own:
+    if own and own[0].evidence != "wrapper":
         return _results(engine, own, place)
     if isinstance(callee, t.Member):
         if engine.term(path, callee.receiver) in (t.Global("Object"), t.Global("Array")):
@@ -304,7 +304,7 @@ def _of_call(engine: Engine, place: Place, call: t.Call) -> list[Origin]:
             return _entries(engine, origins(engine, path, callee.receiver))
     # A library may give back what a function that is written in the call does, as with a selector.
     inline = [Origin(path, ref) for ref in call.arguments if isinstance(engine.term(path, ref), t.Function)]
-    return _results(engine, inline)
+    return _results(engine, inline or own)
 
 
 def _filled_from(engine: Engine, place: Place, call: t.Call) -> list[Origin]:
