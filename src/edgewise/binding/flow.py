@@ -18,6 +18,7 @@ else:
     from typing import TypeVar
 
     ValueT = TypeVar("ValueT", covariant=True)
+OtherT = TypeVar("OtherT")
 
 MOST_VALUES = 8
 MOST_CALLS = 48
@@ -46,6 +47,14 @@ class Flow(Struct, Generic[ValueT], frozen=True, gc=False, cache_hash=True):
 
     def through(self, step: int) -> "Flow[ValueT]":
         return self if step <= self.step or not self.values else Flow(self.values, step, self.open, self.doubts)
+
+    def via(self, origin: "Flow[object]") -> "Flow[ValueT]":
+        """This, as it was got from another flow: no more reliable than that one, and with its doubts."""
+        flow = self.through(origin.step)
+        return flow.doubted(origin.doubts) if origin.doubts else flow
+
+    def with_values(self, values: Iterable[OtherT]) -> "Flow[OtherT]":
+        return Flow(tuple(dict.fromkeys(values)), self.step, self.open, self.doubts)
 
     def doubted(self, doubts: int) -> "Flow[ValueT]":
         return Flow(self.values, self.step, self.open, self.doubts | doubts) if doubts else self

@@ -1,10 +1,14 @@
 """What the built-ins, the standard containers and the `typing` forms do to the values that pass through them."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
+from edgewise.binding.doubts import Doubt
 from edgewise.binding.flow import NOTHING, UNKNOWN, Flow, Step, union
 from edgewise.languages.python import values as v
+from edgewise.languages.python.values import Values
+
+Argument = Callable[[int], Values]
+"""Gives a call's positional argument by its number; `NOTHING` past the last."""
 
 _COLLECTORS = {"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter", "deque"}
 _PICKERS = {"next", "min", "max"}
@@ -28,54 +32,70 @@ SELF_CONTAINED = (
     "textwrap.",
     "urllib.",
 )
+_ELLIPSIS = v.Foreign("builtins....")
 _PASSED_THROUGH = {"copy.copy", "copy.deepcopy", "builtins.staticmethod", "builtins.classmethod"}
 
 
-def call_external(name: str, arguments: Callable[[int], Flow], elements: Callable[[Flow], Flow]) -> Flow:
-    """The result of calling something outside. `arguments` gives a positional argument; NOTHING past the last."""
+def call_external(name: str, argument: Argument, elements: Callable[[Values], Values]) -> Values:
+    """The result of calling something outside the project."""
     module, _, last = name.rpartition(".")
     if name in _PASSED_THROUGH:
-        return arguments(0).through(Step.ASSIGNED)
+        return argument(0).through(Step.ASSIGNED)
     if name == "functools.partial":
         # It takes other arguments than the function in it, which is why it is no alias of that.
-        return arguments(0).through(Step.RETURNED)
+        return argument(0).through(Step.RETURNED)
     if module in ("builtins", "collections"):
-        if last in _COLLECTORS:
-            return v.container("list" if last == "sorted" else last, _or_unknown(elements(arguments(0))))
-        if last in _PICKERS:
-            return union([elements(arguments(0)), arguments(1)]) if last == "next" else UNKNOWN
-        if last == "enumerate":
-            return v.container("iterator", v.tuple_of(v.foreign("builtins.int"), elements(arguments(0))))
-        if last == "zip":
-            return v.container("iterator", v.tuple_of(elements(arguments(0)), elements(arguments(1))))
-        if last == "filter":
-            return v.container("iterator", elements(arguments(1)))
-        if last == "type":
-            own = arguments(0)
-            classes = tuple((v.CLASS, value[1], value[2] == v.OWN) for value in own.values if value[0] == v.INSTANCE)
-            return Flow(classes, own.step, own.open) if len(classes) == len(own.values) else UNKNOWN
-        if last not in _OF_ANY_TYPE and last != "namedtuple":
-            return v.foreign(name if v.members_of_built_in(name) else "")
+        return _call_built_in(name, argument, elements)
     if module == "builtins.str":
-        text = v.foreign("builtins.str")
+        text = v.foreign(module)
         return v.container("list", text) if last in _STRING_LISTS else v.foreign("" if last == "encode" else module)
     if name.startswith(SELF_CONTAINED) or (last[:1].isupper() and not module.startswith("typing")):
         return v.foreign(name if last[:1].isupper() else f"{name}()")
-    return UNKNOWN
+    return handed_out("", argument) if v.is_third_party(name) else UNKNOWN
 
 
-def call_container_method(container: tuple[Any, ...], name: str, default: Callable[[], Flow]) -> Flow:
-    _, kind, elements, keys = container
+def handed_out(origin: str, argument: Argument) -> Values:
+    """What a third party's function returns. Given a class, as in `session.get(Book, 1)`, it works with that."""
+    first = v.single(argument(0))
+    return v.from_library(first.id if type(first) is v.Class else origin, True)
+
+
+def _call_built_in(name: str, argument: Argument, elements: Callable[[Values], Values]) -> Values:
+    last = name.rpartition(".")[2]
+    if last in _COLLECTORS:
+        found = elements(argument(0))
+        return v.container("list" if last == "sorted" else last, UNKNOWN if found == NOTHING else found)
+    if last in _PICKERS:
+        return union([elements(argument(0)), argument(1)]) if last == "next" else UNKNOWN
+    if last == "enumerate":
+        return v.container("iterator", v.tuple_of(v.foreign("builtins.int"), elements(argument(0))))
+    if last == "zip":
+        return v.container("iterator", v.tuple_of(elements(argument(0)), elements(argument(1))))
+    if last == "filter":
+        return v.container("iterator", elements(argument(1)))
+    if last == "type":
+        given = argument(0)
+        classes = [v.Class(each.id, each.known == v.Known.OWN) for each in given.values if type(each) is v.Instance]
+        return given.with_values(classes) if len(classes) == len(given.values) else UNKNOWN
+    if last in _OF_ANY_TYPE or last == "namedtuple":
+        return UNKNOWN
+    return v.foreign(name if v.members_of_built_in(name) else "")
+
+
+def call_container_method(method: v.ContainerMethod, argument: Argument) -> Values:
+    name, elements, keys = method.name, method.container.elements, method.container.keys
     if name in ("get", "pop", "setdefault", "popleft"):
-        return union([elements.through(Step.ELEMENT), default()])
+        return union([elements.through(Step.ELEMENT), argument(1)])
     if name in ("values", "keys"):
         return v.container("iterator", elements if name == "values" else keys)
     if name == "items":
         return v.container("iterator", v.tuple_of(keys, elements))
-    return v.container(kind, elements, keys) if name in ("copy", "union", "difference", "intersection") else UNKNOWN
+    if name in ("copy", "union", "difference", "intersection"):
+        return v.container(method.container.kind, elements, keys)
+    return UNKNOWN
 
 
-def instance_of_external(name: str, arguments: Sequence[Flow], instances: Callable[[Flow], Flow]) -> Flow:
+def instance_of_external(name: str, arguments: Sequence[Values], instances: Callable[[Values], Values]) -> Values:
     """What an annotation stands for, if it names an outside type. `arguments` are the types in its brackets."""
     form = name.rpartition(".")[2].lower() if name.startswith(_STANDARD_FORMS) else ""
     if form in _WRAPPERS:
@@ -84,16 +104,13 @@ def instance_of_external(name: str, arguments: Sequence[Flow], instances: Callab
         return arguments[0] if arguments else UNKNOWN
     if form in ("any", "object", "callable", "self", "coroutine") or not name:
         return UNKNOWN
-    if arguments and (
-        form in _SEQUENCES or (form == "tuple" and arguments[-1].values == ((v.FOREIGN, "builtins...."),))
-    ):
+    if arguments and (form in _SEQUENCES or (form == "tuple" and arguments[-1].values == (_ELLIPSIS,))):
         return v.container(form, instances(arguments[0]))
     if len(arguments) == 2 and form in _MAPPINGS:
         return v.container("dict", instances(arguments[1]), instances(arguments[0]))
     if arguments and form == "tuple":
         return v.tuple_of(*map(instances, arguments))
+    if arguments and v.is_third_party(name):
+        # `Mapped[User]` may well behave as its argument.
+        return Flow((v.Foreign(name),), Step.DECLARED, False, Doubt.LIBRARY_TYPE)
     return v.foreign("" if form == "literal" else name, Step.DECLARED)
-
-
-def _or_unknown(flow: Flow) -> Flow:
-    return UNKNOWN if flow == NOTHING else flow

@@ -1,15 +1,17 @@
 """Which bindings of a name can reach each of its uses, by Python's scope rules and the flow of control."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
+from edgewise.binding.terms import Ref
 from edgewise.languages.python import terms as t
 from edgewise.syntax.facts import Definition
 
-State = dict[str | int, int]
+ScopeKind = Literal["module", "class", "function", "inline"]
+State = dict[str | Ref, Ref]
 """The term of each name at one point. A term as a key is an attribute that has been assigned or checked."""
 
-
-_VALUES = (t.LOCAL, t.PARAMETER, t.SELF)
+_VALUES = frozenset({t.Local, t.Passed, t.Receiver})
 
 
 @dataclass(slots=True)
@@ -18,45 +20,48 @@ class Loop:
 
     entry: State
     first_binding: int
-    carried: dict[str, int] = field(default_factory=dict)
+    carried: dict[str, Ref] = field(default_factory=dict)
 
 
 class Scope:
-    """`kind` is `module`, `class`, `function` or `inline` (a comprehension, which runs where it stands).
+    """An `inline` scope is a comprehension's, which runs where it stands.
 
-    `variables` are the local names that were last bound to a value, and not by a definition or an import.
+    `variables` are the local names that were last bound to a value, and not by a definition or an import. `outer`
+    holds those that are declared `global` or `nonlocal`, and `declared` the annotation of those that have one. A
+    function `shapes_others` if it assigns to something whose type other code may infer.
     """
 
-    def __init__(self, kind: str, parent: "Scope | None", symbol: Definition, terms: t.Terms) -> None:
+    def __init__(self, kind: ScopeKind, parent: "Scope | None", symbol: Definition, terms: t.Terms) -> None:
         self.kind = kind
         self.parent = parent
         self.symbol = symbol
         self.terms = terms
         self.state: State = {}
         self.ended = False
-        self.bindings: list[tuple[str, int]] = []
+        self.bindings: list[tuple[str, Ref]] = []
         self.outer: dict[str, str] = {}
         self.variables: set[str] = set()
-        self.declared: dict[str, int] = {}
+        self.declared: dict[str, Ref] = {}
         self.symbols: dict[str, Definition] = {}
-        self.returns: list[int] = []
-        self.yields: list[int] = []
-        self.receiver = -1
+        self.returns: list[Ref] = []
+        self.yields: list[Ref] = []
+        self.receiver: Ref | None = None
+        self.super_calls: set[str] = set()
         self.shapes_others = False
         self._loops: list[Loop] = []
-        self._free: dict[str, int] = {}
+        self._free: dict[str, Ref] = {}
         self._names: set[str] = set()
 
-    def bind(self, name: str, term: int) -> None:
+    def bind(self, name: str, term: Ref) -> None:
         self.state[name] = term
-        if self.terms.table[term][0] in _VALUES:
+        if type(self.terms.terms[term]) in _VALUES:
             self.variables.add(name)
         else:
             self.variables.discard(name)
         self.bindings.append((name, term))
         self._names.add(name)
 
-    def read(self, name: str) -> int:
+    def read(self, name: str) -> Ref:
         term = self.state.get(name)
         if term is None:
             return self._read_unbound(name)
@@ -67,9 +72,9 @@ class Scope:
                 return loop.carried[name]
         return term
 
-    def _read_unbound(self, name: str) -> int:
+    def _read_unbound(self, name: str) -> Ref:
         if self.parent is None:
-            return self.terms.add(t.UNBOUND, (), name)
+            return self.terms.shared(t.Unbound(name))
         if self.kind == "function":
             reserved = self._free.get(name)
             if reserved is None:
@@ -85,11 +90,11 @@ class Scope:
 
     def leave_loop(self) -> None:
         loop = self._loops.pop()
-        inside: dict[str, list[int]] = {}
+        inside: dict[str, list[Ref]] = {}
         for name, term in self.bindings[loop.first_binding :]:
             inside.setdefault(name, []).append(term)
         for name, reserved in loop.carried.items():
-            self.terms.table[reserved] = (t.UNION, (loop.entry[name], *inside.get(name, ())[:16]))
+            self.terms.terms[reserved] = t.Union((loop.entry[name], *inside.get(name, ())[:16]))
         self.join([self.state, loop.entry])
 
     def join(self, states: list[State]) -> None:
@@ -106,7 +111,7 @@ class Scope:
                 joined[key] = self.terms.union(term for term in reaching if term is not None)
             self.state = joined
 
-    def ever(self, name: str) -> int | None:
+    def ever(self, name: str) -> Ref | None:
         """All that a name is ever bound to here, as an inner function sees it. For use once the file is read."""
         if name not in self._names or name in self.outer:
             return None
@@ -117,8 +122,8 @@ class Scope:
             scope: Scope | None = self
             while scope and scope.parent and scope.outer.get(name) != "global":
                 if scope.kind != "class" and (term := scope.ever(name)) is not None:
-                    self.terms.table[reserved] = (t.UNION, (term,))
+                    self.terms.terms[reserved] = t.Union((term,))
                     break
                 scope = scope.parent
             else:
-                self.terms.table[reserved] = (t.GLOBAL, (), name)
+                self.terms.terms[reserved] = t.Global(name)

@@ -1,31 +1,133 @@
-"""The values that flow through Python code. Each is a tuple whose first item is one of these tags."""
+"""The values that flow through Python code."""
 
 import builtins
 import collections
 import io
 import re
 import sys
+from enum import IntEnum
 from functools import cache
 from pathlib import Path
 
+from msgspec import Struct
+
 from edgewise.binding.flow import UNKNOWN, Flow, Step
 
-MODULE = "module"  # Module
-FUNCTION = "function"  # id
-BOUND = "bound"  # id, receiver: a method taken from an instance or a class
-CLASS = "class"  # id, whether it stands for `cls`
-INSTANCE = "instance"  # id, how it is known: one of the three below
-SUPER = "super"  # id
-EXTERNAL = "external"  # qualified name, or "": something that is defined outside the project
-FOREIGN = "foreign"  # type's qualified name, or "": an instance of an outside type
-CONTAINER = "container"  # type's name, elements, keys
-TUPLE = "tuple"  # items
-CONTAINER_METHOD = "container method"  # container, name
-GENERIC = "generic"  # the type, its arguments
-NONE = ("none",)
 
-EXACT, DECLARED, OWN = 0, 1, 2
-"""An instance was made from this very class; is of it or a subclass; or is `self`."""
+class _Value(Struct, frozen=True, gc=False):
+    pass
+
+
+class Known(IntEnum):
+    """How the class of an instance is known."""
+
+    EXACT = 0  # it was made from this very class
+    DECLARED = 1  # it is of this class or a subclass
+    OWN = 2  # it is `self`
+
+
+class Module(_Value, frozen=True):
+    """`path` is its file, if it has one, and `folders` hold its submodules. `name` is how it was imported.
+
+    With no file it is a namespace package, or else not in the project at all. `sure` is False if it was found outside
+    the importer's own source roots.
+    """
+
+    path: str | None
+    folders: tuple[str, ...]
+    name: str
+    sure: bool = True
+
+
+class Function(_Value, frozen=True):
+    id: str
+
+
+class Class(_Value, frozen=True):
+    """It is the code's `own` if it stands for `cls`."""
+
+    id: str
+    own: bool = False
+
+
+class Instance(_Value, frozen=True):
+    id: str
+    known: Known
+
+
+class Super(_Value, frozen=True):
+    id: str
+
+
+Object = Instance | Class | Super
+"""What looks its members up in a class of the project."""
+
+
+class Method(_Value, frozen=True):
+    """A function that was taken from an instance or a class."""
+
+    id: str
+    receiver: Object
+
+
+class External(_Value, frozen=True):
+    """Something that is defined outside the project, by its qualified name if that is known."""
+
+    name: str
+
+
+class Foreign(_Value, frozen=True):
+    """An instance of an outside type, by the qualified name of that if it is known."""
+
+    type_name: str
+
+
+class FromLibrary(_Value, frozen=True):
+    """Whatever a third party's code handed out. It may well be an object of the project.
+
+    `origin` is the project's class that the library was working with, if any: `Book` in `Book.objects`. Once
+    something has been `called` on the way, as in `Book.objects.get(1)`, the value is likely an instance of that.
+    """
+
+    origin: str = ""
+    called: bool = False
+
+
+class Container(_Value, frozen=True):
+    kind: str
+    elements: "Values"
+    keys: "Values"
+
+
+class Tuple(_Value, frozen=True):
+    items: "tuple[Values, ...]"
+
+
+class ContainerMethod(_Value, frozen=True):
+    container: Container
+    name: str
+
+
+class Generic(_Value, frozen=True):
+    """A type with its arguments."""
+
+    base: "Values"
+    arguments: "tuple[Values, ...]"
+
+
+class Nothing(_Value, frozen=True):
+    """`None`."""
+
+
+Value = (
+    Module | Function | Class | Instance | Super | Method | External | Foreign | FromLibrary | Container | Tuple
+    | ContainerMethod | Generic | Nothing
+)  # fmt: skip
+Values = Flow[Value]
+
+NONE = Nothing()
+TEXT = Foreign("builtins.str")
+OBJECTS = Instance, Class, Super
 
 BUILT_INS = frozenset(dir(builtins)) | {"__file__", "__path__", "__builtins__", "__class__", "WindowsError"}
 OBJECT_MEMBERS = frozenset(dir(object)) | {"__dict__"}
@@ -44,31 +146,52 @@ COMMON_TYPES = (*(frozenset(dir(kind)) for kind in _COMMON_TYPES), *(frozenset(m
 COMMON_MEMBERS = frozenset().union(*COMMON_TYPES) - OBJECT_MEMBERS
 
 
-def foreign(type_name: str = "", step: int = Step.ASSIGNED) -> Flow:
-    return Flow(((FOREIGN, type_name),), step)
+def only(value: Value, step: int = Step.RULE) -> Values:
+    return Flow((value,), step)
+
+
+def single(flow: Values) -> Value | None:
+    """The one thing that a flow must be."""
+    return flow.values[0] if len(flow.values) == 1 and not flow.open else None
+
+
+def foreign(type_name: str = "", step: int = Step.ASSIGNED) -> Values:
+    return Flow((Foreign(type_name),), step)
+
+
+def from_library(origin: str = "", called: bool = False) -> Values:
+    return Flow((FromLibrary(origin, called),), Step.RULE, True)
+
+
+def unsubscripted(value: Value) -> Value:
+    return value.base.values[0] if type(value) is Generic and value.base.values else value
 
 
 def is_third_party(qualified_name: str) -> bool:
     return bool(qualified_name) and qualified_name.partition(".")[0] not in sys.stdlib_module_names
 
 
-def container(kind: str, elements: Flow, keys: Flow = UNKNOWN) -> Flow:
-    if _nesting(elements) > 2:
-        elements = UNKNOWN
-    return Flow(((CONTAINER, kind, elements, keys if _nesting(keys) < 2 else UNKNOWN),), Step.ASSIGNED)
+def container(kind: str, elements: Values, keys: Values = UNKNOWN) -> Values:
+    return only(Container(kind, _shallow(elements, 2), _shallow(keys, 1)), Step.ASSIGNED)
 
 
-def tuple_of(*items: Flow) -> Flow:
-    return Flow(((TUPLE, tuple(item if _nesting(item) <= 2 else UNKNOWN for item in items)),), Step.ASSIGNED)
+def tuple_of(*items: Values) -> Values:
+    return only(Tuple(tuple([_shallow(item, 2) for item in items])), Step.ASSIGNED)
 
 
-def _nesting(flow: Flow) -> int:
-    inner = (
-        max(map(_nesting, value[1] if value[0] == TUPLE else value[2:]), default=0) + 1
-        for value in flow.values
-        if value[0] in (CONTAINER, TUPLE)
-    )
-    return max(inner, default=0)
+def _shallow(flow: Values, levels: int) -> Values:
+    """The flow, unless it nests containers more deeply than this."""
+    return flow if _nesting(flow) <= levels else UNKNOWN
+
+
+def _nesting(flow: Values) -> int:
+    deepest = 0
+    for value in flow.values:
+        if type(value) is Container:
+            deepest = max(deepest, 1 + _nesting(value.elements), 1 + _nesting(value.keys))
+        elif type(value) is Tuple:
+            deepest = max(deepest, 1 + max(map(_nesting, value.items), default=0))
+    return deepest
 
 
 @cache

@@ -1,0 +1,174 @@
+"""Gathers the clues by which the members of one name are ranked, where the receiver is unknown."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from edgewise.binding.namesakes import MOST_EXAMINED, Namesake, Surroundings, guess, likeness
+from edgewise.binding.project import remembered
+from edgewise.binding.sites import Arguments, Verdict
+from edgewise.languages.python import values as v
+from edgewise.languages.python.classes import OUTSIDE
+from edgewise.languages.python.inference import Inference
+from edgewise.languages.python.members import Members
+from edgewise.languages.python.shapes import SUBCLASSES, is_test_file, last_name
+from edgewise.languages.python.values import Values
+from edgewise.syntax.facts import Parameter, path_of
+
+_MOST_NAMED = 400
+
+
+class Question(NamedTuple):
+    """An attribute of an unknown receiver. `others` are the other members that the file uses on that.
+
+    `arguments` is None unless the attribute is called.
+    """
+
+    name: str
+    receiver: Values
+    receiver_name: str
+    others: frozenset[str]
+    arguments: Arguments | None
+
+
+class _Definer(Struct, frozen=True, gc=False):
+    """A class with a member of some name. `root` is what that overrides.
+
+    `parameters` is None where a call cannot be checked against them. An `open` class has a base with unknown members.
+    A method that `extends_library` calls a library's method of its name.
+    """
+
+    owner: str
+    target: str | None
+    is_callable: bool
+    path: str
+    type_name: str
+    root: str | None
+    in_test: bool
+    subtypes: int
+    parameters: tuple[Parameter, ...] | None
+    open: bool
+    extends_library: bool
+
+
+class Guesses:
+    def __init__(self, inference: Inference, members: Members) -> None:
+        self.project = inference.project
+        self._declarations = inference.declarations
+        self._classes = inference.classes
+        self._members = members
+
+    def guessed(self, question: Question, here: Surroundings) -> Verdict:
+        name, arguments = question.name, question.arguments
+        is_call = arguments is not None and not self._classes.roles(name) <= {"field", "global"}
+        hint = self._class_handed_out(question) or question.receiver_name
+        owners = self._classes.owners(name, not is_call)
+        capped = len(owners) > MOST_EXAMINED
+        if capped:
+            near = [owner for owner in owners if (path := path_of(owner)) == here.path or path in here.imports]
+            chosen = dict.fromkeys([*near, *self._named_alike(name, not is_call, hint)])
+            definers = tuple(self._definer(owner, name) for owner in list(chosen)[:MOST_EXAMINED])
+        else:
+            definers = self._definers(name, not is_call)
+        others = self._telling(question.others, definers)
+        candidates = [self._namesake(each, others, arguments) for each in definers if each.is_callable or not is_call]
+        common = [len(others & members) for members in v.COMMON_TYPES if name in members]
+        built_in = (max(common), len(others) - max(common)) if common else None
+        is_from_library = any(map(_is_from_library, question.receiver.values))
+        is_library_name = any(each.extends_library for each in definers) or (is_from_library and _is_plain(name))
+        verdict = guess(here, hint, candidates, built_in or ((0, 0) if is_library_name else None), capped=capped)
+        if is_from_library and verdict.evidence in ("same-name", "common-name"):
+            return replace(verdict, evidence="library-value")
+        return verdict
+
+    def _class_handed_out(self, question: Question) -> str:
+        """A library that is asked through a class mostly hands out instances of that."""
+        for value in question.receiver.values:
+            if type(value) is v.FromLibrary and value.origin and value.called:
+                found = self._classes.find(value.origin, question.name)
+                if found and found.in_project:
+                    return last_name(found.owner)
+        return ""
+
+    def _telling(self, others: frozenset[str], definers: tuple[_Definer, ...]) -> frozenset[str]:
+        """A member that only other classes of the project have is likely a subclass's, and tells nothing."""
+        if not others:
+            return others
+        had = v.COMMON_MEMBERS.intersection(others).union(*(others & self._all_members(d.owner) for d in definers))
+        return had | {other for other in others - had if not self._classes.roles(other)}
+
+    def _namesake(self, definer: _Definer, others: frozenset[str], arguments: Arguments | None) -> Namesake:
+        shared = len(others & self._all_members(definer.owner)) if others else 0
+        return Namesake(
+            definer.target,
+            definer.path,
+            definer.type_name,
+            shared,
+            0 if definer.open else len(others) - shared,
+            bool(definer.root),
+            arguments is None or definer.parameters is None or _fits(arguments, definer.parameters),
+            definer.in_test,
+            definer.root,
+            definer.subtypes,
+        )
+
+    @remembered(())
+    def _named_alike(self, name: str, with_fields: bool, hint: str) -> tuple[str, ...]:
+        owners = self._classes.owners(name, with_fields)[:_MOST_NAMED]
+        return tuple(owner for owner in owners if likeness(hint, last_name(owner)) == 2)
+
+    @remembered(())
+    def _definers(self, name: str, with_fields: bool) -> tuple[_Definer, ...]:
+        return tuple(self._definer(owner, name) for owner in self._classes.owners(name, with_fields))
+
+    @remembered()
+    def _definer(self, owner: str, name: str) -> _Definer:
+        code = self._members.own(owner, name, "code")
+        target = next(iter(code or self._members.own(owner, name, "data")), None)
+        root = self._members.root(target, name, "code" if code else "data") if target else None
+        function = self._declarations.function(code[0]) if code else None
+        above = self._classes.find(owner, name, owner) if function and function.extends else None
+        return _Definer(
+            owner=owner,
+            target=target,
+            is_callable=bool(code) and (function is None or function.role != "property"),
+            path=path_of(owner),
+            type_name=last_name(owner),
+            root=None if root == target else root,
+            in_test=is_test_file(path_of(owner)),
+            subtypes=self._subtype_count(last_name(owner)),
+            parameters=function.parameters if function and not function.decorators else None,
+            open=self._classes.is_open(owner),
+            extends_library=above is not None and not above.in_project and v.is_third_party(above.owner[1:]),
+        )
+
+    @remembered(0)
+    def _subtype_count(self, class_name: str) -> int:
+        return sum(len(classes) for _, classes in self.project.posted(SUBCLASSES, class_name))
+
+    @remembered(frozenset())
+    def _all_members(self, class_id: str) -> frozenset[str]:
+        inherited = (
+            v.members_of_built_in(base[1:]) or () if base[0] == OUTSIDE else self._all_members(base)
+            for base in self._classes.bases(class_id)
+        )
+        return frozenset(self._declarations.member_names(class_id)).union(*inherited)
+
+
+def _is_from_library(value: v.Value) -> bool:
+    match value:
+        case v.External(name) | v.Foreign(name):
+            return v.is_third_party(name)
+    return type(value) is v.FromLibrary
+
+
+def _is_plain(name: str) -> bool:
+    """Any library may have a member that is named by one word."""
+    return "_" not in name
+
+
+@lru_cache(maxsize=16_384)
+def _fits(arguments: Arguments, parameters: tuple[Parameter, ...]) -> bool:
+    return arguments.misfit(parameters) is None
