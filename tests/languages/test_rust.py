@@ -7,9 +7,9 @@ import pytest
 import edgewise
 from edgewise.accuracy.oracles.rust import judge
 from edgewise.errors import EdgewiseError
+from edgewise.languages.rust.cargo import Package, read_packages
 from edgewise.languages.rust.conditions import holds
 from edgewise.languages.rust.extraction import extract
-from edgewise.workspace.cargo import Package, read_packages
 from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source
 from support import CASES, built, edges, write

@@ -40,6 +40,8 @@ def judge(root: Path, paths: Sequence[str], trust: bool) -> Truth:
         cargo = Cargo(Path(program).with_name("cargo"), root, Path(scratch), platform, trust)
         dumps = {crate: dump for crate in cargo.crates(paths) if (dump := compiler.dump(crate))}
     failures = compiler.failures + cargo.warnings
+    if compiler.failures and compiler.lacks_library and not trust:
+        failures.append("a dependency needs a build script or a procedural macro, which only run with --trust")
     if not dumps:
         raise EdgewiseError("; ".join(failures[:3]) or "there is no crate for rustc to compile")
     reader = _Reader(root, frozenset(paths), {crate.name: dump for crate, dump in dumps.items() if crate.is_library})
@@ -53,6 +55,10 @@ class _Compiler:
         self.failures: list[str] = []
         self._program, self._root, self._scratch = program, root, scratch
         self._built: dict[Crate, str | None] = {}
+
+    @property
+    def lacks_library(self) -> bool:
+        return None in self._built.values()
 
     def identity(self) -> tuple[str, str]:
         """rustc's name and version, and the platform that it compiles for."""
@@ -101,16 +107,17 @@ class _Reader:
     def __init__(self, root: Path, paths: frozenset[str], libraries: dict[str, Dump]) -> None:
         self._root, self._paths, self._libraries = root, paths, libraries
         self._found: dict[tuple[str, str, int, int, str], set[tuple[TruthTarget, ...] | None]] = {}
+        self._defined_at: set[_Place] = set()
         self._lines = cache(self._read_lines)
         self._impls: dict[Name, list[Name]] = {}
         self._dumps: dict[str, Dump] = {}
 
     def sites(self) -> list[TruthSite]:
-        """A site in a macro's body has a target for each expansion."""
+        """A site in a macro's body has a target for each expansion. Derived code stands at its type's own names."""
         return [
             TruthSite(*site, targets)
             for site, found in sorted(self._found.items())
-            if None not in found
+            if None not in found and (site[0] == "overrides" or site[1:] not in self._defined_at)
             for targets in sorted(filter(None, found), key=str) or [()]
         ]
 
@@ -209,6 +216,7 @@ class _Reader:
         if name.crate not in self._dumps:
             return []
         if place := self._name_place(name):
+            self._defined_at.add(place)
             return [TruthTarget(place[0], place[1], place[1], place[3])]
         # A derived impl spans only the trait's name, and runs no code of the project. Other macros make real code.
         span = self._dumps[name.crate].spans.get(name.path)

@@ -2,7 +2,7 @@
 
 import re
 
-from edgewise.workspace.cargo import Package
+from edgewise.languages.rust.cargo import Package
 
 _TARGET = (
     "test",

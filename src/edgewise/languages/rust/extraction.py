@@ -3,13 +3,17 @@
 import posixpath
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from edgewise.languages.rust import shapes
+from edgewise.languages.rust.attributes import Attribute, condition_of, read_attribute, traits_of
 from edgewise.languages.rust.macros import unwrap_items
-from edgewise.languages.rust.shapes import Body, Item, Term
+from edgewise.languages.rust.shapes import Body, Field, Interface, Item, ItemKind, Member, Store, Term
+from edgewise.languages.rust.stores import Holder, may_be_callable
 from edgewise.languages.rust.terms import (
     COMMENTS,
     SELF_TERM,
@@ -22,20 +26,14 @@ from edgewise.languages.rust.terms import (
     use_leaves,
     word,
 )
-from edgewise.syntax.facts import Definition, Definitions, Facts, Parameter, SymbolKind, Trait
+from edgewise.syntax.facts import Decorator, Definition, Definitions, Facts, Parameter, SymbolKind, Trait
 from edgewise.syntax.parsing import first_error_line, one_line, text
 from edgewise.workspace.source import Source
 
 _ITEM_KEYWORD = re.compile(rb"\b(?:fn|use|struct|enum|union|impl|trait|const|static|type|mod|macro_rules|extern)\b")
-_ATTRIBUTE_NAME = re.compile(r"(?:unsafe\s*\(\s*)?([\w:]+)")
 _DERIVE = re.compile(rb"\bderive\s*\(([^()]*)\)")
 _DERIVED_IN = {"Debug": ("std", "fmt", "Debug"), "Hash": ("std", "hash", "Hash")}
-_INERT = frozenset(
-    "allow cfg cfg_attr cold deny deprecated derive doc expect forbid ignore inline link link_name macro_export "  # noqa: SIM905
-    "macro_use must_use non_exhaustive path repr should_panic target_feature track_caller warn".split()
-)
-_ENTRIES = frozenset({"no_mangle", "export_name", "proc_macro", "proc_macro_derive", "proc_macro_attribute"})
-_TYPES: dict[str, tuple[str, SymbolKind]] = {
+_TYPES: dict[str, tuple[ItemKind, SymbolKind]] = {
     "struct_item": ("struct", "class"),
     "union_item": ("struct", "class"),
     "enum_item": ("enum", "enum"),
@@ -54,8 +52,8 @@ class _Place(NamedTuple):
     traits: tuple[Trait, ...] = ()
 
 
-def extract(source: Source) -> Facts[list[Item], Body]:
-    return _Extractor(source).facts()
+def extract(source: Source) -> Facts[Interface, Body]:
+    return Extractor(source).facts()
 
 
 def impl_key(own_type: Term, parameters: dict[str, Term]) -> str:
@@ -67,27 +65,51 @@ def impl_key(own_type: Term, parameters: dict[str, Term]) -> str:
     return "any" if own_type.names[0] in parameters else own_type.names[-1]
 
 
-class _Extractor:
+class Extractor:
+    """`aliases` gives the other names of a type, and `methods` and `fields` the members of each name."""
+
     def __init__(self, source: Source) -> None:
         self._code, self._root, unwrapped = unwrap_items(source.data)
         self._lines = Lines(self._code)
         folder, name = posixpath.split(source.path.removesuffix(".rs"))
         name = posixpath.basename(folder) if name == "mod" and folder else name
         self._symbols = Definitions(source.path, name, source.line_count, "::")
-        self._items = [Item("module", name, -1, source.path)]
+        self._items = [Item("module", name, -1, id=source.path)]
         self._body = Body(self._code, {}, unwrapped, [])
-        self._postings: dict[str, list[object]] = {}
+        self._listings: dict[str, list[int]] = {}
+        self._keys: Counter[str] = Counter()
+        self._holders: list[Holder] = []
+        self.aliases: dict[str, list[str]] = {}
+        self.methods: dict[str, list[Member]] = {}
+        self.fields: dict[str, list[Member]] = {}
         self._hidden: list[tuple[int, int]] = []
+        # The comments and attributes before the current item.
         self._leading: list[Node] = []
+        self._attributes: list[Attribute] = []
 
-    def facts(self) -> Facts[list[Item], Body]:
+    def facts(self) -> Facts[Interface, Body]:
         module = self._symbols.module
         in_tests = not {"tests", "benches"}.isdisjoint(module.id.split("/")) or module.name in ("tests", "test")
         module.traits = ("test",) if in_tests else ()
         module.doc = _doc(self._root.named_children, "inner")
         self._container(self._root, _Place(0, module, "", module.traits))
-        error_line = first_error_line(self._root)
-        return Facts(self._symbols.all, self._items, self._body, dict(self._postings), self._hidden, error_line)
+        interface = Interface(self._items, self._listings, self._stores())
+        postings = {
+            **shapes.HAS_KEY.entries(dict.fromkeys((*interface.listings, *interface.stores), True)),
+            **shapes.ALIASES.entries(self.aliases),
+            **shapes.METHODS.entries(self.methods),
+            **shapes.FIELDS.entries(self.fields),
+        }
+        return Facts(self._symbols.all, interface, self._body, postings, self._hidden, first_error_line(self._root))
+
+    def _stores(self) -> dict[str, list[Store]]:
+        free = (item for item in self._items[1:] if self._items[item.parent].kind in ("module", "block"))
+        functions = frozenset(item.name.encode() for item in free if item.kind in ("function", "use"))
+        stores: dict[str, dict[Store, None]] = {}
+        for holder in self._holders:
+            for key, store in holder.stores(self._code, functions):
+                stores.setdefault(key, {})[store] = None
+        return {key: list(distinct) for key, distinct in stores.items()}
 
     def _container(self, node: Node | None, place: _Place) -> None:
         leading: list[Node] = []
@@ -96,25 +118,25 @@ class _Extractor:
                 leading.append(child)
                 continue
             self._leading, leading = leading, []
+            self._attributes = [attribute for each in self._leading if (attribute := read_attribute(each))]
             if reader := _READERS.get(child.type):
                 reader(self, child, place)
 
-    def _attributes(self) -> dict[str, list[str]]:
-        """What follows the name in each attribute of the current item."""
-        found: dict[str, list[str]] = {}
-        for node in self._leading:
-            if node.type == "attribute_item" and (name := _ATTRIBUTE_NAME.match(inner := text(node)[2:-1].strip())):
-                found.setdefault(name[1], []).append(inner[name.end() :].strip())
-        return found
-
-    def _add(self, node: Node, kind: str, name: str, scope: int) -> tuple[int, Item]:
-        item, index = Item(kind, name, scope), len(self._items)
+    def _append(self, item: Item, label: str) -> int:
+        key = f"{self._items[item.parent].key}/{label}"
+        self._keys[key] += 1
+        item.key = f"{key}#{self._keys[key]}"
         self._items.append(item)
+        return len(self._items) - 1
+
+    def _add(self, node: Node, kind: ItemKind, name: str, scope: int, label: str = "") -> tuple[int, Item]:
+        item = Item(kind, name, scope)
+        index = self._append(item, label or name)
         self._body.starts.setdefault(node.start_byte, index)
         if name:
             self._items[scope].names.setdefault(name, []).append(index)
-        item.public = kind == "variant" or node.children[0].type == "visibility_modifier"
-        item.condition = ",".join(each[1:-1] for each in self._attributes().get("cfg", ()))
+        item.public = kind == "variant" or _has_visibility(node)
+        item.condition = condition_of(self._attributes)
         return index, item
 
     def _symbol(self, node: Node, kind: SymbolKind, place: _Place, *traits: Trait) -> Definition:
@@ -127,23 +149,17 @@ class _Extractor:
         head = self._code[node.start_byte : name.end_byte if kind == "macro" else end]
         symbol.signature = one_line(head.decode("utf-8", "replace")).rstrip(" ;=,")
         symbol.doc = _doc(self._leading, "outer")
-        attributes = self._attributes()
-        marks = {*place.traits, *traits}
-        last_names = {attribute.rpartition(":")[2] for attribute in attributes}
-        if last_names & {"test", "bench", "rstest"} or "(test)" in attributes.get("cfg", ()):
-            marks.add("test")
-        if last_names & _ENTRIES:
-            marks.add("entry")
-        if any(each not in _INERT and not each.startswith(("rustfmt:", "clippy:")) for each in attributes):
-            marks.add("decorated")
-        bare_pub = node.children[0].type == "visibility_modifier" and node.children[0].child_count == 1
-        if (bare_pub and "local" not in marks) or "macro_export" in attributes:
+        symbol.decorators = tuple(
+            Decorator(*self._lines.position(each.offset), each.name) for each in self._attributes if each.name != "doc"
+        )
+        marks = {*place.traits, *traits, *traits_of(self._attributes)}
+        if _has_visibility(node) and node.children[0].child_count == 1 and "local" not in marks:
             marks.add("exported")
         symbol.traits = tuple(sorted(marks))
         return symbol
 
     def _declare(
-        self, node: Node, kind: str, symbol_kind: SymbolKind, place: _Place, *traits: Trait
+        self, node: Node, kind: ItemKind, symbol_kind: SymbolKind, place: _Place, *traits: Trait
     ) -> tuple[Item, _Place]:
         """An item with its symbol, and the place inside it."""
         symbol = self._symbol(node, symbol_kind, place, *traits)
@@ -153,19 +169,19 @@ class _Extractor:
         passed = ("test", "local", "exported") if kind in ("trait", "enum") else ("test", "local")
         return item, _Place(index, symbol, "", tuple(trait for trait in symbol.traits if trait in passed))
 
-    def _post(self, key: str, value: object) -> None:
-        self._postings.setdefault(key, []).append(value)
+    def _list(self, key: str, index: int) -> None:
+        self._listings.setdefault(key, []).append(index)
 
     def _module(self, node: Node, place: _Place) -> None:
-        attributes, body = self._attributes(), node.child_by_field_name("body")
+        attributes, body = {each.name: each.rest for each in self._attributes}, node.child_by_field_name("body")
         if body:
             item, inside = self._declare(node, "module", "module", place)
             inside.symbol.doc = inside.symbol.doc or _doc(body.named_children, "inner")
             self._container(body, inside)
         else:
             index, item = self._add(node, "module", word(node.child_by_field_name("name")), place.scope)
-            item.file = attributes.get("path", [""])[0].strip('= "')
-            self._post(f"mod {posixpath.basename(item.file).removesuffix('.rs') or item.name}", index)
+            item.file = attributes.get("path", "").strip('= "')
+            self._list(f"mod {posixpath.basename(item.file).removesuffix('.rs') or item.name}", index)
         item.spreads = "macro_use" in attributes
 
     def _type(self, node: Node, place: _Place) -> None:
@@ -174,49 +190,68 @@ class _Extractor:
         if item.kind == "alias":
             item.type = term(node.child_by_field_name("type"))
             if self._items[place.scope].kind not in ("impl", "trait"):
-                self._post(f"alias {impl_key(item.type, item.generics)}", item.name)
+                self.aliases.setdefault(impl_key(item.type, item.generics), []).append(item.name)
         elif item.kind == "trait":
             self._container(body, inside)
         else:
-            self._derives(item, inside.scope)
-            self._fields(item, body, inside)
+            self._derives(item)
+            self._fields(item, body, inside, all_optional=node.type == "union_item")
 
-    def _derives(self, item: Item, index: int) -> None:
+    def _derives(self, item: Item) -> None:
         own_type = Term("path", (item.name,), tuple(Term("path", (name,)) for name in item.generics))
         for node in self._leading:
             listed = _DERIVE.search(self._code, node.start_byte, node.end_byte) if node.type not in COMMENTS else None
-            for path in re.finditer(rb"(?:\w+::)*(\w+)", listed[1]) if listed else ():
+            if listed is None:
+                continue
+            for path in re.finditer(rb"(?:\w+::)*(\w+)", listed[1]):
                 names = _DERIVED_IN.get(path[0].decode()) or tuple(path[0].decode().split("::"))
-                self._post(f"impl {item.name}", len(self._items))
-                self._body.derives.append(
-                    (names[-1], (listed.start(1) if listed else 0) + path.start(1), len(self._items))
-                )
-                derived = Item("impl", "", self._items[index].parent, type=own_type, trait=Term("path", names))
+                derived = Item("impl", "", item.parent, type=own_type, trait=Term("path", names))
                 derived.generics = item.generics
-                self._items.append(derived)
+                index = self._append(derived, f"impl {item.name}")
+                self._list(f"impl {item.name}", index)
+                self._body.derives.append((names[-1], listed.start(1) + path.start(1), index))
 
-    def _fields(self, item: Item, body: Node | None, inside: _Place) -> None:
-        if body and body.type == "ordered_field_declaration_list":
-            item.fields = {str(number): term(each) for number, each in enumerate(body.children_by_field_name("type"))}
-        else:
-            self._container(body, inside)
+    def _fields(self, item: Item, body: Node | None, inside: _Place, all_optional: bool = False) -> None:
+        """A struct's or a variant's fields are its parameters. An enum's body holds its variants."""
+        if body is None:
+            return
+        if body.type == "ordered_field_declaration_list":
+            types = body.children_by_field_name("type")
+            item.fields = {str(number): Field(term(each)) for number, each in enumerate(types)}
+            inside.symbol.parameters = tuple(Parameter(name, "either") for name in item.fields)
+            return
+        first = len(self._symbols.all)
+        self._container(body, inside)
+        if item.kind != "enum":
+            fields = self._symbols.all[first:]
+            conditional = {field.name for field in fields if any(each.written == "cfg" for each in field.decorators)}
+            inside.symbol.parameters = tuple(
+                Parameter(name, "keyword", optional=all_optional or name in conditional) for name in item.fields
+            )
 
     def _field(self, node: Node, place: _Place) -> None:
-        name = self._symbol(node, "field", place).name
-        self._items[place.scope].fields[name] = term(node.child_by_field_name("type"))
+        symbol, owner = self._symbol(node, "field", place), self._items[place.scope]
+        public = owner.kind == "variant" or _has_visibility(node)
+        # Of a field that each configuration declares anew, the first stands for all.
+        owner.fields.setdefault(symbol.name, Field(term(node.child_by_field_name("type")), symbol.id, public))
+        if may_be_callable(owner.fields[symbol.name].type, owner):
+            self._list(f"holder {symbol.name}", place.scope)
+        if owner.kind == "struct":
+            self.fields.setdefault(symbol.name, []).append(Member(symbol.id, owner.name, "test" in symbol.traits))
 
     def _variant(self, node: Node, place: _Place) -> None:
         item, inside = self._declare(node, "variant", "constant", place)
         self._fields(item, node.child_by_field_name("body"), inside)
 
     def _impl(self, node: Node, place: _Place) -> None:
-        index, item = self._add(node, "impl", "", place.scope)
-        item.generics, item.clauses = generics(node)
         written, trait = node.child_by_field_name("type"), node.child_by_field_name("trait")
-        item.type, item.trait = term(written), term(trait) if trait else None
-        key = impl_key(item.type, item.generics)
+        own_type, (parameters, clauses) = term(written), generics(node)
+        key = impl_key(own_type, parameters)
+        index, item = self._add(node, "impl", "", place.scope, f"impl {key}")
+        item.type, item.trait = own_type, term(trait) if trait else None
+        item.generics, item.clauses = parameters, clauses
         if not any(child.type == "!" for child in node.children):
-            self._post(f"impl {key}", index)
+            self._list(f"impl {key}", index)
         owner = key if key.isidentifier() and key != "any" else "".join(text(written).split()).replace("::", ".")
         traits = {*place.traits, *(("special",) if trait else ()), *(("test",) if item.condition == "test" else ())}
         self._container(node.child_by_field_name("body"), _Place(index, place.symbol, owner, tuple(traits)))
@@ -233,14 +268,19 @@ class _Extractor:
         if any(child.type == "function_modifiers" and "async" in text(child) for child in node.children):
             future = Term("path", ("std", "future", "Future"), (Term("=", ("Output",), (item.type,)),))
             item.type = Term("dyn", (), (future,))
-        inside.symbol.parameters = self._parameters(node, item)
+        inside.symbol.parameters = parameters = self._parameters(node, item)
         if around.kind == "trait":
-            self._post(f"trait {item.name}", inside.scope)
+            self._list(f"trait {item.name}", inside.scope)
         if member:
-            type_name = place.owner or around.name
             arity = len(item.inputs) - 1 if item.takes_self else -1
-            self._post(f"method {item.name}", [item.id, type_name, arity, "test" in inside.traits, bool(around.trait)])
-        if body and not self._nested(body, inside):
+            method = Member(item.id, place.owner or around.name, "test" in inside.traits, arity, bool(around.trait))
+            self.methods.setdefault(item.name, []).append(method)
+        if body is None:
+            return
+        typed = enumerate(zip(parameters, item.inputs[item.takes_self :], strict=False))
+        callables = {each.name.removeprefix("mut "): at for at, (each, of) in typed if may_be_callable(of, item)}
+        self._holders.append(Holder(inside.scope, item, body, callables))
+        if not self._nested(body, inside):
             self._hidden.append((body.start_byte, body.end_byte))
 
     def _parameters(self, node: Node, item: Item) -> tuple[Parameter, ...]:
@@ -278,7 +318,7 @@ class _Extractor:
         for start, block in sorted(blocks.items()):
             while open_blocks[-1][0] <= start:
                 open_blocks.pop()
-            self._leading = []
+            self._leading, self._attributes = [], []
             index, _ = self._add(block, "block", "", open_blocks[-1][1])
             open_blocks.append((block.end_byte, index))
             self._container(block, _Place(index, place.symbol, "", (*place.traits, "local")))
@@ -288,6 +328,7 @@ class _Extractor:
         item, inside = self._declare(node, "constant", "constant" if node.type == "const_item" else "variable", place)
         item.type = term(node.child_by_field_name("type"))
         if value := node.child_by_field_name("value"):
+            self._holders.append(Holder(inside.scope, item, value, {}))
             self._nested(value, inside)
 
     def _use(self, node: Node, place: _Place) -> None:
@@ -302,15 +343,19 @@ class _Extractor:
             item.type = Term("path", path)
             if name not in (path[-1], "*", "_"):
                 self._items[place.scope].names.setdefault("_", []).append(index)
-                self._post(f"alias {path[-1]}", name)
+                self.aliases.setdefault(path[-1], []).append(name)
 
     def _macro(self, node: Node, place: _Place) -> None:
         item, inside = self._declare(node, "macro", "macro", place)
         item.public = item.spreads = "exported" in inside.symbol.traits
-        self._post(f"macro {item.name}", inside.scope)
+        self._list(f"macro {item.name}", inside.scope)
 
     def _foreign(self, node: Node, place: _Place) -> None:
         self._container(node.child_by_field_name("body"), place)
+
+
+def _has_visibility(node: Node) -> bool:
+    return node.children[0].type == "visibility_modifier"
 
 
 def _doc(nodes: list[Node], side: str) -> str | None:
@@ -318,19 +363,19 @@ def _doc(nodes: list[Node], side: str) -> str | None:
     return textwrap.dedent("\n".join(comment.rstrip("\n") for comment in comments)).strip() or None
 
 
-_READERS: dict[str, Callable[[_Extractor, Node, _Place], None]] = {
-    **dict.fromkeys(_TYPES, _Extractor._type),
-    "mod_item": _Extractor._module,
-    "field_declaration": _Extractor._field,
-    "enum_variant": _Extractor._variant,
-    "impl_item": _Extractor._impl,
-    "function_item": _Extractor._function,
-    "function_signature_item": _Extractor._function,
-    "const_item": _Extractor._constant,
-    "static_item": _Extractor._constant,
-    "use_declaration": _Extractor._use,
-    "extern_crate_declaration": _Extractor._use,
-    "macro_definition": _Extractor._macro,
-    "foreign_mod_item": _Extractor._foreign,
-    "ERROR": _Extractor._container,
+_READERS: dict[str, Callable[[Extractor, Node, _Place], None]] = {
+    **dict.fromkeys(_TYPES, Extractor._type),
+    "mod_item": Extractor._module,
+    "field_declaration": Extractor._field,
+    "enum_variant": Extractor._variant,
+    "impl_item": Extractor._impl,
+    "function_item": Extractor._function,
+    "function_signature_item": Extractor._function,
+    "const_item": Extractor._constant,
+    "static_item": Extractor._constant,
+    "use_declaration": Extractor._use,
+    "extern_crate_declaration": Extractor._use,
+    "macro_definition": Extractor._macro,
+    "foreign_mod_item": Extractor._foreign,
+    "ERROR": Extractor._container,
 }

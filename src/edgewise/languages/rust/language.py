@@ -1,25 +1,27 @@
 """Rust's rules, and the set-up of its language server."""
 
+from collections.abc import Mapping
+
 from edgewise.binding.project import Project
 from edgewise.binding.rules import Rule
 from edgewise.languages.base import Language, ServerContext, ServerWorkspace
 from edgewise.languages.rust.binder import RustBinder
+from edgewise.languages.rust.cargo import Packages, read_packages
 from edgewise.languages.rust.extraction import extract
+from edgewise.languages.rust.items import declarations
 from edgewise.languages.rust.server import workspaces
-from edgewise.languages.rust.shapes import Body, Item
+from edgewise.languages.rust.shapes import Body, Interface
 from edgewise.syntax.facts import Facts
-from edgewise.workspace.cargo import Packages, read_packages
 from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source
 
 _RULES = {
     "macro-scope": Rule("the macro is defined in a module whose macros reach this one", "language"),
-    "undeclared-crate": Rule("the path starts with a name that nothing defines, so with another crate", "inference"),
     "outside-glob": Rule("nothing here defines the name, and a glob imports from another crate", "inference"),
     "outside-macro": Rule("no macro of the project with this name is in scope", "inference"),
     "other-configuration": Rule("another platform or set of features compiles this one instead", "language"),
     "type-member": Rule("the path names the type, and this is its item", "language"),
-    "declared-type": Rule("the receiver is `self` or a field of it, and this is its type's method", "language"),
+    "declared-type": Rule("the receiver is `self` or a field of it, and this is its type's member", "language"),
     "trait-bound": Rule("all that is known of the type is that it has this trait", "language"),
     "blanket-impl": Rule("the type meets the bounds of this impl for any type", "inference"),
     "extension-method": Rule("the project implements this trait for the type, which is from outside", "inference"),
@@ -30,24 +32,28 @@ _RULES = {
     "trait-item": Rule("the trait has this item, and the impl that is meant is not known", "guess"),
     "operator": Rule("the operand's type has this method for the operator", "inference"),
     "forwarded": Rule("the standard method that is called hands its work to this impl", "inference"),
+    "named-in-attribute": Rule("an attribute names it, for the macro that reads the attribute", "inference"),
     "macro-body": Rule("the name means this where the macro is defined", "inference"),
 }
 
 
-class Implementation(Language[Packages, list[Item], Body]):
+class Implementation(Language[Packages, Interface, Body]):
     layout_type = Packages
-    interface_type = list[Item]
+    interface_type = Interface
     body_type = Body
     own_rules = _RULES
 
     def layout(self, files: ProjectFiles) -> Packages:
         return read_packages(files)
 
-    def extract(self, source: Source) -> Facts[list[Item], Body]:
+    def extract(self, source: Source) -> Facts[Interface, Body]:
         return extract(source)
 
-    def binder(self, project: Project[Packages, list[Item]]) -> RustBinder:
+    def binder(self, project: Project[Packages, Interface]) -> RustBinder:
         return RustBinder(project)
+
+    def declarations(self, interface: Interface) -> Mapping[str, bytes]:
+        return declarations(interface)
 
     def server_workspaces(self, layout: Packages, context: ServerContext) -> list[ServerWorkspace]:
         return workspaces(context)

@@ -9,6 +9,7 @@ from edgewise.syntax.parsing import parse, text
 
 _MOST_WRAPPERS = 4
 _STARTS_AN_ITEM = re.compile(rb"\b(?:fn|use|struct|enum|impl|trait|const|static|type|mod|macro_rules)\b")
+_BEFORE_PATTERN = b"match(){"
 _REPETITION = re.compile(rb"\)\s?[,;|]?[*+?]")
 
 
@@ -64,7 +65,8 @@ def _wrapped(call: Node, data: bytes) -> list[tuple[int, int]]:
 def fragments(tokens: Node, name: str) -> Iterator[tuple[Node, int]]:
     """The arguments as expressions, each with what to add to its byte offsets to get those of `tokens`.
 
-    Where the whole is no list of expressions and no block, its parts are tried, and then the brackets inside those.
+    Where the whole is no list of expressions and no block, its parts are tried, also as patterns, and then
+    the brackets inside those.
     """
     code, start = tokens.text or b"", tokens.start_byte
     inner = code[1:-1]
@@ -82,14 +84,17 @@ def fragments(tokens: Node, name: str) -> Iterator[tuple[Node, int]]:
         return
     for piece in _pieces(tokens):
         first = piece[0].start_byte
-        if found := _expression(code[first - start : piece[-1].end_byte - start]):
+        written = code[first - start : piece[-1].end_byte - start]
+        if found := _expression(written):
             yield found, first
+        elif b"{" in written and (found := _expression(_BEFORE_PATTERN + written + b"\n=>0}")):
+            yield found, first - len(_BEFORE_PATTERN)
         else:
             yield from _calls_among(piece, code, start)
 
 
 def _calls_among(piece: list[Node], code: bytes, start: int) -> Iterator[tuple[Node, int]]:
-    """Each run of tokens that reads as a chain of calls, in a macro's own syntax."""
+    """Each run of tokens that reads as a path or a chain of calls, in a macro's own syntax."""
     runs: list[list[Node]] = [[]]
     for token in piece:
         last = runs[-1][-1].type if runs[-1] else ""
@@ -101,7 +106,7 @@ def _calls_among(piece: list[Node], code: bytes, start: int) -> Iterator[tuple[N
             runs.append([] if last in ("fn", "#") else [token])
     for run in runs:
         trees = [token for token in run if token.type == "token_tree"]
-        if trees and len(run) > 1:
+        if len(run) > 1 and (trees or run[1].type == "::"):
             first = run[0].start_byte
             if found := _expression(code[first - start : run[-1].end_byte - start]):
                 yield found, first

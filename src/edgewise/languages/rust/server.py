@@ -5,12 +5,11 @@ import posixpath
 import re
 import shutil
 from pathlib import Path
-from typing import Any
 
 from edgewise.errors import EdgewiseError
 from edgewise.languages.base import ServerContext, ServerWorkspace
+from edgewise.languages.rust.cargo import Crate, Manifest, Packages, crates, parsed, read_packages
 from edgewise.languages.rust.conditions import options
-from edgewise.workspace.cargo import Crate, Packages, crates, parsed, read_packages
 from edgewise.workspace.files import ProjectFiles, folders_above
 
 _LIBRARY_SOURCE = "lib/rustlib/src/rust/library"
@@ -20,12 +19,12 @@ def workspaces(context: ServerContext) -> list[ServerWorkspace]:
     """One run for all the crates: most of a start goes to reading the standard library."""
     files, source = context.files, str(_library_source(context))
     manifests = {posixpath.dirname(path) for path in files.named("Cargo.toml")}
+    packages = read_packages(files, _Registry(files).locate)
     if context.trust and manifests:
         outermost = sorted(folder for folder in manifests if manifests.isdisjoint(folders_above(folder)))
         projects = [str(files.root / folder / "Cargo.toml") for folder in outermost]
         hint = "Cargo could not load the workspace; try `cargo check --offline`"
         return [ServerWorkspace(files.root, files.sources, {"projects": projects, "library": source}, hint=hint)]
-    packages = read_packages(files, _Registry(files).locate)
     own = crates({folder: each for folder, each in packages.items() if not folder.startswith("/")}, files.sources)
     if not own:
         return []
@@ -37,12 +36,19 @@ def workspaces(context: ServerContext) -> list[ServerWorkspace]:
     return [ServerWorkspace(elsewhere, files.sources, {"projects": [graph], "library": source})]
 
 
+def missing_crates(files: ProjectFiles) -> list[str]:
+    """The project's own dependencies that Cargo has not fetched."""
+    packages = read_packages(files, _Registry(files).locate)
+    return sorted({name for folder, each in packages.items() if not folder.startswith("/") for name in each.missing})
+
+
 class _Registry:
     """The packages that Cargo has unpacked on this machine, in the versions that the project's lock files name."""
 
     def __init__(self, files: ProjectFiles) -> None:
         home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo").absolute()
-        self._folders = sorted(home.glob("registry/src/*"))
+        self._files, self._home = files, home / "registry/src"
+        self._folders = sorted(self._home.glob("*"))
         self._versions: dict[str, list[str]] = {}
         for path in files.named("Cargo.lock"):
             locked = parsed(files.text(path)).get("package")
@@ -50,23 +56,25 @@ class _Registry:
                 if isinstance(entry, dict):
                     self._versions.setdefault(str(entry.get("name")), []).append(str(entry.get("version")))
 
-    def locate(self, name: str, wanted: str) -> tuple[str, dict[str, Any]] | None:
+    def locate(self, name: str, wanted: str) -> tuple[str, Manifest] | None:
         numbers = re.findall(r"\d+", wanted)
         series = "".join(f"{number}." for number in numbers[: 2 if numbers[:1] == ["0"] else 1])
-        for version in sorted(self._versions.get(name, ()), key=lambda each: not each.startswith(series)):
-            for registry in self._folders if re.fullmatch(r"[\w.+-]+", f"{name}-{version}") else ():
-                folder = registry / f"{name}-{version}"
-                if (text := ProjectFiles(folder, (), ()).text("Cargo.toml")) and "package" in (
-                    manifest := parsed(text)
-                ):
-                    return str(folder), manifest
+        versions = sorted(self._versions.get(name, ()), key=lambda each: not each.startswith(series))
+        names = [each for version in versions if re.fullmatch(r"[\w.+-]+", each := f"{name}-{version}")]
+        places = [registry / each for each in names for registry in self._folders]
+        for folder in places:
+            text = ProjectFiles(folder, (), ()).text("Cargo.toml")
+            if text and "package" in (manifest := parsed(text)):
+                return str(folder), manifest
+        for place in (self._home, *places) if names else ():
+            self._files.depend_on(place)
         return None
 
 
-def _crate_graph(packages: Packages, graph: list[Crate], root: Path) -> list[dict[str, Any]]:
+def _crate_graph(packages: Packages, graph: list[Crate], root: Path) -> list[dict[str, object]]:
     numbers = {crate.root: number for number, crate in enumerate(graph)}
     source = {"include_dirs": [str(root)], "exclude_dirs": [str(root / "target"), str(root / ".git")]}
-    described = []
+    described: list[dict[str, object]] = []
     for crate in graph:
         package, is_own = crate.package, not crate.root.startswith("/")
         roots = {name: packages[folder].library for name, folder in package.dependencies.items() if folder is not None}

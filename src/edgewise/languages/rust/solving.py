@@ -1,6 +1,7 @@
 """Type inference inside one item: unification, bounds, associated types and dereferencing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from edgewise.languages.rust.declared import (
     REFERENCES,
@@ -10,12 +11,12 @@ from edgewise.languages.rust.declared import (
     Types,
     Value,
     Variable,
-    in_project,
-    is_parameter,
     positional,
     substituted,
 )
-from edgewise.languages.rust.names import INTEGERS, PRIMITIVES, Target
+from edgewise.languages.rust.impls import Family, FileImpls, Pair
+from edgewise.languages.rust.items import Target, in_project
+from edgewise.languages.rust.names import INTEGERS, PRIMITIVES, is_parameter
 from edgewise.languages.rust.shapes import Handle
 
 INTEGER = Type("{integer}")
@@ -26,6 +27,8 @@ _LITERALS: dict[Target, frozenset[str]] = {INTEGER.head: INTEGERS, FLOAT.head: f
 _DEEPEST = 12
 _LARGEST = 200
 _MOST_BOUNDS = 64
+MOST_IMPLS = 64
+"""Where more impls than this may fit, the types that are known do not choose one."""
 
 
 def is_number(head: Target) -> bool:
@@ -33,8 +36,8 @@ def is_number(head: Target) -> bool:
 
 
 class Solver:
-    def __init__(self, types: Types, scope: Handle) -> None:
-        self.types = types
+    def __init__(self, types: Types, impls: FileImpls, scope: Handle) -> None:
+        self.types, self.items, self.impls = types, types.items, impls
         self._scope = scope
         self._assumed: list[Clause] | None = None
         self._depth = 0
@@ -83,18 +86,37 @@ class Solver:
             for argument in bound.arguments:
                 if isinstance(argument, Type) and argument.head == f"={name}":
                     return argument.arguments[0]
-        if any(not isinstance(bound.head, str) and name in self.types.item(bound.head).names for bound in bounds):
+        if any(not isinstance(bound.head, str) and self.items.named(bound.head, name) for bound in bounds):
             return None
-        found = []
         for head in (*self.heads(base), "any"):
-            for impl, member in self.types.members(head).get(name, ()):
-                mapping = self.matched(impl, base) if self.types.kind(self.types.above(member)) == "impl" else None
-                if mapping is not None and self.satisfies(impl, mapping):
-                    found.append(substituted(self.types.declared(member), mapping))
-            if found:
+            families = [self.narrowed(family, base) for family in self.impls.members(head, name)]
+            if any(len(pairs) > MOST_IMPLS for pairs in families):
+                return None
+            if found := [each for pairs in families for pair in pairs if (each := self._given_by(pair, base))]:
                 return found[0] if all(each == found[0] for each in found) else None
         forwards = base.head in REFERENCES or base.head in map(self.types.standard, ("Box", "pin::Pin"))
         return Type(f".{name}", base.arguments[:1]) if forwards and name != "Target" else None
+
+    def _given_by(self, pair: Pair, subject: Type) -> Value | None:
+        """An associated type, if its impl is one for this type."""
+        impl, member = pair
+        mapping = self.matched(impl, subject) if self.items.above(member) == impl else None
+        if mapping is None or not self.satisfies(impl, mapping):
+            return None
+        return substituted(self.types.declared(member), mapping)
+
+    def narrowed(self, family: Family, subject: Value, argument: Value | None = None) -> Sequence[Pair]:
+        """The impls that may be for a type, and for this first argument of their trait."""
+        if not family.is_large:
+            return family.pairs
+        known = self.peeled(subject)
+        return family.narrowed(
+            self._exact_head(known.arguments[0] if known and known.arguments else None), self._exact_head(argument)
+        )
+
+    def _exact_head(self, value: Value | None) -> Target | None:
+        known = self.peeled(value) if value else None
+        return known.head if known and known.head not in _LITERALS else None
 
     def heads(self, value: Value) -> list[Target]:
         """The keys under which a type's impls are found."""
@@ -117,8 +139,8 @@ class Solver:
         elif known.arguments and isinstance(base := known.arguments[0], Type):
             for outer in self.bounds(base):
                 if not isinstance(outer.head, str):
-                    for index in self.types.item(outer.head).names.get(str(known.head)[1:], ()):
-                        found += self._implied((outer.head[0], index), self.trait_mapping(outer, base))
+                    for declared in self.items.named(outer.head, str(known.head)[1:]):
+                        found += self._implied(declared, self.trait_mapping(outer, base))
         for bound in found:
             if not isinstance(bound.head, str) and len(found) < _MOST_BOUNDS:
                 parents = self._implied(bound.head, self.trait_mapping(bound, known))
@@ -130,7 +152,7 @@ class Solver:
         return [bound for bound in stated if isinstance(bound, Type)]
 
     def trait_mapping(self, bound: Type, subject: Value) -> Mapping:
-        names = () if isinstance(bound.head, str) else self.types.item(bound.head).generics
+        names = () if isinstance(bound.head, str) else self.items[bound.head].generics
         return {SELF.head: subject, **{f"<{n}>": each for n, each in zip(names, positional(bound), strict=False)}}
 
     def matched(self, impl: Handle, subject: Value, bound: Type | None = None) -> Mapping | None:
@@ -145,17 +167,14 @@ class Solver:
 
     def completed(self, holder: Handle, mapping: Mapping) -> Mapping:
         """With a new variable for each of an item's parameters that is still open."""
-        return {f"<{name}>": Variable() for name in self.types.item(holder).generics} | mapping
+        return {f"<{name}>": Variable() for name in self.items[holder].generics} | mapping
 
     def fits(self, pattern: Value, value: Value, mapping: Mapping | None = None) -> bool:
         """Whether two types can be the same. The pattern's parameters are filled into `mapping`, if one is given."""
         if mapping is not None and isinstance(pattern, Type):
             if is_parameter(pattern.head):
-                return (
-                    self.fits(mapping[pattern.head], value)
-                    if pattern.head in mapping
-                    else bool(mapping.setdefault(pattern.head, value))
-                )
+                taken = mapping.setdefault(pattern.head, value)
+                return taken is value or self.fits(taken, value)
             if pattern.head[0] == ".":
                 return True
         one, other = self.known(pattern), self.known(value)
@@ -197,9 +216,17 @@ class Solver:
             for impl in self.impls_of(bound.head, candidate)
         )
 
-    def impls_of(self, trait: Target, subject: Value) -> list[Handle]:
-        every = (impl for head in (*self.heads(subject), "any") for impl in self.types.impls(head))
-        return [impl for impl in every if (bound := self.types.trait_of(impl)) and bound.head == trait]
+    def impls_of(self, trait: Target, subject: Value, argument: Value | None = None) -> Iterator[Handle]:
+        """The impls of a trait that may be for a type, and for this first argument of the trait."""
+        for head in (*self.heads(subject), "any"):
+            if family := self.impls.by_trait(head).get(trait):
+                yield from (impl for impl, _ in self.narrowed(family, subject, argument))
+
+    def matching(self, bound: Type, subject: Value) -> Iterator[tuple[Handle, Mapping]]:
+        """The impls that give a type a bound, each with its parameters."""
+        for impl in self.impls_of(bound.head, subject, next(iter(positional(bound)), None)):
+            if (mapping := self.matched(impl, subject, bound)) is not None:
+                yield impl, mapping
 
     def unify(self, one: Value, other: Value) -> None:
         """Learn what can be learnt from two types being the same. Where they differ, as by a coercion, nothing is."""
@@ -240,9 +267,7 @@ class Solver:
             if not positional(bound) or isinstance(bound.head, str):
                 continue
             assumed = [each for each in self.bounds(known) if each.head == bound.head]
-            impls = [
-                (i, m) for i in self.impls_of(bound.head, known) if (m := self.matched(i, known, bound)) is not None
-            ]
+            impls = list(islice(self.matching(bound, known), 2))
             if len(assumed) == 1:
                 self.unify(assumed[0], bound)
             elif len(impls) == 1 and depth:
@@ -253,7 +278,7 @@ class Solver:
 
     def stated(self, handle: Handle, mapping: Mapping) -> list[Clause]:
         """An item's clauses for one use of it."""
-        if not self.types.item(handle).clauses:
+        if not self.items[handle].clauses:
             return []
         pairs = ((substituted(s, mapping), substituted(bound, mapping)) for s, bound in self.types.clauses(handle))
         return [(subject, bound) for subject, bound in pairs if isinstance(bound, Type)]
@@ -276,11 +301,15 @@ class Solver:
         deref = self.types.standard("ops::Deref")
         if self.is_opaque(known):
             return Type(".Target", (known,)) if any(bound.head == deref for bound in self.bounds(known)) else None
-        for impl, member in self.types.members(known.head).get("Target", ()):
-            trait = self.types.trait_of(impl)
-            if trait and trait.head == deref and (mapping := self.matched(impl, known)) is not None:
+        for impl, mapping in self.matching(Type(deref), known):
+            for member in self.items.named(impl, "Target"):
                 return substituted(self.types.declared(member), mapping)
         return None
+
+    def wrapped(self, known: Type | None) -> Value | None:
+        """The one argument of a type that only a library knows, which it may hold or dereference to."""
+        is_outside = known and isinstance(known.head, str) and "::" in known.head and not known.head.startswith("std::")
+        return known.arguments[0] if known and is_outside and len(known.arguments) == 1 else None
 
     def callable(self, value: Value) -> Type | None:
         """The `fn` type that a value can be called as."""
@@ -302,8 +331,7 @@ class Solver:
 
     def operated(self, trait: Target, left: Type, right: Value) -> Value | None:
         """The `Output` of an operator's trait, if there is an impl for these operands."""
-        for impl in self.impls_of(trait, left):
-            mapping = self.matched(impl, left, Type(trait, (right,)))
-            for index in self.types.item(impl).names.get("Output", ()) if mapping is not None else ():
-                return substituted(self.types.declared((impl[0], index)), mapping or {})
+        for impl, mapping in self.matching(Type(trait, (right,)), left):
+            for member in self.items.named(impl, "Output"):
+                return substituted(self.types.declared(member), mapping)
         return None

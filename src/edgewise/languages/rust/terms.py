@@ -46,6 +46,17 @@ def reference_form(node: Node) -> str:
     return "&mut" if any(child.type == "mutable_specifier" for child in node.children) else "&"
 
 
+def receiver_name(receiver: Node) -> str:
+    """The last word of a variable or a field, and else nothing."""
+    return word(receiver if receiver.type == "identifier" else receiver.child_by_field_name("field"))
+
+
+def receiver_evidence(receiver: Node) -> str:
+    while receiver.type == "field_expression":
+        receiver = receiver.children[0]
+    return "declared-type" if receiver.type == "self" else "inferred-type"
+
+
 def segments(node: Node | None) -> list[tuple[Node | None, Node | None]]:
     """A path's segments, each with its type arguments. The first is None after a leading `::`, or may be a `<T>`."""
     found: list[tuple[Node | None, Node | None]] = []
