@@ -204,7 +204,9 @@ class Reading:
         if named is None or not (named._kind_id in (_FIELD, _ENUMERATOR) or _is_shared(named)):
             return
         meaning = self._meaning(named)
-        if named._kind_id == _VARIABLE and named.semantic_parent._kind_id in _RECORDS:
+        if meaning.targets and not self._is_spelled(named, named.spelling):
+            meaning = meaning._replace(targets=self._in_macro(named) or meaning.targets)
+        elif named._kind_id == _VARIABLE and named.semantic_parent._kind_id in _RECORDS:
             # A static member is known by its declaration in the class.
             meaning = _Meaning(self._target(named.canonical), (), meaning.in_project)
         elif named._kind_id == _VARIABLE and not meaning.targets and named.storage_class.name != "EXTERN":
@@ -212,6 +214,13 @@ class Reading:
             meaning = _Meaning(self._target(named), (), meaning.in_project)
         for kind in kinds:
             self._add(kind, cursor, named.spelling, meaning)
+
+    def _in_macro(self, declared: Cursor) -> tuple[TruthTarget, ...]:
+        """Where a macro's definition spells the name of what it declares. Only a token knows that place."""
+        extent = cindex.SourceRange.from_locations(declared.location, declared.location)
+        token = next(declared._tu.get_tokens(extent=extent), None)
+        place = token and self._place(token)
+        return (TruthTarget(place.path, place.line, place.line, declared.spelling),) if place else ()
 
     def _type(self, cursor: Cursor, kind: str) -> None:
         named = cursor.referenced

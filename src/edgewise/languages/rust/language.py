@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from edgewise.binding.project import Project
 from edgewise.binding.rules import Rule
-from edgewise.languages.base import Language, ServerContext, ServerWorkspace
+from edgewise.languages.base import Language, MissingDependencies, ServerContext, ServerWorkspace
 from edgewise.languages.rust.binder import RustBinder
 from edgewise.languages.rust.cargo import Packages, read_packages
 from edgewise.languages.rust.extraction import extract
 from edgewise.languages.rust.items import declarations
-from edgewise.languages.rust.server import workspaces
+from edgewise.languages.rust.server import missing_crates, workspaces
 from edgewise.languages.rust.shapes import Body, Interface
 from edgewise.syntax.facts import Facts
 from edgewise.workspace.files import ProjectFiles
@@ -54,6 +54,10 @@ class Implementation(Language[Packages, Interface, Body]):
 
     def declarations(self, interface: Interface) -> Mapping[str, bytes]:
         return declarations(interface)
+
+    def missing_dependencies(self, layout: Packages, files: ProjectFiles) -> MissingDependencies | None:
+        names = missing_crates(files)
+        return MissingDependencies(names, "cargo fetch") if names else None
 
     def server_workspaces(self, layout: Packages, context: ServerContext) -> list[ServerWorkspace]:
         return workspaces(context)
