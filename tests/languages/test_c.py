@@ -7,10 +7,10 @@ import pytest
 
 import edgewise
 from edgewise.accuracy.oracles.c import judge
+from edgewise.languages.c.compilation import Compilation
 from edgewise.languages.c.conditions import evaluate, is_foreign
 from edgewise.languages.c.extraction import extract
 from edgewise.languages.c.index import MOST_VISIBLE
-from edgewise.workspace.compilation import Compilation
 from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source
 from support import CASES, built, edges, write

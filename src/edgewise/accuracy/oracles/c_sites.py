@@ -70,6 +70,7 @@ class Reading:
         self._definitions: dict[str, dict[TruthTarget, None]] = {}
         self._sites: dict[tuple[str, _Place], tuple[str, list[_Meaning]]] = {}
         self._unbound: set[_Place] = set()
+        self._macro_calls: set[_Place] = set()
 
     def read(self, path: str, arguments: list[str]) -> None:
         options = cindex.TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD | 0x200  # Keep going after a fatal error.
@@ -86,6 +87,9 @@ class Reading:
         """The sites, and how many calls could not be judged."""
         sites, unjudged = [], sum(("call", place) not in self._sites for place in self._unbound)
         for (kind, place), (name, meanings) in self._sites.items():
+            if kind in _CHANGED and place in self._macro_calls:
+                # The macro's text has a field of the macro's own name.
+                continue
             column = len(self._line(place)[: place.column - 1].decode("utf-8", "replace")) + 1
             for meaning in meanings:
                 defined = next((self._definitions[key] for key in meaning.keys if key in self._definitions), ())
@@ -240,6 +244,7 @@ class Reading:
         if place and macro is not None and _OPENS.match(self._line(place), place.column - 1 + len(cursor.spelling)):
             # It replaces whatever the expansion put at the same place.
             self._sites.pop(("call", place), None)
+            self._macro_calls.add(place)
             self._add("call", cursor, cursor.spelling, _Meaning(self._target(macro)))
         elif place and macro is not None and self._is_constant(place, macro):
             self._add("read", cursor, cursor.spelling, _Meaning(self._target(macro)))

@@ -1,20 +1,22 @@
 """Layer 1 for one C or C++ file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-import msgspec
-
+from edgewise.binding.driver import bind_file
 from edgewise.binding.project import Project
-from edgewise.binding.sites import Bound, Site, Verdict, external, ranked, resolved
+from edgewise.binding.sites import TOO_DEEP, Bound, Site, Verdict, external, ranked, resolved, unaccounted
 from edgewise.languages.c import shapes
-from edgewise.languages.c.calls import Calls
+from edgewise.languages.c.choices import Choices
 from edgewise.languages.c.evaluation import Evaluation
+from edgewise.languages.c.holders import Holders
 from edgewise.languages.c.index import Index
 from edgewise.languages.c.mentions import Mentions
-from edgewise.languages.c.scopes import Scopes, inside
-from edgewise.languages.c.shapes import Body, Context, Entry, Interface, Layout
-from edgewise.languages.c.values import DEPENDENT, Value
-from edgewise.languages.c.view import View, most_alike, signature
+from edgewise.languages.c.overrides import Overrides
+from edgewise.languages.c.records import Records
+from edgewise.languages.c.scopes import Scopes
+from edgewise.languages.c.shapes import Body, Context, Entry, Interface, Layout, Passage
+from edgewise.languages.c.view import View
 
 
 class CBinder:
@@ -23,99 +25,121 @@ class CBinder:
 
     def bind(self, path: str, body: Body) -> Bound:
         view = View(self._index, path, body)
-        bound = Bound([], [], merged={}, parents={}, docs=dict(_docs(view)))
-        self._includes(view, bound)
-        for entry, _, _ in body.functions:
-            if (target := next(iter(view.bodies(entry)))) != entry.id:
-                bound.merged[entry.id] = target
-        if body.cpp:
-            scopes = Scopes(view)
-            calls = Calls(view, scopes)
-            mentions, evaluation = calls.mentions, Evaluation(view, scopes, calls)
-            evaluation.run()
-            bound.sites += evaluation.sites
-            _methods(view, scopes, bound)
-        else:
-            mentions = Mentions(view, None)
-        for passage in body.passages:
-            bound.sites += mentions.sites(passage)
+        if shapes.ending_of(path) in shapes.LIST_ENDINGS and not view.includers:
+            return Bound([])
+        return bind_file(_File(view))
+
+
+class _Include(NamedTuple):
+    spelling: str
+    line: int
+    column: int
+
+
+class _Function(NamedTuple):
+    entry: Entry
+    line: int
+    column: int
+
+
+_Unit = int | Passage | _Include | _Function
+"""A number is that of a step."""
+
+
+class _Cpp(NamedTuple):
+    scopes: Scopes
+    evaluation: Evaluation
+    overrides: Overrides
+
+
+class _File:
+    def __init__(self, view: View) -> None:
+        self._view, self._body = view, view.body
+        self._bound = Bound([], list(view.includers), merged={}, parents={}, docs={})
+        choices, records = Choices(view), Records(view)
+        holders = Holders(view, records)
+        self._cpp = None
+        if view.body.cpp:
+            scopes = Scopes(view, records)
+            self._cpp = _Cpp(scopes, Evaluation(view, scopes, choices, records, holders), Overrides(view, scopes))
+        self._mentions = Mentions(
+            view, choices, records, holders, self._cpp.evaluation.calls.by_name if self._cpp else None
+        )
+
+    def units(self) -> Iterator[_Unit]:
+        yield from map(_Include._make, self._body.includes)
+        yield from range(len(self._body.steps))
+        yield from map(_Function._make, self._body.functions)
+        yield from self._body.passages
+
+    def findings(self, unit: _Unit) -> Iterable[Site]:
+        if isinstance(unit, int):
+            return self._cpp.evaluation.run(unit) if self._cpp else ()
+        if isinstance(unit, Passage):
+            return self._mentions.sites(unit)
+        return self._include(unit) if isinstance(unit, _Include) else self._function(unit)
+
+    def left_open(self, unit: _Unit) -> Iterator[Site]:
+        if isinstance(unit, Passage):
+            calls = (each for each in unit.mentions if each.form in (shapes.CALL, shapes.MEMBER_CALL))
+            yield from (Site("call", each.line, each.column, each.name, unit.source, TOO_DEEP) for each in calls)
+        elif isinstance(unit, int) and (step := self._body.steps[unit]).operation in ("call", "method", "new"):
+            source = self._body.contexts[step.context].source
+            yield Site("call", step.line, step.column, step.type.name, source, TOO_DEEP)
+
+    def finish(self, sites: list[Site]) -> Bound:
+        view = self._view
         # One declaration may name several things, and is read for each.
-        unique = {(site.line, site.column, site.kind): site for site in reversed(bound.sites)}
-        bound.sites = [unique[key] for key in sorted(unique)]
-        for site in bound.sites if body.cpp else ():
+        unique: dict[tuple[int, int, str], Site] = {}
+        for site in sites:
+            unique.setdefault((site.line, site.column, site.kind), site)
+        self._bound.sites = list(unique.values())
+        for site in self._bound.sites if self._cpp else ():
             # A place has one answer, and in `Lock held(mutex)` the constructor's is worth more than the type's.
             if site.ask and site.ask_at and (named := unique.get((site.line, site.column, "type_ref"))):
                 named.ask = False
-        for site in bound.sites if len(body.guards) > 1 else ():
-            # In a branch that it does not compile, clangd guesses by name.
-            site.ask = site.ask and view.odds(view.guard(site.line)) == 1
-        return bound
+        # clangd cannot parse a list or a sketch alone, and in a branch that it does not compile it guesses by name.
+        is_partial = shapes.ending_of(view.path) in (*shapes.LIST_ENDINGS, ".ino")
+        for site in self._bound.sites if is_partial or len(self._body.guards) > 1 else ():
+            site.ask = site.ask and not is_partial and view.odds(view.guard(site.line)) == 1
+        self._bound.docs.update(self._docs())
+        return self._bound
 
-    def _includes(self, view: View, bound: Bound) -> None:
-        for spelling, line, column in view.body.includes:
-            paths = self._index.included(view.folder, spelling)
-            if len(paths) > 1:
-                verdict = ranked("loose-import", dict.fromkeys(paths, 1.0))
-            else:
-                verdict = resolved("import", *paths) if paths else external("foreign-name", spelling[1:])
-            bound.imports += paths
-            # Without stated flags, the server's include folders are only our own guess again.
-            bound.sites.append(Site("import", line, column, spelling[1:], view.path, verdict, ask=len(paths) > 1))
+    def _include(self, include: _Include) -> Iterator[Site]:
+        view, name = self._view, include.spelling[1:]
+        paths = view.index.included(view.folder, include.spelling)
+        self._bound.imports += paths
+        verdict: Verdict
+        if len(paths) > 1:
+            verdict = ranked("loose-import", dict.fromkeys(paths, 1.0))
+        elif paths:
+            verdict = resolved("import", *paths)
+        else:
+            verdict = unaccounted(name) if view.is_unaccounted(include.spelling) else external("foreign-name", name)
+        # Without stated flags, the server's include folders are only our own guess again. It knows the system's.
+        ask = len(paths) > 1 or verdict.outcome == "unresolved"
+        yield Site("import", include.line, include.column, name, view.path, verdict, ask=ask)
 
-
-def _docs(view: View) -> Iterator[tuple[str, str]]:
-    """The doc of a prototype in sight, for each body that has none of its own."""
-    for name, identifier in view.body.undocumented:
-        for path, value in view.index.project.postings(shapes.doc_key(name)):
-            prototypes = msgspec.convert(value, list[tuple[Entry, str]]) if path in view.paths else []
-            yield from ((identifier, doc) for entry, doc in prototypes if identifier in view.bodies(entry))
-
-
-def _methods(view: View, scopes: Scopes, bound: Bound) -> None:
-    """Move out-of-line methods under their class, and find what each method overrides."""
-    for entry, line, column in view.body.functions:
-        if not entry.qualifier and not entry.flags & shapes.MEMBER:
-            continue
-        owner = scopes.place(Context("", entry.scope, entry.qualifier))[1]
+    def _function(self, function: _Function) -> Iterator[Site]:
+        """Merge a prototype with its body, move an out-of-line method under its class, and find what it overrides."""
+        entry = function.entry
+        if (body := next(iter(self._view.bodies(entry)))) != entry.id:
+            self._bound.merged[entry.id] = body
+        if self._cpp is None or not (entry.qualifier or entry.flags & shapes.MEMBER):
+            return
+        owner = self._cpp.scopes.place(Context("", entry.scope, entry.qualifier))[1]
         if owner is None or not isinstance(owner.head, Entry):
-            continue
+            return
+        may_override = entry.kind == "function" and not entry.flags & shapes.STATIC
         if entry.qualifier:
-            bound.parents[entry.id] = owner.head.id
-        elif entry.kind == "function" and not entry.flags & shapes.STATIC:
-            verdicts = list(dict.fromkeys(_overridden(view, scopes, entry, owner)))
-            bound.sites += [Site("overrides", line, column, entry.name, entry.id, each) for each in _joined(verdicts)]
+            self._bound.parents[entry.id] = owner.head.id
+        elif may_override and (verdict := self._cpp.overrides.verdict(entry, owner)):
+            yield Site("overrides", function.line, function.column, entry.name, entry.id, verdict)
 
-
-def _joined(verdicts: list[Verdict]) -> list[Verdict]:
-    """A method may override one of each base."""
-    targets = [target for each in verdicts if each.outcome == "resolved" for target in each.targets]
-    return [resolved("class-hierarchy", *targets)] if targets else verdicts[:1]
-
-
-def _overridden(view: View, scopes: Scopes, method: Entry, owner: Value) -> Iterator[Verdict]:
-    for base in scopes.bases(owner):
-        line = [base, *scopes.ancestors(base)] if base else []
-        alike = [found for each in line if (found := _namesake(view, scopes, method, owner, each))]
-        if any(each.flags & shapes.VIRTUAL for each in alike):
-            yield resolved("class-hierarchy", next(iter(view.bodies(alike[0]))))
-        elif method.flags & shapes.OVERRIDE:
-            outside = next((each.head for each in line if isinstance(each.head, str)), DEPENDENT.head)
-            yield external("outside-base", None if outside == DEPENDENT.head else f"{outside}::{method.name}")
-
-
-def _namesake(view: View, scopes: Scopes, method: Entry, owner: Value, base: Value) -> Entry | None:
-    """The base's own method with the same parameters."""
-    record = base.head
-    if not isinstance(record, Entry):
-        return None
-    name = f"~{record.name}" if method.name.startswith("~") else method.name
-    others = [entry for entry in view.declared_in(record.path, name, inside(record)) if entry.kind == "function"]
-    for other in most_alike(method, others):
-        own, its = scopes.place_of(method, owner), scopes.place_of(other, base)
-        types = [
-            (scopes.type(own, a), scopes.type(its, b)) for a, b in zip(method.parameters, other.parameters, strict=True)
-        ]
-        is_same = all(a and b and (a.head, a.pointers) == (b.head, b.pointers) for a, b in types)
-        if is_same or signature(other) == signature(method) or method.flags & shapes.OVERRIDE:
-            return other
-    return None
+    def _docs(self) -> Iterator[tuple[str, str]]:
+        """The doc of a prototype in sight, for each body that has none of its own."""
+        view, lacking = self._view, {identifier for _, identifier in self._body.undocumented}
+        for name in dict.fromkeys(name for name, _ in self._body.undocumented):
+            for path, prototypes in view.index.project.posted(shapes.DOCS, name):
+                for entry, doc in prototypes if path in view.paths else ():
+                    yield from ((identifier, doc) for identifier in view.bodies(entry) if identifier in lacking)

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from edgewise.languages.c.collection import Collection
-from edgewise.languages.c.declarations import Around, Declarations, Piece
-from edgewise.languages.c.shapes import CALLABLE, UNKNOWN, Context, Operation, Step, Type
-from edgewise.languages.c.typenames import SPECIFIERS, Reader
+from edgewise.languages.c.declarations import Declarations
+from edgewise.languages.c.shapes import CALLABLE, READ, UNKNOWN, WRITE, Context, Operation, Step, Type
+from edgewise.languages.c.symbols import Around, Piece
+from edgewise.languages.c.typenames import SPECIFIERS, Declarator, Reader
 from edgewise.syntax.parsing import parse
 
 _NAMES = ("identifier", "qualified_identifier", "template_function")
@@ -38,6 +39,7 @@ class Bodies:
         self._reader = Reader(collection.text.original)
         self._locals: dict[str, int] = {}
         self._context = 0
+        self._initialised = UNKNOWN
         self._piece: Piece
 
     def read(self, piece: Piece) -> None:
@@ -73,7 +75,9 @@ class Bodies:
         if word is not None:
             offset = word.start_byte + self._reader.base
             step.line, step.column = self._all.text.position(offset)
-            self._all.named.update(() if operation in ("type_ref", "name") else (offset,))
+            # A name before a bracket is a call that the parser could not read, and is left to the scanner.
+            if operation not in ("name", "field") or self._follows(word) != "(":
+                self._all.parsed.add(offset)
         self.steps.append(step)
         return len(self.steps) - 1
 
@@ -90,7 +94,6 @@ class Bodies:
         is_macro = named.name.isupper() and len(named.name) > 2 and self._follows(word) == "("
         if word.type != "primitive_type" and named.name and not is_macro:
             self.steps[self._add("type_ref", named, (), word)].arrow = word.type == "namespace_identifier"
-            self._all.named.add(word.start_byte + self._reader.base)
 
     def _follows(self, node: Node) -> str:
         end = node.end_byte + self._reader.base
@@ -99,7 +102,7 @@ class Bodies:
     def _declare(self, name: Node | None, step: int) -> None:
         if name is not None:
             self._locals[self._reader.text(name)] = step
-            self._all.named.add(name.start_byte + self._reader.base)
+            self._all.parsed.add(name.start_byte + self._reader.base)
 
     def _note_parameters(self, declarator: Node | None) -> None:
         self._reader.note_parameters(declarator, self._note)
@@ -147,13 +150,14 @@ class Bodies:
     def _field(self, node: Node, name: str) -> int:
         return self._value(node.child_by_field_name(name))
 
-    def _arguments(self, node: Node | None) -> tuple[int, ...]:
+    def _arguments(self, node: Node | None, of: Type = UNKNOWN) -> tuple[int, ...]:
+        """`of` is the type that they initialise."""
         if node is None:
             return ()
-        outer = self._reader
-        node = self._opened(node, "_=")
+        outer = self._reader, self._initialised
+        node, self._initialised = self._opened(node, "_="), of
         values = tuple(self._value(child) for child in node.named_children)
-        self._reader = outer
+        self._reader, self._initialised = outer
         return values
 
     def _opened(self, node: Node, prefix: str) -> Node:
@@ -176,7 +180,8 @@ class Bodies:
         return -1
 
     def _list(self, node: Node) -> int:
-        self._arguments(node)
+        # Braces within an array's initialiser make one of its elements.
+        self._arguments(node, replace(self._initialised, pointers=0) if self._initialised.pointers else UNKNOWN)
         return -1
 
     def _local_types(self, node: Node) -> int:
@@ -197,37 +202,46 @@ class Bodies:
         if in_body and specifier and specifier.type in SPECIFIERS and specifier.child_by_field_name("body"):
             self._local_types(specifier)
         base, step = reader.specified(node, self._note), -1
-        word = reader.name(specifier)[1] if specifier else node
-        is_made = node.type == "declaration" and not reader.text(node).startswith("extern")
         for each in node.children_by_field_name("declarator"):
-            name, of, function, value = reader.declarator(each, base)
-            value = value or node.child_by_field_name("value")
-            arguments: tuple[int, ...] | None = None
-            if function and not in_body:
-                self._note_parameters(function if node.parent and node.parent.type == "friend_declaration" else None)
+            declared = reader.declarator(each, base)
+            if declared.function and not in_body:
+                self._note_parameters(
+                    declared.function if node.parent and node.parent.type == "friend_declaration" else None
+                )
                 continue
-            if function:
-                arguments = self._misread_arguments(function)
-                if arguments is None:
-                    self._all.named.update([name.start_byte + reader.base] if name else ())
-                    continue
-            elif value is None or value.type in ("argument_list", "initializer_list"):
-                arguments = self._arguments(value)
-            given = self._value(value) if arguments is None else arguments[0] if arguments else -1
-            if of is CALLABLE:
+            arguments = self._misread_arguments(declared.function) if declared.function else None
+            if declared.function and arguments is None:
+                self._all.parsed.update([declared.name.start_byte + reader.base] if declared.name else ())
+                continue
+            self._array_sizes(each)
+            if declared.type is CALLABLE:
                 self._note_parameters(each)
-            if of.name == "auto":
-                step = self._add("deduced", of, (given,))
-            elif is_made and arguments is not None and not of.pointers and not of.reference and of is not CALLABLE:
-                listed = function.child_by_field_name("parameters") if function else value
-                step = self._called("construct", of, arguments, word, listed)
-            else:
-                step = self._add("typed", of)
+            step = self._variable(node, declared, arguments)
             if in_body:
-                self._bind(name, step)
-            elif name:
-                reader.name(name, self._note)
+                self._bind(declared.name, step)
+            elif declared.name:
+                reader.name(declared.name, self._note)
         return step
+
+    def _array_sizes(self, declarator: Node | None) -> None:
+        while declarator is not None:
+            self._field(declarator, "size")
+            declarator = declarator.child_by_field_name("declarator")
+
+    def _variable(self, node: Node, declared: Declarator, arguments: tuple[int, ...] | None) -> int:
+        """The step of one variable. `arguments` are given if the parser took them for parameters."""
+        of, value = declared.type, declared.value or node.child_by_field_name("value")
+        if arguments is None and (value is None or value.type in ("argument_list", "initializer_list")):
+            arguments = self._arguments(value, of)
+        given = self._value(value) if arguments is None else next(iter(arguments), -1)
+        if of.name == "auto":
+            return self._add("deduced", of, (given,))
+        is_made = node.type == "declaration" and not self._reader.text(node).startswith("extern")
+        if not is_made or arguments is None or of.pointers or of.reference or of is CALLABLE:
+            return self._add("typed", of)
+        specifier = node.child_by_field_name("type")
+        listed = declared.function.child_by_field_name("parameters") if declared.function else value
+        return self._called("construct", of, arguments, self._reader.name(specifier)[1] if specifier else node, listed)
 
     def _bind(self, name: Node | None, step: int) -> None:
         if name is not None and name.type == "structured_binding_declarator":
@@ -279,6 +293,7 @@ class Bodies:
 
     def _name(self, node: Node) -> int:
         if node.type == "identifier" and (step := self._locals.get(self._reader.text(node))) is not None:
+            self._all.parsed.add(node.start_byte + self._reader.base)
             return step
         named, word = self._reader.name(node, self._note)
         return self._add("name", named, (), word)
@@ -323,7 +338,7 @@ class Bodies:
         self._field(node, "placement")
         self._field(node, "declarator")
         listed = node.child_by_field_name("arguments" if is_new else "value")
-        arguments = self._arguments(listed)
+        arguments = self._arguments(listed, self._reader.type(specifier) if specifier else UNKNOWN)
         if specifier is None:
             return -1
         named, word = self._reader.name(specifier, self._note)
@@ -359,6 +374,27 @@ class Bodies:
     def _first(self, node: Node) -> int:
         return [*(self._value(child) for child in node.named_children), -1][0]
 
+    def _assignment(self, node: Node) -> int:
+        first, sign = len(self.steps), node.child_by_field_name("operator")
+        place = self._value(node.child_by_field_name("left") or node.child_by_field_name("argument"))
+        if place >= first:
+            self.steps[place].access = WRITE if sign and sign.type == "=" else READ | WRITE
+        self._field(node, "right")
+        return place
+
+    def _designated(self, node: Node) -> int:
+        """`.name = value` in an initialiser."""
+        receiver = -1 if self._initialised is UNKNOWN else self._add("typed", self._initialised)
+        for designator in node.children_by_field_name("designator"):
+            if designator.type == "field_designator" and (word := designator.named_child(0)):
+                receiver = self._add("field", Type(self._reader.text(word)), (receiver,), word)
+        if receiver >= 0:
+            self.steps[receiver].access = WRITE
+        outer, self._initialised = self._initialised, UNKNOWN
+        self._field(node, "value")
+        self._initialised = outer
+        return -1
+
     def _choice(self, node: Node) -> int:
         self._field(node, "condition")
         return self._add("either", UNKNOWN, (self._field(node, "consequence"), self._field(node, "alternative")))
@@ -390,7 +426,9 @@ _HANDLERS: dict[str, Callable[[Bodies, Node], int]] = {
         (*SPECIFIERS, "type_definition", "alias_declaration", "using_declaration", "namespace_alias_definition"),
         Bodies._local_types,
     ),
-    **dict.fromkeys(("parenthesized_expression", "assignment_expression", "update_expression"), Bodies._first),
+    **dict.fromkeys(("assignment_expression", "update_expression"), Bodies._assignment),
+    "parenthesized_expression": Bodies._first,
+    "initializer_pair": Bodies._designated,
     "declaration": Bodies._declaration,
     "for_range_loop": Bodies._range_loop,
     "lambda_expression": Bodies._closure,

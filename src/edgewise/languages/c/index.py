@@ -1,13 +1,16 @@
 """What holds for the whole project: which file an `#include` names, and the entries of each name."""
 
+import hashlib
 import posixpath
 import re
 
 import msgspec
 
 from edgewise.binding.project import Project, remembered
-from edgewise.languages.c.shapes import Entry, Guard, Interface, Layout, Scope, file_key
-from edgewise.workspace.compilation import INCLUDE_FOLDERS, shared_folders
+from edgewise.languages.c import shapes
+from edgewise.languages.c.compilation import INCLUDE_FOLDERS, shared_folders
+from edgewise.languages.c.library import PORTABLE_HEADER
+from edgewise.languages.c.shapes import Entry, Field, Guard, Interface, Layout, Scope, Slot
 from edgewise.workspace.files import join, nearest_folder
 
 Table = dict[Scope, dict[str, list[Entry]]]
@@ -16,25 +19,62 @@ Table = dict[Scope, dict[str, list[Entry]]]
 MOST_VISIBLE = 150
 """Includes are followed breadth first up to this many files, which bounds the work for each file."""
 
-_SYSTEM_HEADER = re.compile(
-    r"(?:assert|ctype|dirent|errno|fcntl|float|getopt|inttypes|limits|locale|math|memory|poll|pthread|regex|sched"
-    r"|semaphore|setjmp|signal|std\w+|strings?|time|unistd|wchar|windows|sys/\w+)\.h"
-)
 _UNUSUAL = re.compile(
     r"(?:^|[/_-])(?:win(?:32|64|dows)?|msvc\d*|dos|darwin|macos|aix|sunos|solaris|\w*bsd|os\d+|haiku|cygwin|qnx|hurd|ibmi"
     r"|tests?|examples?|samples?|contrib|tools|stubs?|mocks?|dummy|fuzz|no)[/_.-]"
 )
 
 
+_HEAD = "#"
+
+
+def declarations(interface: Interface) -> dict[str, bytes]:
+    """A digest for each private name, and one for all the rest."""
+    parts: dict[str, object] = {_HEAD: (interface.includes, interface.usings, interface.registers), **interface.private}
+    return {key: hashlib.blake2b(msgspec.msgpack.encode(part), digest_size=8).digest() for key, part in parts.items()}
+
+
 class Index:
     def __init__(self, project: Project[Layout, Interface]) -> None:
         self.project = project
 
+    def head(self, path: str) -> Interface:
+        """A file's interface, to read all but its private entries."""
+        return self.project.declaration(path, _HEAD)
+
+    def private(self, path: str, name: str) -> list[Entry]:
+        return self.project.declaration(path, name).private.get(name, [])
+
+    @remembered()
+    def fields(self, name: str) -> dict[str, list[Field]]:
+        """The fields of C's structs, by path."""
+        return dict(self.project.posted(shapes.FIELDS, name))
+
+    def aliases(self, name: str) -> list[str]:
+        return sorted({alias for _, aliases in self.project.posted(shapes.ALIASES, name) for alias in aliases})
+
+    @remembered()
+    def stores(self, key: str) -> list[tuple[str, Slot, Slot]]:
+        """Each with its file's path."""
+        return [(path, *store) for path, stores in self.project.posted(shapes.STORES, key) for store in stores]
+
+    def includers(self, path: str) -> list[str]:
+        """The files that include a list."""
+        return [
+            each
+            for each, _ in self.project.posted(shapes.INCLUDERS, posixpath.basename(path))
+            if path in self._all_included(each)
+        ]
+
+    def _all_included(self, path: str) -> set[str]:
+        folder = posixpath.dirname(path)
+        return {each for spelling, _ in self.head(path).includes for each in self.included(folder, spelling)}
+
     @remembered()
     def public(self, name: str) -> Table:
         table: Table = {}
-        for path, value in self.project.postings(name):
-            for entry in msgspec.convert(value, list[Entry]):
+        for path, entries in self.project.posted(shapes.ENTRIES, name):
+            for entry in entries:
                 table.setdefault(place_of(entry), {}).setdefault(path, []).append(entry)
         return table
 
@@ -46,7 +86,7 @@ class Index:
     def included(self, folder: str, spelling: str) -> tuple[str, ...]:
         """The files that fit equally well. `spelling` is the file's name after its opening `"` or `<`."""
         name, layout = spelling[1:].replace("\\", "/"), self.project.layout
-        namesakes = [path for path, _ in self.project.postings(file_key(name))]
+        namesakes = [path for path, _ in self.project.posted(shapes.FILES, posixpath.basename(name))]
         if not namesakes:
             return ()
         stated = layout.folders.get(nearest_folder(f"{folder}/", layout.folders) or "", [])
@@ -61,7 +101,7 @@ class Index:
                 above, _, last = base.rpartition("/")
                 is_public = last in INCLUDE_FOLDERS
                 is_above = f"/{folder}/".startswith(f"{above if is_public else base}/")
-                if spelling[0] == '"' or (is_public and is_above) or not _SYSTEM_HEADER.fullmatch(name):
+                if spelling[0] == '"' or (is_public and is_above) or not PORTABLE_HEADER.fullmatch(name):
                     ranks[path] = is_above, shared_folders(f"/{folder}/", f"{base}/"), is_public, -base.count("/")
         best = max(ranks.values(), default=None)
         return tuple(path for path, rank in ranks.items() if rank == best)
@@ -69,7 +109,7 @@ class Index:
     @remembered()
     def includes(self, path: str) -> tuple[list[str], list[tuple[str, Guard]], bool]:
         """The files that one includes; those for other platforms only; and whether no include fits several."""
-        folder, includes = posixpath.dirname(path), self.project.interface(path).includes
+        folder, includes = posixpath.dirname(path), self.head(path).includes
         found = [(self.included(folder, spelling), guard) for spelling, guard in includes]
         return (
             [paths[0] for paths, guard in found if len(paths) == 1 and not guard],

@@ -1,17 +1,18 @@
 """The rules of C and C++, and the set-up of clangd."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from edgewise.binding.project import Project
 from edgewise.binding.rules import Rule
 from edgewise.binding.sites import Site
 from edgewise.languages.base import Language, ServerContext, ServerWorkspace
 from edgewise.languages.c.binder import CBinder
+from edgewise.languages.c.compilation import Compilation, stated_flags
 from edgewise.languages.c.extraction import extract
+from edgewise.languages.c.index import declarations
 from edgewise.languages.c.shapes import Body, Interface, Layout
 from edgewise.syntax.facts import Definition, Facts
-from edgewise.workspace.compilation import Compilation, stated_flags
 from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source
 
@@ -27,6 +28,8 @@ _RULES = {
     "variable-value": Rule("a variable's value is called, which no definition stands for", "language"),
     "declared-type": Rule("the receiver's type is declared", "language"),
     "doubtful-type": Rule("the receiver's type rests on an uncertain choice", "inference"),
+    "macro-type": Rule("the receiver comes from a macro, whose text shows its type", "inference"),
+    "only-field": Rule("the receiver is unknown, but only one struct in sight has this field", "inference"),
     "library-type": Rule("the receiver is of a standard type", "language"),
     "template-parameter": Rule("it depends on a template's parameter", "language"),
     "constructor": Rule("it is the class's only constructor for this many arguments", "language"),
@@ -61,6 +64,9 @@ class Implementation(Language[Layout, Interface, Body]):
     def binder(self, project: Project[Layout, Interface]) -> CBinder:
         return CBinder(project)
 
+    def declarations(self, interface: Interface) -> Mapping[str, bytes]:
+        return declarations(interface)
+
     def server_workspaces(self, layout: Layout, context: ServerContext) -> list[ServerWorkspace]:
         """One server, with a compilation database of our own that gives each file its flags."""
         files, compilation = context.files, Compilation(context.files, context.trust)
@@ -83,5 +89,7 @@ class Implementation(Language[Layout, Interface, Body]):
         types = [each.id for each in named if each.kind in _TYPES]
         if site.kind in ("type_ref", "inherits"):
             return types[:1]
+        if site.kind in ("read", "write"):
+            return [each.id for each in named if each.kind in ("field", "constant", "variable")][:1]
         functions = [each.id for each in named if each.kind in ("function", "method", "macro")]
         return functions if len(functions) == 1 else []

@@ -1,188 +1,186 @@
-"""Chooses among overloads by the number of arguments, and then by how well each converts."""
+"""Chooses among overloads by the number of arguments, and then by how well each converts.
 
+A *form* is one function: all the declarations of a name that have the same scope and parameters.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from edgewise.languages.c import shapes
+from edgewise.languages.c.conversions import Conversions, Rank, fits, is_known, is_opaque
 from edgewise.languages.c.scopes import Scopes
 from edgewise.languages.c.shapes import Entry, Type
-from edgewise.languages.c.values import DEPENDENT, DOUBTFUL, NUMBERS, Value, is_standard
+from edgewise.languages.c.values import DOUBTFUL, Value
 from edgewise.languages.c.view import signature
-
-EXACT, QUALIFIED, PROMOTED, CONVERTED, TO_BOOL, CONSTRUCTED, LENT, ELLIPSIS, UNSURE, IMPOSSIBLE = range(10)
-"""How an argument converts, best first. LENT is a constructed value for `const T&`, which `T&&` beats."""
-
-_SMALL = frozenset(("bool", "char", "signed char", "unsigned char", "short", "unsigned short"))
-_ARITHMETIC = frozenset(NUMBERS.values())
 
 Candidate = tuple[Entry, Value | None]
 """A function, with the class in which it was found."""
+Form = list[Candidate]
+Values = tuple[Value | None, ...]
+
+_FEW = 16
+_PER_RANK = 0.6
+_FOR_A_DOUBTFUL_ARGUMENT = 0.05
 
 
 class Choice(NamedTuple):
-    """Each group holds the declarations of one function, and has a weight. `by_types` says that types decided."""
+    """The forms that may be meant, each with a weight. `by_types` says that types decided."""
 
-    groups: list[tuple[list[Candidate], float]]
+    forms: list[tuple[Form, float]]
     by_types: bool = False
 
 
-def fits(function: Entry, count: int) -> bool:
-    return function.required <= count and bool(count <= len(function.parameters) or function.flags & shapes.VARIADIC)
+class _Standing(NamedTuple):
+    """All that decides between two forms."""
+
+    arguments: tuple[Rank, ...]
+    receiver: Rank
+    is_template: bool
+
+    @property
+    def is_viable(self) -> bool:
+        return Rank.IMPOSSIBLE not in (*self.arguments, self.receiver)
+
+    def beats(self, other: "_Standing") -> bool:
+        """Nothing converts worse, and something converts better or only the other is a template."""
+        pairs = list(zip(self.arguments, other.arguments, strict=True))
+        if self.is_template != other.is_template:
+            # A deduced parameter takes on `const` as needed.
+            pairs = [(_without_const(own), _without_const(theirs)) for own, theirs in pairs]
+        pairs.append((self.receiver, other.receiver))
+        if any(_may_be_worse(own, theirs) for own, theirs in pairs):
+            return False
+        return any(own < theirs for own, theirs in pairs) or (other.is_template and not self.is_template)
 
 
 class Overloads:
-    def __init__(self, scopes: Scopes) -> None:
-        self._scopes = scopes
+    """The functions of one name that a lookup found."""
 
-    def choose(
-        self, candidates: list[Candidate], arguments: list[Value | None], const: bool, given: tuple[Value | None, ...]
-    ) -> Choice:
+    def __init__(self, scopes: Scopes, candidates: Iterable[Candidate]) -> None:
+        self.candidates = list(candidates)
+        self._scopes, self._conversions = scopes, Conversions(scopes)
+        by_signature: dict[tuple[object, ...], Form] = {}
+        for candidate in self.candidates:
+            by_signature.setdefault((candidate[0].scope, signature(candidate[0])), []).append(candidate)
+        self._forms = list(by_signature.values())
+        self._fitting: dict[int, list[Form]] = {}
+        self._by_class: dict[tuple[int, int], dict[Entry | None, list[Form]]] = {}
+
+    @cached_property
+    def copying(self) -> "Overloads":
+        """Of constructors, those whose first parameter is of their own class."""
+        own = [(each, owner) for each, owner in self.candidates if [p.name for p in each.parameters[:1]] == [each.name]]
+        return Overloads(self._scopes, own)
+
+    def fitting(self, count: int) -> list[Form]:
+        if count not in self._fitting:
+            self._fitting[count] = [form for form in self._forms if any(fits(entry, count) for entry, _ in form)]
+        return self._fitting[count]
+
+    def choose(self, arguments: Values, const: bool, given: Values) -> Choice:
         """`const` is the receiver's, and `given` are the explicit template arguments."""
-        by_form: dict[tuple[object, ...], list[Candidate]] = {}
-        for candidate in candidates:
-            by_form.setdefault((candidate[0].scope, signature(candidate[0])), []).append(candidate)
-        groups = [group for group in by_form.values() if any(fits(entry, len(arguments)) for entry, _ in group)]
-        if given and any(group[0][0].template for group in groups):
-            groups = [group for group in groups if group[0][0].template]
-        if len(groups) < 2:
-            return Choice([(group, 1.0) for group in groups])
-        ranks = [self._ranks(group[0], arguments, const, given) for group in groups]
-        # An unknown argument decides nothing where all take the same type.
-        for position in range(len(arguments)):
-            if len({signature(group[0][0])[position + 1 : position + 2] for group in groups}) == 1:
-                for each in ranks:
-                    each[position] = EXACT
-        viable = [number for number, each in enumerate(ranks) if IMPOSSIBLE not in each]
-        best = [n for n in viable if not any(_beats(ranks[o], ranks[n], groups[o], groups[n]) for o in viable)]
-        if len(best) == 1:
-            is_doubtful = any(argument and argument.doubt == DOUBTFUL for argument in arguments)
-            others = [(group, 0.05) for number, group in enumerate(groups) if is_doubtful and number not in best]
-            return Choice([(groups[best[0]], 1.0), *others], by_types=True)
-        return Choice([(groups[n], 0.6 ** sum(ranks[n])) for n in best or range(len(groups))], by_types=True)
+        forms = self.fitting(len(arguments))
+        if given:
+            forms = [form for form in forms if form[0][0].template] or forms
+        if len(forms) < 2:
+            return Choice([(form, 1.0) for form in forms])
+        if len(forms) > _FEW and not given:
+            forms = self._narrowed(arguments) or forms
+        standings = self._standings(forms, arguments, const, given)
+        viable = {standing for standing in standings if standing.is_viable}
+        unbeaten = {standing for standing in viable if not any(other.beats(standing) for other in viable)}
+        best = [(form, standing) for form, standing in zip(forms, standings, strict=True) if standing in unbeaten]
+        if len(best) != 1:
+            tied = best or zip(forms, standings, strict=True)
+            return Choice([(form, _PER_RANK ** (sum(each.arguments) + each.receiver)) for form, each in tied], True)
+        winner = best[0][0]
+        is_doubtful = any(argument and argument.certainty == DOUBTFUL for argument in arguments)
+        others = [(form, _FOR_A_DOUBTFUL_ARGUMENT) for form in forms if is_doubtful and form is not winner]
+        return Choice([(winner, 1.0), *others], by_types=True)
 
-    def _ranks(
-        self, candidate: Candidate, arguments: list[Value | None], const: bool, given: tuple[Value | None, ...]
-    ) -> list[int]:
-        function, owner = candidate
+    def _narrowed(self, arguments: Values) -> list[Form]:
+        """Without the forms that take another class than an argument's, so that many cost no more than few."""
+        fewest = self.fitting(len(arguments))
+        for position, argument in enumerate(arguments):
+            if argument is None or not is_known(argument) or is_opaque(argument) or argument.head in ("0", "nullptr"):
+                continue
+            plain = argument._replace(pointers=0)
+            if plain.record and self._conversions.may_convert(plain):
+                continue
+            table = self._classes_at(position, len(arguments))
+            heads = [each.head for each in (plain, *self._scopes.ancestors(plain)) if isinstance(each.head, Entry)]
+            lists = [table.get(head, []) for head in (*heads, None)]
+            if sum(map(len, lists)) < len(fewest):
+                fewest = [form for each in lists for form in each]
+        return fewest
+
+    def _classes_at(self, position: int, count: int) -> dict[Entry | None, list[Form]]:
+        """The forms by the class that they take at a position. Under None are those that may take others too."""
+        if (position, count) not in self._by_class:
+            table = self._by_class[position, count] = {}
+            for form in self.fitting(count):
+                function, owner = form[0]
+                written = function.parameters[position] if position < len(function.parameters) else None
+                taken = self._scopes.type(self._scopes.place_of(function, owner), written)
+                is_closed = (
+                    taken
+                    and isinstance(taken.head, Entry)
+                    and (taken.pointers or not self._conversions.made_from(taken))
+                )
+                table.setdefault(
+                    taken.head if taken and is_closed and isinstance(taken.head, Entry) else None, []
+                ).append(form)
+        return self._by_class[position, count]
+
+    def _standings(self, forms: Sequence[Form], arguments: Values, const: bool, given: Values) -> list[_Standing]:
+        # An unknown argument decides nothing where all take the same type.
+        parameters = [signature(form[0][0])[1:] for form in forms]
+        agreed = {at for at in range(len(arguments)) if len({each[at : at + 1] for each in parameters}) == 1}
+        standings = []
+        for function, owner in (form[0] for form in forms):
+            ranks = self._ranks(function, owner, arguments, given)
+            decisive = tuple(Rank.EXACT if at in agreed else rank for at, rank in enumerate(ranks))
+            standings.append(_Standing(decisive, _receiver_rank(function, const), bool(function.template)))
+        return standings
+
+    def _ranks(self, function: Entry, owner: Value | None, arguments: Values, given: Values) -> list[Rank]:
         place = self._scopes.place_of(function, owner, given)
-        ranks, deduced = [], dict[str, object]()
+        ranks, deduced = [], dict[str, Entry | str]()
         for written, argument in zip(function.parameters, arguments, strict=False):
             if written.name in function.template[len(given) :] and not written.owner:
-                fitting = not written.pointers or (argument and argument.pointers >= written.pointers)
-                if argument and _is_known(argument) and not _is_opaque(argument):
-                    # One parameter cannot be deduced as two of: a pointer, a type of the project, a number.
-                    sort = argument.pointers > written.pointers or (isinstance(argument.head, Entry) and argument.head)
-                    is_pack = function.flags & shapes.VARIADIC
-                    fitting = fitting and bool(deduced.setdefault(written.name, sort) == sort or is_pack)
-                ranks.append(UNSURE if not _is_known(argument) else EXACT if fitting else IMPOSSIBLE)
-            else:
-                rank = self._rank(argument, self._scopes.type(place, written), written)
-                ranks.append(LENT if rank == CONSTRUCTED and written.reference == 1 else rank)
-        ranks += [ELLIPSIS if not function.template else EXACT] * (len(arguments) - len(ranks))
-        is_const = bool(function.flags & shapes.CONST)
-        takes_receiver = (
-            function.kind == "function" and function.flags & (shapes.MEMBER | shapes.STATIC) == shapes.MEMBER
-        )
-        return [*ranks, EXACT if is_const == const or not takes_receiver else IMPOSSIBLE if const else QUALIFIED]
-
-    def _rank(self, argument: Value | None, parameter: Value | None, written: Type, direct: bool = False) -> int:
-        """`direct` rules out a second conversion by a constructor."""
-        if argument is None or parameter is None or not _is_known(argument) or not _is_known(parameter):
-            return UNSURE
-        if argument.head in ("0", "nullptr") and (parameter.pointers or parameter.head == "()"):
-            return CONVERTED
-        argument = argument._replace(head="int") if argument.head == "0" else argument
-        distance = self._distance(argument, parameter)
-        if distance is not None and argument.pointers == parameter.pointers:
-            return _same_kind_rank(argument, parameter, written, distance)
-        if all(is_standard(each) and each.library_name.endswith("stream") for each in (argument, parameter)):
-            is_opposite = {argument.library_name[0], parameter.library_name[0]} == {"i", "o"}
-            return UNSURE if is_opposite else CONVERTED
-        if written.reference == 1 and not parameter.const and not parameter.pointers:
-            return UNSURE if _is_opaque(argument) or _is_opaque(parameter) else IMPOSSIBLE
-        if record := parameter.record:
-            return IMPOSSIBLE if direct else self._construction(argument, parameter, record)
-        if argument.record:
-            return UNSURE if self._may_convert(argument) else IMPOSSIBLE
-        if {argument.library_name, parameter.library_name} == {"iterator", "reverse_iterator"}:
-            return IMPOSSIBLE
-        if _is_opaque(argument) or _is_opaque(parameter):
-            return UNSURE
-        if argument.pointers:
-            if parameter.head == "void" and parameter.pointers == 1:
-                return CONVERTED if parameter.const or not argument.const else IMPOSSIBLE
-            if parameter.library_name in ("string", "string_view") and argument.head == "char":
-                return IMPOSSIBLE if direct else CONSTRUCTED
-            return TO_BOOL if parameter.library_name == "bool" else IMPOSSIBLE
-        if _is_number(argument) and parameter.library_name in _ARITHMETIC:
-            is_small = argument.head in _SMALL or isinstance(argument.head, Entry)
-            is_promoted = parameter.head == ("int" if is_small else "double" if argument.head == "float" else None)
-            return PROMOTED if is_promoted else CONVERTED
-        if is_standard(parameter) and not parameter.pointers and not direct:
-            takes_others = parameter.library_name not in ("string", "vector", "map", "set")
-            return UNSURE if takes_others else IMPOSSIBLE
-        return UNSURE if "()" in (argument.head, parameter.head) and argument.head != "int" else IMPOSSIBLE
-
-    def _distance(self, argument: Value, parameter: Value) -> int | None:
-        """How far up the argument's hierarchy the parameter's type is."""
-        if argument.head == parameter.head:
-            pairs = zip(argument.arguments, parameter.arguments, strict=False)
-            differ = any(a and b and _is_known(a) and _is_known(b) and a.head != b.head for a, b in pairs)
-            return None if differ else 0
-        heads = [base.head for base in self._scopes.ancestors(argument._replace(pointers=0))]
-        return heads.index(parameter.head) + 1 if parameter.head in heads else None
-
-    def _construction(self, argument: Value, parameter: Value, record: Entry) -> int:
-        ranks = [UNSURE if _is_opaque(argument) or (argument.record and self._may_convert(argument)) else IMPOSSIBLE]
-        for function, owner in self._scopes.constructors(parameter):
-            if fits(function, 1) and function.parameters and not function.flags & shapes.EXPLICIT:
-                written = function.parameters[0]
-                taken = self._scopes.type(self._scopes.place_of(function, owner), written)
-                if not (taken and taken.head is record):
-                    ranks.append(max(CONSTRUCTED, self._rank(argument, taken, written, direct=True)))
-        return min(ranks)
-
-    def _may_convert(self, argument: Value) -> bool:
-        classes = (argument, *self._scopes.ancestors(argument))
-        return any(not isinstance(each.head, Entry) or each.head.flags & shapes.CONVERTS for each in classes)
+                # The elements of a pack may all differ.
+                ranks.append(_deduction_rank(written, argument, {} if function.flags & shapes.VARIADIC else deduced))
+                continue
+            rank = self._conversions.rank(argument, self._scopes.type(place, written), written)
+            ranks.append(Rank.CONSTRUCTED_FOR_REFERENCE if (rank, written.reference) == (Rank.CONSTRUCTED, 1) else rank)
+        return ranks + [Rank.EXACT if function.template else Rank.ELLIPSIS] * (len(arguments) - len(ranks))
 
 
-def _is_known(value: Value | None) -> bool:
-    return value is not None and value.head != DEPENDENT.head
+def _deduction_rank(written: Type, argument: Value | None, deduced: dict[str, Entry | str]) -> Rank:
+    """A template's parameter takes anything, but not two of: a pointer, a type of the project, another type."""
+    if argument is None or not is_known(argument):
+        return Rank.UNSURE
+    if argument.pointers < written.pointers:
+        return Rank.IMPOSSIBLE
+    if is_opaque(argument):
+        return Rank.EXACT
+    sort = (
+        "pointer" if argument.pointers > written.pointers else argument.head if isinstance(argument.head, Entry) else ""
+    )
+    return Rank.EXACT if deduced.setdefault(written.name, sort) == sort else Rank.IMPOSSIBLE
 
 
-def _is_number(value: Value) -> bool:
-    head = value.head
-    is_plain_enum = isinstance(head, Entry) and head.kind == "enum" and not head.flags & shapes.EXPLICIT
-    return not value.pointers and (is_plain_enum or head in _ARITHMETIC)
+def _receiver_rank(function: Entry, is_const: bool) -> Rank:
+    takes_receiver = function.kind == "function" and function.flags & (shapes.MEMBER | shapes.STATIC) == shapes.MEMBER
+    if not takes_receiver or bool(function.flags & shapes.CONST) == is_const:
+        return Rank.EXACT
+    return Rank.IMPOSSIBLE if is_const else Rank.ADDS_CONST
 
 
-def _is_opaque(value: Value) -> bool:
-    """An outside type that may be an alias of anything, or derive from it."""
-    head = value.head
-    if not isinstance(head, str) or head in _ARITHMETIC or head in ("void", "()", "nullptr", "va_list"):
-        return False
-    return not is_standard(value) or head.endswith(("_t", "iterator", "type"))
+def _without_const(rank: Rank) -> Rank:
+    return Rank.EXACT if rank == Rank.ADDS_CONST else rank
 
 
-def _same_kind_rank(argument: Value, parameter: Value, written: Type, distance: int) -> int:
-    is_shared = bool(parameter.pointers or written.reference)
-    if is_shared and argument.const and not parameter.const:
-        return IMPOSSIBLE
-    if written.reference and not parameter.pointers and not parameter.const:
-        is_bound = argument.temporary == (written.reference == 2)
-        return (CONVERTED if distance else EXACT) if is_bound else IMPOSSIBLE
-    if distance:
-        return CONVERTED if distance == 1 else TO_BOOL
-    return QUALIFIED if is_shared and parameter.const and (not argument.const or argument.temporary) else EXACT
-
-
-def _beats(one: list[int], other: list[int], one_group: list[Candidate], other_group: list[Candidate]) -> bool:
-    """No argument converts worse, and one converts better or only the other is a template."""
-    pairs = list(zip(one, other, strict=True))
-    is_template, is_other_template = bool(one_group[0][0].template), bool(other_group[0][0].template)
-    if is_template != is_other_template:
-        # A deduced parameter takes on `const` as needed.
-        pairs = [(a * (a != QUALIFIED), b * (b != QUALIFIED)) for a, b in pairs[:-1]] + pairs[-1:]
-    if any(a == UNSURE or (b == UNSURE and a > QUALIFIED) or a > b for a, b in pairs):
-        return False
-    return any(a < b for a, b in pairs) or (is_other_template and not is_template)
+def _may_be_worse(own: Rank, theirs: Rank) -> bool:
+    return own == Rank.UNSURE or own > theirs or (theirs == Rank.UNSURE and own > Rank.ADDS_CONST)

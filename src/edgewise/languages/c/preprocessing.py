@@ -20,6 +20,8 @@ _MACRO_HEAD = re.compile(r"([A-Za-z_$][\w$]*)(\([^)]*\))?")
 _INCLUDED = re.compile(r'"[^"\n]+"|<[^>\n]+>')
 _DEFINED = re.compile(r"\bdefined\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 _NEVER_COMPILED = re.compile(r"0|(?:defined ?\(?)?\w*DOXYGEN\w*\)?")
+_LAUNCH = re.compile(r"<<<(?!<)[^;{}]*?>>>(?=\s*\()")
+_TESTED = re.compile(r"\b(?!defined\b|__)[A-Za-z_]\w*")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+[!<]?|//+[!<]?|\*+(?!/))? ?|[ \t]*\*+/$", re.MULTILINE)
 _LONGEST_DOC = 2000
@@ -49,7 +51,8 @@ class Text:
     """One file in four forms.
 
     `original` is as written. `clean` is ASCII without comments and the insides of strings. `words` is that without
-    directives and `#if 0`. `code` also lacks the branches that cannot be parsed beside their alternative.
+    directives and `#if 0`. `code` also lacks the branches that cannot be parsed beside their alternative, and
+    the `<<<...>>>` that launches a CUDA kernel. `tested` holds the words in conditions, with their offsets.
     """
 
     def __init__(self, original: str) -> None:
@@ -57,6 +60,7 @@ class Text:
         self.line_starts = [0, *accumulate(len(line) + 1 for line in original.split("\n"))]
         self.includes: list[tuple[str, int]] = []
         self.macros: list[Macro] = []
+        self.tested: list[tuple[str, int]] = []
         self._comment_starts: list[int] = []
         self._comment_ends: list[int] = []
         self.clean = _NOT_CODE.sub(self._emptied, original if original.isascii() else _NOT_ASCII.sub("u", original))
@@ -65,6 +69,8 @@ class Text:
         self.words = buffer.decode()
         dropped = [_keep_one_branch(group, buffer) for group in groups if len(group.branches) > 1]
         self.code = buffer.decode() if any(dropped) else self.words
+        if "<<<" in self.code:
+            self.code = _LAUNCH.sub(lambda match: " " * len(match[0]), self.code)
         self.guards = self._guards(groups)
         self._guard_starts = [start for start, _ in self.guards]
 
@@ -114,6 +120,8 @@ class Text:
             buffer[start:end] = b" " * (end - start)
             if "'" in rest:
                 rest = _with_codes(rest, self.original[match.start(2) : end])
+            if word.startswith(("if", "elif")) and not dead:
+                self.tested += [(name[0], name.start()) for name in _TESTED.finditer(self.clean, match.start(2), end)]
             if word in ("if", "ifdef", "ifndef"):
                 stack.append(_Group([(start, _condition(word, rest))], len(self.macros)))
                 if not dead and _NEVER_COMPILED.fullmatch(stack[-1].branches[0][1]):
@@ -126,17 +134,16 @@ class Text:
                     closed.append(self._closed(stack.pop(), start))
                 else:
                     stack[-1].branches.append((start, "" if word == "else" else _condition(word[2:], rest)))
-            elif dead:
-                continue
-            elif word in ("define", "undef"):
-                if head := _MACRO_HEAD.match(self.clean, match.start(2), end):
-                    name = self.original[head.start() : head.end(1)]
-                    self.macros.append(Macro(name, head.start(), head[2], head.end() if word == "define" else -1, end))
-            elif word in ("include", "include_next", "import") and (
-                included := _INCLUDED.match(self.original, match.start(2))
-            ):
-                self.includes.append((included[0][:-1], included.start() + 1))
+            elif not dead:
+                self._read_directive(word, match.start(2), end)
         return closed + [self._closed(group, len(buffer)) for group in reversed(stack)]
+
+    def _read_directive(self, word: str, start: int, end: int) -> None:
+        if word in ("define", "undef") and (head := _MACRO_HEAD.match(self.clean, start, end)):
+            name = self.original[head.start() : head.end(1)]
+            self.macros.append(Macro(name, head.start(), head[2], head.end() if word == "define" else -1, end))
+        elif word in ("include", "include_next", "import") and (included := _INCLUDED.match(self.original, start)):
+            self.includes.append((included[0][:-1], included.start() + 1))
 
     def _closed(self, group: _Group, end: int) -> _Group:
         group.end = end

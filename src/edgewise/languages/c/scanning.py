@@ -2,25 +2,18 @@
 
 C has no overloads and no methods, so its sites need no tree, and no macro can derail this. In C++ it serves for
 the bodies of macros and for what the parser could not read.
+
+A word's *role* is what it makes of the next one: after a type's name comes a declaration, and after `struct` a tag.
 """
 
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 
-from edgewise.languages.c.preprocessing import Text
-from edgewise.languages.c.shapes import (
-    BRACKETED_CALL,
-    CALL,
-    LOCAL_CALL,
-    MEMBER_CALL,
-    PARAMETER,
-    TAG,
-    WORD,
-    Mention,
-    Passage,
-    words,
-)
+from edgewise.languages.c import shapes
+from edgewise.languages.c.collection import Collection
+from edgewise.languages.c.operands import CHAIN, Local, Operands
+from edgewise.languages.c.shapes import Mention, Passage, Type, words
 from edgewise.languages.c.skeleton import BRACKETS, PRIMITIVES, QUALIFIERS, TAGS
 
 _OPERATORS = words(
@@ -33,7 +26,7 @@ _CPP_OPERATORS = words(
     co_return co_yield and or not static_cast dynamic_cast const_cast reinterpret_cast public private protected
     using"""
 )
-_SPECIFIER, _PRIMITIVE, _QUALIFIER, _TAG, _OPERATOR, _LABEL = range(1, 7)
+_NO_ROLE, _TYPE_NAME, _PRIMITIVE, _QUALIFIER, _TAG, _OPERATOR, _LABEL = range(7)
 _C_KEYWORDS = (
     dict.fromkeys(PRIMITIVES - {"bool"}, _PRIMITIVE)
     | dict.fromkeys(QUALIFIERS - {"virtual", "explicit", "friend", "mutable", "typename"}, _QUALIFIER)
@@ -43,138 +36,315 @@ _C_KEYWORDS = (
 )
 _CPP_KEYWORDS = _C_KEYWORDS | dict.fromkeys(_CPP_OPERATORS, _OPERATOR) | {"class": _TAG, "bool": _PRIMITIVE}
 
-# A word that is not a plainly read field, the stars after it, and what follows: a character, or `)` and `(`.
-_WORD = re.compile(
-    r"([A-Za-z_](?<!\w\w)(?:(?<!\.\w)(?<!->\w)|(?=\w*+[\s)]*+\())\w*+)[\s\\]*+(\*[\s*]*+)?+(?=(\)\s*+\(|.?))",
-    re.DOTALL,
-)
+# A word, the stars after it, and what follows: a character, or `)` and `(`.
+_WORD = re.compile(r"([A-Za-z_](?<!\w\w)\w*+)[\s\\]*+(\*(?!=)[\s*]*+)?+(?=(\)\s*+\(|.?))", re.DOTALL)
 _ARGUMENTS = re.compile(BRACKETS)
 _INNER = re.compile(rf"{BRACKETS}|\{{[^{{}}]*\}}")
 _THEN_BODY = re.compile(rf"{BRACKETS}\s*+\{{")
 _FURTHER_NAME = re.compile(r",[\s*]*+(\w++)\s*+(?=[,=\[]|$)")
+_DIMENSIONS = re.compile(r"(?:\[[^\]]*+\]\s*+)*+")
 _BRACES = re.compile(r"[{}]")
+_CHANGE = re.compile(r"(\)\s*+)?(?:(=)(?!=)|(?:[-+*/%&|^]|<<|>>)=|(\+\+|--))")
+_STEPPED = re.compile(rf"(?:\+\+|--)(?<![\w)\]]..)[\s(]*+({CHAIN})")
+_BEFORE_FIELD_NAME = re.compile(r"(?:offsetof\s*\(|container_of\s*\([^;]*,)\s*(?:struct\s+|union\s+)?(\w+)\s*,\s*$")
+_STRING_PREFIXES = ("L", "u", "U", "u8", "R", "LR", "uR", "UR", "u8R")
 _LONGEST_DECLARATION = 400
+_NOT_A_RECORD = Type("")
 
 
-def scan(
-    text: Text, code: str, span: tuple[int, int, str], *, cpp: bool, passed: Container[int], given: Iterable[str] = ()
-) -> Passage:
-    """The mentions in a span of `code`, but for those at the `passed` offsets. `given` are a macro's parameters."""
-    start, end, source = span
-    mentions: list[Mention] = []
-    handed: dict[int, tuple[str, int]] = {}
-    calls: list[tuple[str, int, int]] = []
-    keywords = _CPP_KEYWORDS if cpp else _C_KEYWORDS
-    local = dict.fromkeys(given, -1)
-    line_starts = text.line_starts
-    original = None if text.original.isascii() else text.original
-    role = previous_end = 0
-    for match in _WORD.finditer(code, start, end):
-        name, stars, following = match.groups()
-        offset, after = match.span()
-        before = role if previous_end == offset else 0
-        role, previous_end = keywords.get(name, 0), after
-        if role:
-            role = before if role == _QUALIFIER else role
-            continue
-        role = _SPECIFIER
-        if not before and following in "),;=-+.[]<>!&|" and local.get(name, -1) >= 0:
-            continue
-        is_called, is_then_called = following == "(" and not stars, len(following) > 1
-        following = following[:1]
-        if offset in passed or before == _LABEL:
-            continue
-        mark = code[offset - 1] if offset else ""
-        if mark in " \t\n" and not before:
-            mark = code[max(0, offset - 40) : offset].rstrip()[-1:]
-            is_member = mark == "." or (mark == ">" and code[max(0, offset - 40) : offset].rstrip().endswith("->"))
+class Scanner:
+    """Reads one stretch of `code`. `given` are a macro's parameters.
+
+    `offsets` are those of the mentions. `values` are the spans of the words that stand alone as a value, and so may
+    be functions.
+    """
+
+    def __init__(self, found: Collection, code: str, start: int, end: int, given: Iterable[str] = ()) -> None:
+        self.code, self.start, self.end = code, start, end
+        self.mentions: list[Mention] = []
+        self.offsets: dict[int, int] = {}
+        self.operands = Operands(code, start, end, self.mentions)
+        self.values: list[tuple[int, int]] = []
+        self.handed: dict[int, tuple[str, int]] = {}
+        self._found, self._text = found, found.text
+        self._original = None if found.text.original.isascii() else found.text.original
+        self._given = frozenset(given)
+        self._locals: dict[str, Local] = {}
+        self._hidden: dict[Local, Local] = {}
+        self._local_tags: set[str] = set()
+        self._calls: list[tuple[int, int, int]] = []
+        self._type: Type | None = None
+        self._is_tagged = self._defines_type = False
+        self._head_end = 0
+        self._stepped = {match.end(1) for match in _STEPPED.finditer(code, start, end)}
+
+    def passage(self, source: str) -> Passage:
+        if source in self._found.heads:
+            body = self.code.find("{", self.start, self.end)
+            self._head_end = self.end if body < 0 else body
+        keywords, known, ends = _CPP_KEYWORDS if self._found.cpp else _C_KEYWORDS, self._locals, self.operands.ends
+        code, role, previous_end = self.code, _NO_ROLE, 0
+        for match in _WORD.finditer(code, self.start, self.end):
+            name, stars, following = match.groups()
+            offset, after = match.span()
+            before = role if previous_end == offset else _NO_ROLE
+            role, previous_end = keywords.get(name, _NO_ROLE), after
+            if role:
+                if role == _PRIMITIVE:
+                    self._type, self._is_tagged = _NOT_A_RECORD, True
+                elif role == _TAG and following == "{":
+                    self._defines_type = True
+                elif role == _QUALIFIER:
+                    role = before or _QUALIFIER
+                continue
+            # Most words are plain uses of a local variable.
+            local = None if before or following not in "-.[;=+<>!&|" else known.get(name)
+            is_plain = local and code[offset - 1] in "( " and code[offset - 2] not in ".>"
+            if local and is_plain and not local.may_be_function and local not in self._hidden:
+                ends[offset + len(name)] = local
+            else:
+                role = self._word(name, offset, after, bool(stars), following, before)
+        return Passage(source, self.mentions, self.handed)
+
+    def _word(self, name: str, offset: int, after: int, has_stars: bool, following: str, before: int) -> int:
+        """Returns the word's role. `following` is the next character, or `)` and `(`."""
+        code = self.code
+        mark = " " if before in (_TYPE_NAME, _PRIMITIVE, _TAG) else self.operands.mark(offset)
+        if offset in self._found.named:
+            self._note_variable(name, offset)
+            return _TYPE_NAME
+        is_pasted = mark == "#" or following == "#" or (following in "\"'" and name in _STRING_PREFIXES)
+        if is_pasted or before == _LABEL or (mark == "~" and offset - 1 in self._found.named):
+            return _NO_ROLE
+        is_called = following == "(" and not has_stars
+        if mark == "." or (mark == ">" and code.endswith("->", 0, self.operands.trimmed(offset))):
+            self._member(name, offset, after, is_called, following)
+            return _NO_ROLE
+        if before == _TAG:
+            return self._tag(name, offset, following)
+        if is_called:
+            if before != _PRIMITIVE and not (before == _TYPE_NAME and self._is_head(offset, after)):
+                self._call(shapes.LOCAL_CALL if self._is_local(name, offset) else shapes.CALL, name, offset, after)
+            return _NO_ROLE
+        if mark == "}" and self._defines_type and following in ";=[,":
+            self._type, self._defines_type, before = _NOT_A_RECORD, False, _TYPE_NAME
+        is_declared = before in (_TYPE_NAME, _PRIMITIVE) or self._follows_cpp_type(offset)
+        if is_declared and not has_stars and following[:1] in ";,=[):" and not _is_macro_like(name):
+            self._declare(name, offset, after, following)
+            return _NO_ROLE
+        if len(following) > 1 and mark in "(*" and self._bracketed_name(name, offset, after, mark):
+            return _NO_ROLE
+        if following == ")" and mark == "," and self._is_field_name(name, offset):
+            return _NO_ROLE
+        if following == ":" and mark in ";{}" and not code.startswith("::", after):
+            return _NO_ROLE
+        return self._value(name, offset, after, has_stars, following[:1], before, mark)
+
+    def _value(
+        self, name: str, offset: int, after: int, has_stars: bool, following: str, before: int, mark: str
+    ) -> int:
+        """A word that is not called and declares nothing: a variable, a constant, a function or a type."""
+        is_alone = following in ",;)}:" and not has_stars and mark in ",(=?:{&)"
+        if local := self._local(name, offset):
+            self.operands.ends[offset + len(name)] = local
+            if is_alone and local.may_be_function:
+                self._stands_alone(offset, len(name), mark, following, None)
+            return _NO_ROLE
+        is_given = name in self._given
+        number = self._add(shapes.PARAMETER if is_given else shapes.WORD, name, offset)
+        self.mentions[number].access = self._access(offset, offset + len(name), after, following)
+        if is_alone and (is_given or not name.isupper()):
+            self._stands_alone(offset, len(name), mark, following, number)
+        if has_stars and not before and not self._is_pointer_declaration(offset + len(name), after, mark):
+            return _NO_ROLE
+        # In `struct user __attribute *name`, the type is not the last word.
+        if before not in (_TYPE_NAME, _PRIMITIVE) or not (self._is_tagged or name.startswith("__")):
+            self._type, self._is_tagged = None if is_given else Type(name), False
+        return _TYPE_NAME
+
+    def _is_pointer_declaration(self, end: int, after: int, mark: str) -> bool:
+        """`T *name` and `T* name` declare. With spaces on both sides or on none, that may be a product."""
+        is_one_sided = (self.code[end] == "*") != (self.code[after - 1] == "*")
+        if mark in ";{}" or (is_one_sided and mark in "(,)"):
+            return True
+        return mark in "(," and end < self._head_end
+
+    def _follows_cpp_type(self, offset: int) -> bool:
+        """As in `Item& item` and `vector<Item> items`."""
+        return self._found.cpp and self.code[offset - 2 : offset] in ("> ", "& ") and self.code[offset - 3] not in " -"
+
+    def _stands_alone(self, offset: int, length: int, mark: str, following: str, number: int | None) -> None:
+        self.values.append((offset, offset + length))
+        if number is not None and following in ",)" and mark in ",(&)" and (call := self.call_around(offset)):
+            self.handed[number] = self.mentions[call[0]].name, call[1]
+
+    def _add(self, form: int, name: str, offset: int) -> int:
+        line_starts, number = self._text.line_starts, len(self.mentions)
+        line, end = bisect_right(line_starts, offset), offset + len(name)
+        written = self._original[offset:end] if self._original else name
+        self.mentions.append(Mention(form, written, line, offset - line_starts[line - 1] + 1))
+        self.operands.ends[end], self.offsets[number] = number, offset
+        return number
+
+    def _call(self, form: int, name: str, offset: int, bracket: int) -> int:
+        number = self._add(form, name, offset)
+        if form == shapes.LOCAL_CALL and name in self._locals:
+            self.operands.ends[offset + len(name)] = self._locals[name]
+        if listed := _ARGUMENTS.match(self.code, bracket):
+            self.mentions[number].count = count_arguments(listed[0][1:-1])
+            self._calls.append((number, bracket + 1, listed.end()))
+        return number
+
+    def _member(self, name: str, offset: int, after: int, is_called: bool, following: str) -> None:
+        code, sign = self.code, self.operands.trimmed(offset)
+        sign -= 1 if code[sign - 1] == "." else 2
+        operand = self.operands.before(sign)
+        is_number = operand is None and code[sign] == "." and (code[sign - 1].isdigit() or code[sign - 1] == ".")
+        if is_number or name in self._given:
+            return
+        if is_called or (len(following) > 1 and code.startswith("(*", code.rfind("(", 0, offset))):
+            number = self._call(shapes.MEMBER_CALL, name, offset, after if is_called else code.find("(", after))
         else:
-            is_member = mark == "." or (mark == ">" and code[offset - 2] == "-")
-        if mark == "~" and offset - 1 in passed:
-            continue
-        if mark == "#" or (following in "#\"'" and following):
-            continue
-        if is_member:
-            role = 0
-            if not is_called and not (is_then_called and code.startswith("(*", code.rfind("(", 0, offset))):
-                continue
-            form = MEMBER_CALL
-        elif before == _TAG:
-            if following == "{" or "struct " + name in local:
-                local["struct " + name] = offset
-                continue
-            form = TAG
-        elif is_called:
-            if before == _PRIMITIVE or (before == _SPECIFIER and _is_head(code, offset, after)):
-                continue
-            form = LOCAL_CALL if name in local and _is_in_scope(code, local[name], offset) else CALL
-        elif before in (_SPECIFIER, _PRIMITIVE) and not stars and following in ";,=[):":
-            local[name] = offset
-            if following in ",=[":
-                local.update(dict.fromkeys(_further_names(code, after, end), offset))
-            continue
-        elif is_then_called and mark in "(*":
-            opening = code.rfind("(", 0, offset)
-            lead = code[max(0, opening - 40) : opening].rstrip()
-            is_argument = (lead[-1:].isalnum() or lead[-1:] in "_*") and not lead.endswith(("return", "else"))
-            if is_argument and mark == "*":
-                local[name] = offset
-                continue
-            form = LOCAL_CALL if name in local else WORD if is_argument else BRACKETED_CALL
-            if form == LOCAL_CALL and is_argument:
-                continue
-        elif local.get(name, -1) >= 0 or (following == ":" and mark in ";{}"):
-            continue
+            number = self._add(shapes.FIELD, name, offset)
+            self.mentions[number].access = self._access(offset, offset + len(name), after, following[:1])
+            if following[:1] in ",)" and self._calls and (call := self._whole_argument(offset)):
+                self.handed[number] = self.mentions[call[0]].name, call[1]
+        self.mentions[number].receiver = operand.type if isinstance(operand, Local) else operand
+
+    def _is_field_name(self, name: str, offset: int) -> bool:
+        """As the last argument of `offsetof` and of `container_of`."""
+        if not self._calls or not self.mentions[self._calls[-1][0]].name.endswith("of") or name in self._given:
+            return False
+        owner = _BEFORE_FIELD_NAME.search(self.code, self.offsets[self._calls[-1][0]], offset)
+        if owner:
+            self.mentions[self._add(shapes.FIELD, name, offset)].receiver = (
+                None if owner[1] in self._given else Type(owner[1])
+            )
+        return owner is not None
+
+    def _whole_argument(self, offset: int) -> tuple[int, int] | None:
+        """The call that has a field as an argument. That may be a macro which assigns to it."""
+        call = self.call_around(offset)
+        return call if call and self.operands.mark(self.operands.start_of(offset)) in ",(" else None
+
+    def _access(self, offset: int, end: int, after: int, following: str) -> int:
+        if end in self._stepped:
+            return shapes.READ | shapes.WRITE
+        change = _CHANGE.match(self.code, after) if following in "=+-*/%&|^<>)" else None
+        if change is None:
+            return shapes.READ
+        start = self.operands.start_of(offset)
+        if change[1]:
+            # `(p->count)++` changes the field, and `get(p->count)++` does not.
+            bracket = self.operands.trimmed(start) - 1
+            if self.code[bracket] != "(" or self.operands.trimmed(bracket) in self.operands.ends:
+                return shapes.READ
+            start = bracket
+        is_through_pointer = self.operands.mark(start) == "*" or self.code.endswith(
+            "*)", 0, self.operands.trimmed(start)
+        )
+        if is_through_pointer and not change[3]:
+            return shapes.READ
+        return shapes.WRITE if change[2] else shapes.READ | shapes.WRITE
+
+    def _tag(self, name: str, offset: int, following: str) -> int:
+        if following == "{":
+            self._local_tags.add(name)
+            self._defines_type = True
+        if name not in self._local_tags:
+            self._add(shapes.TAG, name, offset)
+        self._type, self._is_tagged = _NOT_A_RECORD if name in self._local_tags else Type(name), True
+        return _TYPE_NAME
+
+    def _bracketed_name(self, name: str, offset: int, after: int, mark: str) -> bool:
+        """`(name)(...)` and `(*name)(...)`, which may declare or call. Says whether it is one of those."""
+        opening = self.code.rfind("(", 0, offset)
+        lead = self.code[max(0, opening - 40) : opening].rstrip()
+        follows_word = (lead[-1:].isalnum() or lead[-1:] in "_*") and not lead.endswith(("return", "else"))
+        if follows_word and mark == "*":
+            self._add_local(name, offset, shapes.CALLABLE)
+        elif not follows_word:
+            form = shapes.LOCAL_CALL if self._is_local(name, offset) else shapes.BRACKETED_CALL
+            self._call(form, name, offset, self.code.find("(", after))
+        return not follows_word or mark == "*"
+
+    def _is_head(self, offset: int, after: int) -> bool:
+        """`Type name(...) {` on one line defines a function, in a branch that was not parsed."""
+        return bool(_THEN_BODY.match(self.code, after)) and self.code[max(0, offset - 2) : offset].strip() != ""
+
+    def _note_variable(self, name: str, offset: int) -> None:
+        """A variable that is a symbol is known, so that its initialiser can be read."""
+        self._type, self._is_tagged = Type(name), False
+        if written := self._found.variable_types.get(offset):
+            self.mentions[self._add(shapes.DECLARED, name, offset)].type = written
+
+    def _declare(self, name: str, offset: int, after: int, following: str) -> None:
+        written = None if self._follows_cpp_type(offset) else self._type
+        if written and following == "[" and (dimensions := _DIMENSIONS.match(self.code, after)):
+            self._add_local(name, offset, Type(written.name, dimensions[0].count("[")))
         else:
-            form = PARAMETER if name in local else WORD
-            is_argument = following in ",)" and mark in ",(" and (form == PARAMETER or not name.isupper())
-            if is_argument and (call := _call_around(code, calls, offset)):
-                handed[len(mentions)] = call
-            elif form == PARAMETER:
-                continue
-        line = bisect_right(line_starts, offset)
-        name = original[offset : offset + len(name)] if original else name
-        count = -1
-        if form < WORD and (listed := _ARGUMENTS.match(code, after if is_called else code.find("(", after))):
-            count = _count_arguments(listed[0][1:-1])
-            calls.append((name, after + 1, listed.end()))
-        mentions.append((form, name, line, offset - line_starts[line - 1] + 1, count))
-    return Passage(source, mentions, handed)
+            self._add_local(name, offset, written)
+        for further in self._further_names(after) if following in ",=[" else ():
+            self._add_local(further, offset, written)
 
+    def _add_local(self, name: str, offset: int, written: Type | None) -> None:
+        local, earlier = (
+            Local(name, offset, written, shapes.may_be_function(written.name if written else "", name)),
+            self._locals.get(name),
+        )
+        if earlier is not None and earlier.type != written:
+            self._hidden[local] = earlier
+        self._locals[name] = local
+        if self.code.startswith(name, offset):
+            self.operands.ends[offset + len(name)] = local
 
-def _is_head(code: str, offset: int, after: int) -> bool:
-    """`Type name(...) {` on one line defines a function, in a branch that was not parsed."""
-    return bool(_THEN_BODY.match(code, after)) and code[max(0, offset - 2) : offset].strip() != ""
+    def _local(self, name: str, offset: int) -> Local | None:
+        """Of two variables of different types, the one whose scope this is."""
+        local = self._locals.get(name)
+        while local is not None and local in self._hidden and not self._is_in_scope(local.offset, offset):
+            local = self._locals[name] = self._hidden[local]
+        return local
 
+    def _is_local(self, name: str, offset: int) -> bool:
+        local = self._local(name, offset)
+        return name in self._given or (local is not None and self._is_in_scope(local.offset, offset))
 
-def _call_around(code: str, calls: list[tuple[str, int, int]], offset: int) -> tuple[str, int] | None:
-    while calls and calls[-1][2] <= offset:
-        calls.pop()
-    before = code[calls[-1][1] : offset] if calls else ""
-    if not calls or len(before) > _LONGEST_DECLARATION or before.count("(") != before.count(")"):
+    def _is_in_scope(self, declared: int, offset: int) -> bool:
+        depth = 0
+        for brace in _BRACES.finditer(self.code, declared, offset):
+            depth += 1 if brace[0] == "{" else -1
+            if depth < 0:
+                return False
+        return True
+
+    def _further_names(self, start: int) -> list[str]:
+        """The other names of a declaration such as `int a = 1, *b;`."""
+        rest = self.code[start : max(start, self.code.find(";", start, min(self.end, start + _LONGEST_DECLARATION)))]
+        if "," not in rest:
+            return []
+        rest = _INNER.sub("", rest)
+        return [] if ")" in rest else [name for name in _FURTHER_NAME.findall(rest) if not _is_macro_like(name)]
+
+    def call_around(self, offset: int) -> tuple[int, int] | None:
+        """The mention of the call that has a whole argument at an offset, and the argument's position."""
+        place = bisect_right(self._calls, offset, key=lambda call: call[1])
+        for number, start, end in reversed(self._calls[max(0, place - 12) : place]):
+            if offset < end:
+                before = self.code[start:offset]
+                is_whole = before.count("(") == before.count(")") and before.count("{") == before.count("}")
+                return (
+                    (number, count_arguments(before + "_") - 1)
+                    if is_whole and len(before) <= _LONGEST_DECLARATION
+                    else None
+                )
         return None
-    return calls[-1][0], _count_arguments(before + "_") - 1
 
 
-def _count_arguments(inside: str) -> int:
+def _is_macro_like(name: str) -> bool:
+    return "_" in name and name.isupper()
+
+
+def count_arguments(inside: str) -> int:
     if "," not in inside:
         return 1 if inside.strip() else 0
     return (_INNER.sub("", inside) if "(" in inside or "{" in inside else inside).count(",") + 1
-
-
-def _further_names(code: str, start: int, end: int) -> list[str]:
-    """The other names of a declaration such as `int a = 1, *b;`."""
-    rest = code[start : max(start, code.find(";", start, min(end, start + _LONGEST_DECLARATION)))]
-    if "," not in rest:
-        return []
-    rest = _INNER.sub("", rest)
-    return [] if ")" in rest else _FURTHER_NAME.findall(rest)
-
-
-def _is_in_scope(code: str, declared: int, offset: int) -> bool:
-    depth = 0
-    for brace in _BRACES.findall(code, declared, offset) if declared >= 0 else ():
-        depth += 1 if brace == "{" else -1
-        if depth < 0:
-            return False
-    return True

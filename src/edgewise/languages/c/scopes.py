@@ -1,8 +1,11 @@
 """C++ name lookup: through classes and their bases, namespaces, using-directives and aliases."""
 
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from edgewise.languages.c import shapes
+from edgewise.languages.c.records import Records
 from edgewise.languages.c.shapes import Context, Entry, Scope, Type
 from edgewise.languages.c.typenames import spelled
 from edgewise.languages.c.values import (
@@ -30,7 +33,8 @@ class Place(NamedTuple):
     owner: Value | None = None
 
 
-class Found(NamedTuple):
+@dataclass(eq=False)
+class Found:
     """`owner` is the class in which the entries were found. `unseen` says that no visible file declares them.
 
     With no entries, `outside` is the base or the qualifier, not of the project, that may have the name.
@@ -41,6 +45,14 @@ class Found(NamedTuple):
     unseen: bool = False
     outside: Value | None = None
 
+    @cached_property
+    def kinds(self) -> frozenset[str]:
+        return frozenset(entry.kind for entry in self.entries)
+
+    @cached_property
+    def has_virtual(self) -> bool:
+        return any(entry.flags & shapes.VIRTUAL for entry in self.entries)
+
 
 _NOTHING = Found([])
 
@@ -48,17 +60,19 @@ _NOTHING = Found([])
 class Scopes:
     """Serves one file, and keeps its results for that file only."""
 
-    def __init__(self, view: View) -> None:
-        self._view = view
+    def __init__(self, view: View, records: Records) -> None:
+        self._view, self._records = view, records
         self._usings: dict[Scope, list[Type]] = {}
         for path in view.paths:
-            for scope, named in view.index.project.interface(path).usings:
+            for scope, named in view.index.head(path).usings:
                 self._usings.setdefault(scope, []).append(named)
         self._nominated: dict[Scope, list[Scope]] = {}
         self._classes: dict[Scope, Entry | None] = {}
         self._bases: dict[Value, list[Value | None]] = {}
         self._found: dict[tuple[Place, Type, bool], Found] = {}
         self._types: dict[tuple[Place, Type], Value | None] = {}
+        self._in_namespaces: dict[tuple[tuple[Scope, ...], str, frozenset[str], bool], Found | None] = {}
+        self._members: dict[tuple[Value, str, frozenset[str]], Found] = {}
         self._depth = 0
         self._used: list[Scope] = []
         self._used = self._nominations(())[1:]
@@ -108,7 +122,7 @@ class Scopes:
         if value and isinstance(value.head, Entry):
             found = self.member(value._replace(pointers=0), name, kinds)
             # A class of the project has no member from outside, unless through a base.
-            return found if found.entries or found.outside else Found([], outside=DEPENDENT.doubted(DOUBTFUL))
+            return found if found.entries or found.outside else Found([], outside=DEPENDENT.at_most(DOUBTFUL))
         return Found([], outside=value)
 
     def _unqualified(self, place: Place, name: str, kinds: frozenset[str]) -> Found:
@@ -121,23 +135,30 @@ class Scopes:
                 is_owner = place.owner and place.owner.head is record
                 found = self.member(place.owner if place.owner and is_owner else own_value(record), name, kinds)
                 if found.entries:
-                    return found._replace(outside=outside)
+                    return _with_outside(found, outside)
                 outside = outside or (found.outside if found.outside != DEPENDENT else None)
             elif in_namespace := self._in_namespace(scope, name, kinds, False):
-                return in_namespace._replace(outside=outside)
+                return _with_outside(in_namespace, outside)
         for scope in scopes if self._view.is_named(name) else ():
             if in_namespace := self._in_namespace(scope, name, kinds, True):
-                return in_namespace._replace(outside=outside)
+                return _with_outside(in_namespace, outside)
         return Found([], outside=outside)
 
     def _in_namespace(self, scope: Scope, name: str, kinds: frozenset[str], unseen: bool) -> Found | None:
+        key = tuple(self._nominations(scope)), name, kinds, unseen
+        if key not in self._in_namespaces:
+            self._in_namespaces[key] = self._in_any_of(*key)
+        return self._in_namespaces[key]
+
+    def _in_any_of(self, scopes: tuple[Scope, ...], name: str, kinds: frozenset[str], unseen: bool) -> Found | None:
         view = self._view
         entries: list[Entry] = []
-        for each in self._nominations(scope):
+        for each in scopes:
             if unseen:
                 others = view.unseen(name, each, kinds - {"forward"}).items()
                 weights = {e: weight for e, weight in others if e.kind != "class" or shapes.is_header(e.path)}
-                paths = {entry.path for entry, weight in weights.items() if weight == max(weights.values())}
+                nearest = max(weights.values(), default=0)
+                paths = {entry.path for entry, weight in weights.items() if weight == nearest}
                 entries += [entry for entry in weights if entry.path in paths and self._may_be_meant(entry)]
             else:
                 entries += [entry for entry in view.seen(name, each) if entry.kind in kinds]
@@ -146,8 +167,7 @@ class Scopes:
 
     def _may_be_meant(self, entry: Entry) -> bool:
         """A source file whose headers are all known cannot mean a declaration in another one."""
-        view = self._view
-        return not view.complete or shapes.is_header(view.path) or entry.kind != "variable"
+        return not self._view.sees_all or entry.kind != "variable"
 
     def _nominations(self, scope: Scope) -> list[Scope]:
         if scope not in self._nominated:
@@ -196,27 +216,30 @@ class Scopes:
             elif entry.kind == "forward" and not any(each.kind == "class" for each in entries):
                 record = self._class_at(inside(entry))
                 entries += [record] if record else []
-                outside = Value("::".join(entry.scope)).doubted(DOUBTFUL) if not record else None
+                outside = Value("::".join(entry.scope)).at_most(DOUBTFUL) if not record else None
         return Found(entries, owner, found.unseen, None if entries else outside)
 
     def _class_at(self, scope: Scope) -> Entry | None:
         if scope not in self._classes:
-            view, found = self._view, []
-            if scope and (seen := view.seen(scope[-1], scope[:-1])):
-                found = [entry for entry in seen if entry.kind == "class"]
-                if not found and any(entry.kind == "namespace" for entry in seen):
-                    self._classes[scope] = None
-                    return None
-            weights = {e: view.odds(e.guard) for e in found}
-            if not weights and (full := self._in_full(scope)) != scope:
-                weights = {e: 1.0 for e in view.seen(full[-1], full[:-1]) if e.kind == "class"}
-            for used in self._used if not weights else ():
-                if scope[: len(used)] == used and len(scope) > len(used) + 1:
-                    weights |= {e: 1.0 for e in view.seen(scope[-1], scope[len(used) : -1]) if e.kind == "class"}
-            if scope and not weights:
-                weights = {e: w * view.odds(e.guard) for e, w in view.unseen(scope[-1], scope[:-1], ("class",)).items()}
+            weights = self._classes_named(scope) if scope else {}
             self._classes[scope] = max(weights, key=lambda entry: weights[entry], default=None)
         return self._classes[scope]
+
+    def _classes_named(self, scope: Scope) -> dict[Entry, float]:
+        view, outer, name = self._view, scope[:-1], scope[-1]
+        seen = view.seen(name, outer)
+        if in_sight := {entry: view.odds(entry.guard) for entry in seen if entry.kind == "class"}:
+            return in_sight
+        if any(entry.kind == "namespace" for entry in seen):
+            return {}
+        # Under `using namespace`, the class may have been entered with or without the start of its scope.
+        shorter = [outer[len(used) :] for used in self._used if outer[: len(used)] == used and len(outer) > len(used)]
+        for places in ([self._in_full(scope)[:-1]], shorter):
+            if found := {entry: 1.0 for place in places for entry in view.seen(name, place) if entry.kind == "class"}:
+                return found
+        return {
+            entry: weight * view.odds(entry.guard) for entry, weight in view.unseen(name, outer, ("class",)).items()
+        }
 
     def namespace_of(self, entry: Entry) -> Scope:
         scope = entry.scope
@@ -226,6 +249,14 @@ class Scopes:
 
     def member(self, owner: Value, name: str, kinds: frozenset[str] = _ANY_KINDS, depth: int = 0) -> Found:
         """A member of a class or of its bases. The class's own name is one too."""
+        key = owner, name, kinds
+        found = self._members.get(key) or self._member(owner, name, kinds, depth)
+        # While a class's bases are being looked up, their members are missed.
+        if found.entries:
+            self._members[key] = found
+        return found
+
+    def _member(self, owner: Value, name: str, kinds: frozenset[str], depth: int) -> Found:
         record = owner.head
         if not isinstance(record, Entry) or depth > _MOST_DEPTH:
             return Found([], outside=owner)
@@ -233,6 +264,10 @@ class Scopes:
             return Found([record], owner)
         if entries := [e for e in self._view.declared_in(record.path, name, inside(record)) if e.kind in kinds]:
             return self._expanded(Found(entries, owner), kinds)
+        has_plain_fields = record.fields is not None or record.macros
+        if has_plain_fields and "variable" in kinds and (field := self._records.field(record, name)):
+            entry = Entry("variable", name, field.id, record.path, shapes.MEMBER, type=field.type, scope=inside(record))
+            return Found([entry], owner)
         outside = None
         for base in self.bases(owner):
             found = self.member(base, name, kinds, depth + 1) if base else Found([], outside=DEPENDENT)
@@ -251,7 +286,7 @@ class Scopes:
             self._bases[owner] = []
             place = self.place_of(record, None)._replace(bindings=_bound(record, owner))
             found = (self.type(place, base) for base in record.bases)
-            self._bases[owner] = [b and b._replace(const=owner.const).doubted(owner.doubt) for b in found]
+            self._bases[owner] = [b and b._replace(const=owner.const).at_most(owner.certainty) for b in found]
         return self._bases[owner]
 
     def ancestors(self, owner: Value) -> list[Value]:
@@ -324,16 +359,16 @@ class Scopes:
             return None
         entry = max(odds, key=lambda each: (odds[each], each.kind != "alias"))
         is_one_of_several = len(odds) > 1 and entry.kind != "namespace" and bool(entry.guard)
-        doubt = DOUBTFUL if found.unseen and entry.kind != "namespace" else INFERRED * is_one_of_several
+        certainty = DOUBTFUL if found.unseen and entry.kind != "namespace" else INFERRED * is_one_of_several
         if entry.kind == "alias":
             value = self.type(self.place_of(entry, found.owner, arguments), entry.type)
-            return value and value.doubted(doubt)
+            return value and value.at_most(certainty)
         if found.owner and found.owner.head is entry and not arguments:
             return found.owner._replace(const=False)
         if entry.template and self._is_specialised(entry):
             exact = [each for each in self._view.seen(spelled(named), entry.scope) if not each.template]
-            entry, doubt = (exact[0], INFERRED) if exact else (entry, DOUBTFUL)
-        return Value(entry, arguments, doubt=doubt)
+            entry, certainty = (exact[0], INFERRED) if exact else (entry, DOUBTFUL)
+        return Value(entry, arguments, certainty=certainty)
 
     def _is_specialised(self, template: Entry) -> bool:
         view, name, scope = self._view, template.name, template.scope
@@ -350,7 +385,7 @@ class Scopes:
         if not named.owner:
             for parameter, value in place.bindings:
                 if parameter == name:
-                    return value and (value if value == DEPENDENT else value.doubted(INFERRED))
+                    return value and (value if value == DEPENDENT else value.at_most(INFERRED))
             if name in NUMBERS:
                 return Value(NUMBERS[name])
             return Value(f"std::{name}" if is_in_standard(name) else name, arguments)
@@ -360,7 +395,11 @@ class Scopes:
             return Value(NUMBERS[name])
         if outside.arguments:
             return library_member(outside, name)
-        return Value(f"{outside.head}::{name}", arguments, doubt=outside.doubt)
+        return Value(f"{outside.head}::{name}", arguments, certainty=outside.certainty)
+
+
+def _with_outside(found: Found, outside: Value | None) -> Found:
+    return found if found.outside == outside else replace(found, outside=outside)
 
 
 def inside(entry: Entry) -> Scope:

@@ -3,13 +3,16 @@
 An *entry* is a declaration as other code may find it by name. A *guard* is the `#if` clauses around a place.
 A *mention* is a name found by scanning words, which is all that C needs. A *step* is one operation of a C++
 expression; it refers to earlier steps by number, so a file's steps are evaluated in order.
+A *slot* is a place that may hold a function, and a *store* puts one there.
 """
 
+import re
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
 
-from edgewise.workspace.compilation import SOURCE_ENDINGS
+from edgewise.binding.project import Posting
 
 Scope = tuple[str, ...]
 Guard = tuple[str, ...]
@@ -19,18 +22,41 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+_SOURCE_ENDINGS = words(".c .cc .cpp .cxx .c++ .cu .ino")
+LIST_ENDINGS = (".inc", ".def")
+"""Files that make sense only where they are included."""
+
+LONE_WORD = re.compile(r"(?<=[;{}\n])[ \t]*+([A-Za-z_]\w*+)[ \t]*+(?:;|(?=\n)(?<=[A-Z ]))")
+"""A word that is a declaration by itself, as a macro among a struct's fields is."""
+
+_FUNCTION_WORDS = re.compile(
+    r"(?i)fn|func|cb|call|handler|hook|proc|listener|reader|writer|alloc|cmp|compar|visit|action|method|routine|_f$"
+)
+_DATA_NAME = re.compile(r"m_.*|[km][A-Z].*|.*_")
+
+
+def ending_of(path: str) -> str:
+    return path[path.rfind(".") :].lower()
+
+
 def is_header(path: str) -> bool:
-    return not path.endswith(SOURCE_ENDINGS)
+    return ending_of(path) not in _SOURCE_ENDINGS
 
 
-def file_key(path: str) -> str:
-    """The key of the postings that find a file by its last name."""
-    return "/" + path.rpartition("/")[2]
+def is_plain_c(path: str) -> bool | None:
+    """None where the name does not say."""
+    return None if ending_of(path) in (".h", *LIST_ENDINGS) else path.endswith(".c")
 
 
-def doc_key(name: str) -> str:
-    """The key of the postings that hold a name's prototypes with their docs. Only the body's file looks there."""
-    return "?" + name
+@lru_cache(maxsize=8192)
+def may_be_function(type_name: str, name: str) -> bool:
+    """Whether a declaration looks like that of a function's pointer, by its type or its name."""
+    return type_name == "()" or bool(_FUNCTION_WORDS.search(type_name) or _FUNCTION_WORDS.search(name))
+
+
+def is_named_like_data(name: str) -> bool:
+    """By the conventions of C++, for fields and constants."""
+    return bool(_DATA_NAME.fullmatch(name)) and not _FUNCTION_WORDS.search(name)
 
 
 class Layout(Struct):
@@ -71,10 +97,10 @@ EntryKind = Literal[
     "using",
     "macro",  # takes arguments
     "word-macro",  # takes none, and stands for code
-    "setting",  # a macro that only conditions look at
+    "setting",  # takes none, and stands for a value or for nothing
 ]
 
-HAS_BODY = 1
+HAS_BODY = 1  # or, of a variable, is its definition
 INTERNAL = 2  # has no linkage outside its translation unit
 VIRTUAL = 4
 CONST = 8
@@ -88,14 +114,49 @@ PLAIN_C = 1024
 OVERRIDE = 2048
 CONVERTS = 4096  # a class with a conversion operator
 MUTABLE = 8192
+VALUE = 16384  # a macro that stands for a value
+
+
+class Slot(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
+    """A variable or function of a `name`, a `field`, a function's `parameter` at a position, or its `result`.
+
+    A field at a position is named like `#2`. Its struct is what the fields in `path` lead to from the type `owner`,
+    or without an owner from the variable or function that the path starts with. With neither, it is unknown.
+    Of a name, `owner` is the class or namespace before its `::`.
+    """
+
+    kind: Literal["name", "field", "parameter", "result"]
+    name: str
+    position: int = 0
+    owner: str = ""
+    path: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """Under which the stores into it are posted."""
+        owner = self.owner if self.kind == "field" and not self.path else ""
+        return f"{self.kind} {owner}.{self.name} {self.position}"
+
+
+class Field(Struct, array_like=True, frozen=True, gc=False):
+    """A field of a C struct. `owner` is the struct's name."""
+
+    id: str
+    type: Type
+    owner: str
+    guard: Guard = ()
 
 
 class Entry(Struct, array_like=True, gc=False, eq=False, omit_defaults=True):
     """`qualifier` is the `A::B` before the name of an out-of-line definition, and is not part of `scope`.
 
     `type` is a variable's, what a function returns, or what an alias or a using-declaration names.
+    `required` counts a function's parameters without a default, and is a C++ field's position in an initialiser.
     `passes` lists a macro's parameters that it hands to another name, with that name and the position there. The
-    name is empty where the macro calls the parameter.
+    name is empty where the macro calls the parameter, and `=` with the access where it uses it itself.
+    A C struct has its `fields` in itself, in their order, and so has a macro that declares fields. `macros` are such
+    macros in a struct, a class or another macro. `gives` is what a macro's text ends in: a field, a cast (a field
+    without a name), a variable, its own last parameter, or a call's result and then that call's last argument.
     """
 
     kind: EntryKind
@@ -113,23 +174,77 @@ class Entry(Struct, array_like=True, gc=False, eq=False, omit_defaults=True):
     bases: tuple[Type, ...] = ()
     value: str = ""
     passes: tuple[tuple[int, str, int], ...] = ()
+    fields: dict[str, Field] | None = None
+    macros: tuple[str, ...] = ()
+    gives: tuple[Slot, ...] = ()
 
 
 class Interface(Struct, array_like=True):
     """Entries are in the postings, but for the `private` ones, which only a file that includes this one can see.
 
-    Each include comes with those of its conditions that are for another platform.
+    Each include comes with those of its conditions that are for another platform. `registers` holds the names
+    of the constants that are too many for entries.
     """
 
     includes: list[tuple[str, Guard]]
     usings: list[tuple[Scope, Type]]
     private: dict[str, list[Entry]]
+    registers: str = ""
 
 
-CALL, MEMBER_CALL, LOCAL_CALL, BRACKETED_CALL, WORD, TAG, PARAMETER = range(7)
+ENTRIES = Posting("name", list[Entry])
+FILES = Posting("file", bool)
+"""By the last part of the path."""
+INCLUDERS = Posting("includer", bool)
+"""The files that include a list, by the last part of its path."""
+DOCS = Posting("doc", list[tuple[Entry, str]])
+"""Prototypes with their docs. Only the body's file looks there."""
+FIELDS = Posting("field", list[Field])
+ALIASES = Posting("alias", list[str])
+"""The names of a type's typedefs."""
+STORES = Posting("store", list[tuple[Slot, Slot]])
+"""Each slot that is filled, with the one that its value comes from."""
 
-Mention = tuple[int, str, int, int, int]
-"""The form, name, line and column, and the number of arguments."""
+CALL = 0
+MEMBER_CALL = 1
+LOCAL_CALL = 2
+BRACKETED_CALL = 3  # `(name)(...)`, which no macro can take
+WORD = 4
+TAG = 5  # after `struct`, `union` or `enum`
+PARAMETER = 6  # of a macro
+FIELD = 7
+PART = 8  # the field or element at the position `count` of an initialiser, which is no word
+DECLARED = 9  # a variable at its declaration
+TESTED = 10  # in an `#if`
+LEFT_OVER = 11  # a word of C++ that the parser did not read
+
+READ, WRITE = 1, 2
+
+
+class Mention(Struct, array_like=True, gc=False, omit_defaults=True):
+    """`count` is the number of a call's arguments, and `type` is a declared variable's.
+
+    The `receiver` of a field is an earlier mention by its number, or a type, or None if it is unknown.
+    """
+
+    form: int
+    name: str
+    line: int
+    column: int
+    count: int = -1
+    access: int = READ
+    receiver: int | Type | None = None
+    type: Type | None = None
+
+
+class IndirectCall(Struct, array_like=True, gc=False):
+    """A call of a value that comes from one of some slots."""
+
+    name: str
+    line: int
+    column: int
+    count: int
+    sources: tuple[Slot, ...]
 
 
 class Passage(Struct, array_like=True, gc=False):
@@ -139,6 +254,7 @@ class Passage(Struct, array_like=True, gc=False):
     mentions: list[Mention]
     handed: dict[int, tuple[str, int]]
     in_macro: bool = False
+    calls: list[IndirectCall] = []
 
 
 class Context(Struct, array_like=True, frozen=True, gc=False):
@@ -192,6 +308,7 @@ class Step(Struct, array_like=True, gc=False, omit_defaults=True):
     column: int = 0
     arrow: bool = False
     bracket: tuple[int, int] | None = None
+    access: int = READ
 
 
 class Body(Struct, array_like=True):

@@ -79,6 +79,7 @@ class Skeleton:
     """`blocks` maps each opening brace to the end of its block.
 
     `made` holds the macros that head a body, as in `TEST(a, b) {`: by offset, the macro's name and its arguments.
+    `has_methods` says that a struct holds a block, which no struct of C does.
     `error_offset` is at a block that is not closed. The parser's own errors prove nothing, as macros cause them too.
     """
 
@@ -88,7 +89,7 @@ class Skeleton:
         self.error_offset: int | None = None
         self._code, self._cpp = code, cpp
         self._balanced = code.count("{") == code.count("}")
-        self._has_old_style = False
+        self._has_old_style = self.has_methods = False
         self._classes = frozenset(_CLASS_NAME.findall(code) if cpp else ())
         self._buffer = bytearray(code, "ascii")
         self._empty_blocks()
@@ -130,12 +131,18 @@ class Skeleton:
 
     def _empty_blocks(self) -> None:
         code, position = self._code, 0
+        containers: list[str] = []
         while match := _PUNCTUATION.search(code, position):
-            head_start, position = position, match.end()
-            if match[0] == "{" and not _holds_declarations(code[head_start : position - 1].strip()):
+            head, position = code[position : match.start()], match.end()
+            if match[0] == "}":
+                del containers[-1:]
+            elif match[0] == "{" and (container := _container(head.strip())):
+                containers.append(container)
+            elif match[0] == "{":
                 opening, position = match.start(), self._block_end(match.start())
                 self.blocks[opening] = position
-                self._has_old_style |= not code[head_start:opening].strip()
+                self._has_old_style |= not head.strip()
+                self.has_methods |= containers[-1:] == ["struct"] and head.rstrip().endswith((")", "const", "override"))
                 if position - opening > 1:
                     self._blank(opening + 1, position, "}".rjust(position - opening - 1))
 
@@ -251,9 +258,9 @@ def _ends_line(text: str, offset: int) -> bool:
     return text[offset : offset + 200].lstrip(" \t").startswith("\n")
 
 
-def _holds_declarations(head: str) -> bool:
+def _container(head: str) -> str:
+    """The keyword of what a brace opens, if that holds declarations."""
     if head.endswith("=") or (head.endswith(")") and "__attribute" not in head and "decltype" not in head):
-        return False
-    head = _DECORATION.sub(" ", head).rstrip()
-    match = _CONTAINER.search(head)
-    return bool(match and match[1] != "enum")
+        return ""
+    match = _CONTAINER.search(_DECORATION.sub(" ", head).rstrip())
+    return (match[1] or "extern") if match and match[1] != "enum" else ""

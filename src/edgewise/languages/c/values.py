@@ -5,23 +5,24 @@ from typing import NamedTuple
 from edgewise.languages.c.shapes import Entry, words
 
 DECLARED, INFERRED, DOUBTFUL = range(3)
+"""How certain a type is, best first."""
 
 
 class Value(NamedTuple):
     """`head` is a class or enum of the project, or the name of another type. None in its place is an unknown type.
 
-    `doubt` is INFERRED once a template or a container was looked through, and DOUBTFUL after a guess.
+    `certainty` is INFERRED once a template or a container was looked through, and DOUBTFUL after a guess.
     """
 
     head: Entry | str
     arguments: "tuple[Value | None, ...]" = ()
     pointers: int = 0
     const: bool = False
-    doubt: int = DECLARED
+    certainty: int = DECLARED
     temporary: bool = False
 
-    def doubted(self, doubt: int) -> "Value":
-        return self if doubt <= self.doubt else self._replace(doubt=doubt)
+    def at_most(self, certainty: int) -> "Value":
+        return self if certainty <= self.certainty else self._replace(certainty=certainty)
 
     @property
     def record(self) -> Entry | None:
@@ -52,6 +53,7 @@ NUMBERS = {
 
 STRING = Value("std::string")
 _SIZE, _BOOL, _CHARACTERS = Value("unsigned long"), Value("bool"), Value("char", pointers=1, const=True)
+_BY_WIDTH = ("double", "float", "unsigned long long", "long long", "unsigned long", "long", "unsigned")
 _HOLDERS = frozenset(("unique_ptr", "shared_ptr", "auto_ptr", "optional", "iterator", "reverse_iterator"))
 _MAPS = frozenset(("map", "multimap", "unordered_map", "unordered_multimap"))
 _SEQUENCES = words(
@@ -71,7 +73,7 @@ def is_standard(value: Value) -> bool:
 
 def _argument(value: Value, number: int) -> Value | None:
     inner = value.arguments[number] if number < len(value.arguments) else None
-    return inner and inner.doubted(max(value.doubt, INFERRED))
+    return inner and inner.at_most(max(value.certainty, INFERRED))
 
 
 def pointee(value: Value) -> Value | None:
@@ -89,7 +91,7 @@ def element(value: Value) -> Value | None:
     """What a range-for gives."""
     name = value.library_name
     if name in _MAPS:
-        return Value("std::pair", value.arguments[:2], const=value.const, doubt=value.doubt)
+        return Value("std::pair", value.arguments[:2], const=value.const, certainty=value.certainty)
     if name in _TEXTS:
         return Value("char")
     inner = _argument(value, 0) if name in _SEQUENCES else pointee(value) if value.pointers else None
@@ -98,6 +100,27 @@ def element(value: Value) -> Value | None:
 
 def subscript(value: Value) -> Value | None:
     return _argument(value, 1) if value.library_name in _MAPS else element(value) or pointee(value)
+
+
+def arithmetic(sign: str, left: Value | None, right: Value | None) -> Value | None:
+    """What a built-in or a standard operator gives. One with a single operand has it twice."""
+    if sign == "+" and any(each and each.library_name == "string" for each in (left, right)):
+        return STRING._replace(temporary=True)
+    if left and left.pointers:
+        if right and right.pointers:
+            return Value("long")
+        return left if right or sign == "+" else None
+    if left and left.library_name == "iterator":
+        return left if sign == "+" else None
+    if left and sign in ("<<", ">>"):
+        return left
+    if right and right.pointers:
+        return right
+    if left is None or right is None:
+        return None
+    heads = ["int" if isinstance(each.head, Entry) or each.head == "0" else each.head for each in (left, right)]
+    widest = next((name for name in _BY_WIDTH if name in heads), "int")
+    return Value(widest) if all(head in NUMBERS.values() for head in heads) else None
 
 
 def library_member(value: Value, name: str) -> Value | None:
@@ -121,18 +144,7 @@ def library_member(value: Value, name: str) -> Value | None:
         part = _argument(value, int(name == "second")) if name in ("first", "second") else None
         return part._replace(const=True) if part and value.const and not part.pointers else part
     if kind in _MAPS or kind in _SEQUENCES:
-        is_reversed = "reverse" in name or name.removeprefix("c") in ("rbegin", "rend")
-        through = value._replace(const=True) if name.startswith(("const_", "cbegin", "cend", "cr")) else value
-        iterator = Value("std::reverse_iterator" if is_reversed else "std::iterator", (element(through),))
-        if name in _ITERATING or name.endswith("iterator"):
-            return iterator
-        if name in ("insert", "emplace", "try_emplace") and ("map" in kind or "set" in kind):
-            return Value("std::pair", (iterator, _BOOL))
-        if name in ("at", "mapped_type"):
-            return subscript(value)
-        if name in ("front", "back", "top", "emplace_back", "value_type", "reference"):
-            return element(value)
-        return pointer_to(element(value)) if name == "data" else None
+        return _container_member(value, name)
     if name in ("get", "release") and kind.endswith("_ptr"):
         return pointer_to(_argument(value, 0))
     if name == "lock" and kind == "weak_ptr":
@@ -141,7 +153,23 @@ def library_member(value: Value, name: str) -> Value | None:
     return _argument(value, 0) if is_held else None
 
 
-def library_call(name: str, given: tuple[Value | None, ...], arguments: list[Value | None]) -> Value | None:
+def _container_member(value: Value, name: str) -> Value | None:
+    kind = value.library_name
+    is_reversed = "reverse" in name or name.removeprefix("c") in ("rbegin", "rend")
+    through = value._replace(const=True) if name.startswith(("const_", "cbegin", "cend", "cr")) else value
+    iterator = Value("std::reverse_iterator" if is_reversed else "std::iterator", (element(through),))
+    if name in _ITERATING or name.endswith("iterator"):
+        return iterator
+    if name in ("insert", "emplace", "try_emplace") and ("map" in kind or "set" in kind):
+        return Value("std::pair", (iterator, _BOOL))
+    if name in ("at", "mapped_type"):
+        return subscript(value)
+    if name in ("front", "back", "top", "emplace_back", "value_type", "reference"):
+        return element(value)
+    return pointer_to(element(value)) if name == "data" else None
+
+
+def library_call(name: str, given: tuple[Value | None, ...], arguments: tuple[Value | None, ...]) -> Value | None:
     """What a standard function returns, or a standard class makes. `given` are its template arguments."""
     first = arguments[0] if arguments else None
     if name in ("make_unique", "make_shared") or name.endswith("_pointer_cast"):
@@ -153,7 +181,7 @@ def library_call(name: str, given: tuple[Value | None, ...], arguments: list[Val
     if name in ("to_string", "string"):
         return STRING._replace(temporary=True)
     if name == "make_pair":
-        return Value("std::pair", tuple(arguments), temporary=True)
+        return Value("std::pair", arguments, temporary=True)
     if name in _HOLDERS or name in _SEQUENCES or name in _MAPS or name == "pair":
         return Value(f"std::{name}", given, temporary=True)
     return _SIZE if name == "strlen" else Value(NUMBERS[name]) if name in NUMBERS else None

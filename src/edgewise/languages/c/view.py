@@ -1,15 +1,17 @@
 """What one file sees: its includes, the macros and conditions in force, and the bodies behind declarations."""
 
 import posixpath
+import re
 from bisect import bisect_right
 from collections.abc import Container
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
 from edgewise.languages.c import shapes
 from edgewise.languages.c.conditions import CPLUSPLUS, PLAIN_C, PREDEFINED, evaluate
 from edgewise.languages.c.index import Index, closeness, place_of
+from edgewise.languages.c.library import is_known_header
 from edgewise.languages.c.shapes import Body, Entry, Guard, Scope, Type
 from edgewise.workspace.files import nearest_folder
 
@@ -19,16 +21,29 @@ INACTIVE = 0.02
 
 _FEW = 12
 _MOST_HANDED_ON = 3
+_MOST_COMPARED = 64
+_MOST_INCLUDERS = 4
+_ONLY_SETTINGS = re.compile(r"config|version|export|platform|build", re.IGNORECASE)
+"""The generated headers that hold macros for conditions, and declare no functions."""
 
 
 class View:
+    """`complete` says that all the includes were followed, and `sees_all` that nothing else can be in scope."""
+
     def __init__(self, index: Index, path: str, body: Body) -> None:
         self.index, self.path, self.body = index, path, body
         self.folder = posixpath.dirname(path)
         self.paths, self.complete = index.visible(path)
+        # A list sees what the files that include it see.
+        self.includers = index.includers(path) if shapes.ending_of(path) in shapes.LIST_ENDINGS else []
+        for includer in self.includers[:_MOST_INCLUDERS]:
+            self.paths = index.visible(includer)[0] | self.paths
+        # Arduino joins the files of a sketch into one.
+        self.sees_all = self.complete and not shapes.is_header(path) and shapes.ending_of(path) != ".ino"
         project = index.project
-        self._private = [project.interface(each).private for each in self.paths if not shapes.is_header(each)]
-        self._private += [project.interface(path).private] if shapes.is_header(path) else []
+        self._private = [
+            project.interface(each).private for each in self.paths if each == path or not shapes.is_header(each)
+        ]
         stated = project.layout.macros.get(nearest_folder(path, project.layout.macros) or "", {})
         self._predefined = PREDEFINED | (CPLUSPLUS if body.cpp else PLAIN_C) | stated
         self._guard_lines = [line for line, _ in body.guards]
@@ -37,6 +52,29 @@ class View:
         self._named: dict[str, bool] = {}
         self._clauses: dict[str, bool] = {}
         self._bodies: dict[Entry, dict[str, float]] = {}
+        self.declared_in = cache(self._declared_in)
+        self.assigns_argument = cache(self._assigns_argument)
+        self._defined = cache(self._defined_like)
+
+    @cached_property
+    def lacks_header(self) -> bool:
+        """Whether the file includes a header that nothing accounts for, and that may declare functions."""
+        lost = (
+            each for each in self.body.includes if self.is_unaccounted(each[0]) and not _ONLY_SETTINGS.search(each[0])
+        )
+        return any(self.odds(self.guard(line)) == 1 for _, line, _ in lost)
+
+    def is_unaccounted(self, spelling: str) -> bool:
+        return not self.index.included(self.folder, spelling) and not is_known_header(spelling[1:])
+
+    def register_file(self, name: str) -> str | None:
+        """The visible table of registers that defines a constant."""
+        return next((path for path, names in self._registers if name in names), None)
+
+    @cached_property
+    def _registers(self) -> list[tuple[str, frozenset[str]]]:
+        tables = ((path, self.index.head(path).registers) for path in self.paths)
+        return [(path, frozenset(names.split())) for path, names in tables if names]
 
     def seen(self, name: str, scope: Scope = ()) -> list[Entry]:
         """The entries in this file and those that it includes."""
@@ -64,7 +102,7 @@ class View:
             if entry.kind in kinds
         }
 
-    def declared_in(self, path: str, name: str, scope: Scope) -> list[Entry]:
+    def _declared_in(self, path: str, name: str, scope: Scope) -> list[Entry]:
         if path in self.paths:
             return [entry for entry in self.seen(name, scope) if entry.path == path]
         return self.index.public(name).get(scope, {}).get(path, [])
@@ -138,22 +176,33 @@ class View:
         found = [entry for entry in self.seen(name) if entry.kind in MACROS]
         if not found or line is None or name not in self.body.macros:
             return found
-        own = {entry.id: entry for entry in found if entry.path == self.path}
-        events = [(at, own.get(identifier or ""), not identifier) for at, identifier in self.body.macros[name]]
-        # A header that is included later on may define the macro anew.
-        lines = {self.index.included(self.folder, spelling): at for spelling, at, _ in self.body.includes}
-        others = [(lines.get((entry.path,), 0), entry) for entry in found if entry.path != self.path]
-        first, found = events[0][0], [entry for at, entry in others if at < events[0][0]]
-        events += [(at, e, not e.flags & shapes.FALLBACK and not e.guard) for at, e in others if at >= first]
-        for at, entry, removes in sorted(events, key=lambda event: event[0]):
+        found, changes = self._macro_changes(name, found)
+        for at, entry, removes in changes:
             if at > line:
                 break
-            guard = self.guard(at)
-            replaces = entry and entry.path == self.path and all(clause in here for clause in guard)
+            guard, is_own = self.guard(at), entry is not None and entry.path == self.path
+            replaces = is_own and all(clause in here for clause in guard)
             if (removes or replaces) and self.odds(guard, here) == 1:
                 found = []
-            found += [entry] if entry and not (removes and found and entry.path != self.path) else []
+            if entry and (is_own or not (removes and found)):
+                found.append(entry)
         return found
+
+    def _macro_changes(
+        self, name: str, macros: list[Entry]
+    ) -> tuple[list[Entry], list[tuple[int, Entry | None, bool]]]:
+        """The definitions in force before this file's first, and each later change: its line, the new definition, and
+        whether it removes those before. A header that is included later on may define the macro anew.
+        """
+        own = {entry.id: entry for entry in macros if entry.path == self.path}
+        changes = [(at, own.get(identifier or ""), not identifier) for at, identifier in self.body.macros[name]]
+        lines = {self.index.included(self.folder, spelling): at for spelling, at, _ in self.body.includes}
+        others = [(lines.get((entry.path,), 0), entry) for entry in macros if entry.path != self.path]
+        first = changes[0][0]
+        changes += [
+            (at, entry, not entry.flags & shapes.FALLBACK and not entry.guard) for at, entry in others if at >= first
+        ]
+        return [entry for at, entry in others if at < first], sorted(changes, key=lambda change: change[0])
 
     def calls_argument(self, macro: str, position: int, depth: int = 0) -> bool:
         """Whether a macro calls what it is given, itself or through another."""
@@ -163,9 +212,25 @@ class View:
             for own, other, theirs in uses
         )
 
+    def _assigns_argument(self, macro: str, position: int) -> int:
+        """What a macro does to what it is given, itself or through another, if it writes to it. Or else 0."""
+        access = self._access_to_argument(macro, position, 0)
+        return access if access & shapes.WRITE else 0
+
+    def _access_to_argument(self, macro: str, position: int, depth: int) -> int:
+        access = 0
+        for entry in self.seen(macro) if depth < _MOST_HANDED_ON else ():
+            for own, other, theirs in entry.passes:
+                if own == position:
+                    access |= theirs if other == "=" else self._access_to_argument(other, theirs, depth + 1)
+        return access or shapes.READ
+
     def bodies(self, declared: Entry) -> dict[str, float]:
-        """The ids that a function's declaration stands for, the likeliest first and weighing 1."""
-        if declared.flags & shapes.HAS_BODY or declared.kind not in ("function", "constructor"):
+        """The ids that a prototype or an `extern` variable stands for, the likeliest first and weighing 1."""
+        is_declaration = declared.kind in ("function", "constructor") or (
+            declared.kind == "variable" and not declared.id
+        )
+        if declared.flags & shapes.HAS_BODY or not is_declaration:
             return {declared.id: 1.0}
         if declared not in self._bodies:
             found = self._definitions(declared)
@@ -186,31 +251,56 @@ class View:
         return weight * (INACTIVE if body.flags & shapes.FALLBACK else 1)
 
     def _definitions(self, declared: Entry) -> list[Entry]:
-        scope, name = declared.scope, declared.name
-        found: list[Entry] = []
-        for place in [scope, ("::", scope[-1])] if scope else [scope]:
-            found += self.seen(name, place)
-            if not declared.flags & shapes.INTERNAL:
-                others = self.unseen(name, place, (declared.kind,))
-                found += [entry for entry in others if not entry.flags & shapes.INTERNAL]
-        found = [e for e in found if e.kind == declared.kind and e.flags & shapes.HAS_BODY]
-        # A class that seems global may stand in a namespace that a macro opens.
-        found = [e for e in found if _is_in(e, scope)] or [e for e in found if e.qualifier == scope]
-        if declared.flags & shapes.MEMBER:
-            # A class of the same name in another file has its own methods.
-            found = [e for e in found if e.qualifier and (shapes.is_header(declared.path) or e.path in self.paths)]
-        if all(entry.flags & shapes.PLAIN_C and not shapes.is_header(entry.path) for entry in found):
-            return found
-        same = [entry for entry in found if signature(entry) == signature(declared)]
-        if same or not found:
+        flags = declared.flags & (shapes.INTERNAL | shapes.MEMBER)
+        found = self._defined(declared.name, declared.scope, declared.kind, flags, shapes.is_header(declared.path))
+        if found.are_linked_c or declared.kind == "variable":
+            return found.entries
+        if same := found.by_signature.get(signature(declared)):
             # Beside `inner::File::read`, a plain `File::read` is another class's.
             longest = max((len(entry.qualifier) for entry in same if not entry.scope), default=0)
             return [entry for entry in same if entry.scope or len(entry.qualifier) == longest]
-        if all(entry.flags & shapes.PLAIN_C for entry in found):
-            return found
+        if all(entry.flags & shapes.PLAIN_C for entry in found.entries):
+            return found.entries
         # An alias may spell the same type, so take the closest of those that no other declaration claims.
-        claimed = {signature(e) for e in self.declared_in(declared.path, name, scope) if e.kind == declared.kind}
-        return most_alike(declared, [entry for entry in found if signature(entry) not in claimed])
+        if declared.path not in found.unclaimed:
+            siblings = self.declared_in(declared.path, declared.name, declared.scope)
+            claimed = {signature(entry) for entry in siblings if entry.kind == declared.kind}
+            found.unclaimed[declared.path] = [entry for entry in found.entries if signature(entry) not in claimed]
+        return most_alike(declared, found.unclaimed[declared.path][:_MOST_COMPARED])
+
+    def _defined_like(self, name: str, scope: Scope, kind: str, flags: int, in_header: bool) -> "_Definitions":
+        """The definitions that may belong to a declaration, whatever its parameters."""
+        found: list[Entry] = []
+        for place in [scope, ("::", scope[-1])] if scope else [scope]:
+            found += self.seen(name, place)
+            if not flags & shapes.INTERNAL:
+                found += [entry for entry in self.unseen(name, place, (kind,)) if not entry.flags & shapes.INTERNAL]
+        found = [entry for entry in found if entry.kind == kind and entry.flags & shapes.HAS_BODY]
+        # A class that seems global may stand in a namespace that a macro opens.
+        found = [entry for entry in found if _is_in(entry, scope)] or [
+            entry for entry in found if entry.qualifier == scope
+        ]
+        if flags & shapes.MEMBER:
+            # A class of the same name in another file has its own methods.
+            found = [entry for entry in found if entry.qualifier and (in_header or entry.path in self.paths)]
+        return _Definitions(found)
+
+
+class _Definitions:
+    """The bodies of one name. `unclaimed` holds those that match no declaration of a file, by its path."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self.entries = entries
+        self.are_linked_c = all(entry.flags & shapes.PLAIN_C and not shapes.is_header(entry.path) for entry in entries)
+        self.by_signature = by_signature([] if self.are_linked_c else entries)
+        self.unclaimed: dict[str, list[Entry]] = {}
+
+
+def by_signature(functions: list[Entry]) -> dict[tuple[object, ...], list[Entry]]:
+    table: dict[tuple[object, ...], list[Entry]] = {}
+    for function in functions:
+        table.setdefault(signature(function), []).append(function)
+    return table
 
 
 def signature(function: Entry) -> tuple[object, ...]:
@@ -224,7 +314,8 @@ def most_alike(function: Entry, others: list[Entry]) -> list[Entry]:
         for other in others
         if len(other.parameters) == len(function.parameters) and not (other.flags ^ function.flags) & shapes.CONST
     }
-    return [other for other, score in scores.items() if score == max(scores.values())]
+    best = max(scores.values(), default=0)
+    return [other for other, score in scores.items() if score == best]
 
 
 def _key(written: Type) -> tuple[object, ...]:

@@ -1,4 +1,4 @@
-"""The flags with which to parse each C or C++ file, for clangd and for the oracle alike.
+"""The flags with which to parse each C or C++ file, for clangd and for layer 1.
 
 A repository's `compile_commands.json` and `compile_flags.txt` are untrusted. Only include folders, macros and the
 language standard are taken from them: never the compiler, a plugin, a response file or an output.
@@ -14,14 +14,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from edgewise.languages.c.shapes import ending_of, is_header, is_plain_c
 from edgewise.workspace.files import ProjectFiles, folders_above, join
 
-SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
 INCLUDE_FOLDERS = ("include", "inc", "includes")
 
 _FOLDER_FLAG = re.compile(r"(-I|-isystem|-iquote|-idirafter)(.*)")
 _MACRO_FLAG = re.compile(r"-[DU][A-Za-z_]\w*(?:=[^\n\0]*)?")
 _STANDARD = re.compile(r"-std=(?:c|gnu)(?:\+\+)?\w{2}")
+_CUDA_AS_CPP = [f"-D__{word}__=" for word in ("global", "device", "host", "shared", "constant", "forceinline")]
 _IN_BUILD = "build/compile_commands.json"
 _MOST_GUESSED_FOLDERS = 120
 
@@ -68,7 +69,9 @@ def _commands(files: ProjectFiles, path: str) -> Iterable[tuple[str, Flags]]:
 
 
 def _inside(path: Path, root: Path) -> str | None:
-    return join("", os.path.relpath(path, root))
+    """A build may know the root by another name, through a link."""
+    inside = join("", os.path.relpath(path, root))
+    return join("", os.path.relpath(os.path.realpath(path), os.path.realpath(root))) if inside is None else inside
 
 
 def _harmless(words: Sequence[str], directory: Path, root: Path) -> Flags:
@@ -79,8 +82,10 @@ def _harmless(words: Sequence[str], directory: Path, root: Path) -> Flags:
             continue
         if match := _FOLDER_FLAG.fullmatch(word):
             folder = directory / (match[2].strip() or next(rest, "."))
-            inside = _inside(folder, root)
-            flags.outside.append(str(folder)) if inside is None else flags.folders.append(inside)
+            if (inside := _inside(folder, root)) is None:
+                flags.outside.append(str(folder))
+            else:
+                flags.folders.append(inside)
         elif word == "-include" and (forced := _inside(directory / next(rest, "."), root)):
             flags.forced.append(forced)
         elif _MACRO_FLAG.fullmatch(word):
@@ -97,23 +102,24 @@ class Compilation:
         self._files, self._trust = files, trust
         self._stated = stated_flags(files)
         self._sources = frozenset(files.sources)
-        headers = [path for path in files.sources if not path.endswith(SOURCE_ENDINGS)]
+        headers = [path for path in files.sources if is_header(path)]
         self._folders = sorted({folder for path in headers for folder in folders_above(path)})
         self._include_folders = [f for f in self._folders if posixpath.basename(f) in INCLUDE_FOLDERS]
         self._guessed: dict[str, list[str]] = {}
         self.is_stated = bool(self._stated)
-        self._has_cpp = any(not path.endswith((".c", ".h")) for path in files.sources)
+        self._has_cpp = any(is_plain_c(path) is False for path in files.sources)
 
     def is_cpp(self, path: str) -> bool:
         """A header is parsed as C++ if the project has any, which does little harm to one that is C."""
-        return self._has_cpp if path.endswith(".h") else not path.endswith(".c")
+        return self._has_cpp if is_plain_c(path) is None else not is_plain_c(path)
 
     def arguments(self, path: str) -> list[str]:
         root, cpp = self._files.root, self.is_cpp(path)
         flags = next((self._stated[p] for p in (path, *folders_above(path)) if p in self._stated), Flags())
         standard = flags.standard if flags.standard and ("++" in flags.standard) == cpp else ""
-        language = ("c++" if cpp else "c") + ("" if path.endswith(SOURCE_ENDINGS) else "-header")
+        language = ("c++" if cpp else "c") + ("-header" if is_header(path) else "")
         words = [f"-x{language}", standard or ("-std=gnu++17" if cpp else "-std=gnu17"), "-w", "-ferror-limit=0"]
+        words += _CUDA_AS_CPP if ending_of(path) in (".cu", ".cuh") else []
         words += [*flags.macros, *(f"-I{root / folder}" for folder in flags.folders)]
         words += [f"-I{folder}" for folder in flags.outside if self._trust]
         words += [f"-include{root / forced}" for forced in flags.forced if forced in self._sources]

@@ -1,0 +1,86 @@
+"""The sites at `.name` and `->name` in C."""
+
+from collections.abc import Iterator
+
+from edgewise.binding.sites import Arguments, Site, SiteKind, Verdict, resolved, unresolved
+from edgewise.languages.c import shapes
+from edgewise.languages.c.choices import Choices
+from edgewise.languages.c.holders import Holders
+from edgewise.languages.c.records import Records, Struct
+from edgewise.languages.c.shapes import Guard, Mention, Passage, Slot, Type
+from edgewise.languages.c.view import View
+
+KINDS_OF_ACCESS: dict[int, tuple[SiteKind, ...]] = {
+    shapes.READ: ("read",),
+    shapes.WRITE: ("write",),
+    shapes.READ | shapes.WRITE: ("read", "write"),
+}
+
+
+def accesses(mention: Mention, source: str, verdict: Verdict, ask: bool, access: int) -> list[Site]:
+    line, column, name = mention.line, mention.column, mention.name
+    return [Site(kind, line, column, name, source, verdict, ask=ask) for kind in KINDS_OF_ACCESS[access]]
+
+
+class Members:
+    """Serves one passage."""
+
+    def __init__(self, view: View, choices: Choices, records: Records, holders: Holders, passage: Passage) -> None:
+        self._view, self._choices, self._records, self._holders, self._passage = (
+            view,
+            choices,
+            records,
+            holders,
+            passage,
+        )
+        self._structs: dict[int, Struct | None] = {}
+
+    def sites(self, mention: Mention, here: Guard, handed: tuple[str, int] | None) -> list[Site]:
+        passage, whole = self._passage, self._struct(mention.receiver, here)
+        verdict = self._field(whole, mention, here)
+        access = (handed and self._view.assigns_argument(*handed)) or mention.access
+        found = accesses(mention, passage.source, verdict, not passage.in_macro, access) if verdict else []
+        if mention.form == shapes.MEMBER_CALL:
+            found += self._call(whole, mention, here)
+        return found
+
+    def _field(self, whole: Struct | None, mention: Mention, here: Guard) -> Verdict | None:
+        if whole and whole.record is None:
+            return None
+        if whole and whole.record and (field := self._records.field(whole.record, mention.name, here)):
+            return resolved(whole.evidence, field.id)
+        before = self._passage.mentions[mention.receiver] if isinstance(mention.receiver, int) else mention.receiver
+        return self._records.guess(mention.name, before.name if before else "")[0]
+
+    def _call(self, whole: Struct | None, mention: Mention, here: Guard) -> Iterator[Site]:
+        passage, record = self._passage, whole.record if whole else None
+        place = mention.line, mention.column, mention.name, passage.source
+        arguments = Arguments(mention.count, spread=passage.in_macro) if mention.count >= 0 else None
+        inside = (
+            self._view.declared_in(record.path, mention.name, (record.name,))
+            if record and record.fields is None
+            else []
+        )
+        if methods := [entry for entry in inside if entry.kind == "function"]:
+            # This header reads as C, and uses a class of C++.
+            yield Site("call", *place, self._choices.choose(methods, here, "inferred-type"), arguments)
+            return
+        yield Site("call", *place, unresolved("field-value"), arguments, ask=False)
+        slot = Slot("field", mention.name, owner=record.name if record else "")
+        is_outside = whole is not None and record is None
+        if not is_outside and (verdict := self._holders.verdict((slot,), -1 if passage.in_macro else mention.count)):
+            yield Site("dispatch", *place, verdict)
+
+    def _struct(self, receiver: int | Type | None, here: Guard) -> Struct | None:
+        if not isinstance(receiver, int):
+            return self._records.of_type(receiver)
+        if receiver not in self._structs:
+            self._structs[receiver] = self._struct_of(self._passage.mentions[receiver], here)
+        return self._structs[receiver]
+
+    def _struct_of(self, mention: Mention, here: Guard) -> Struct | None:
+        if mention.form in (shapes.FIELD, shapes.PART):
+            return self._records.step(self._struct(mention.receiver, here), mention.name, here)
+        if mention.form == shapes.DECLARED:
+            return self._records.of_type(mention.type)
+        return self._records.of_name(mention.name) if mention.form in (shapes.WORD, shapes.CALL) else None

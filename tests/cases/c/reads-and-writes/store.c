@@ -1,0 +1,2 @@
+int ground;
+static int spare;

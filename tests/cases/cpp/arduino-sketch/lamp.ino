@@ -1,0 +1,5 @@
+void setup() {
+  blink(pin);
+}
+
+void loop() {}

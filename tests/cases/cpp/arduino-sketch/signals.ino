@@ -1,0 +1,5 @@
+int pin = 13;
+
+void blink(int which) {
+  digitalWrite(which, HIGH);
+}

@@ -1,0 +1,4 @@
+struct Cart {
+  int total;
+  int price(int tax) { return tax + total; }
+};

@@ -1,0 +1,3 @@
+#include "cart.h"
+
+inline int due(Cart *cart) { return cart->price(2); }
