@@ -18,6 +18,7 @@ from edgewise.syntax.facts import Definition, SymbolKind
 
 _ENUMERATOR = re.compile(rf"[{{,]\s*+([A-Za-z_]\w*+)(?!\s*\()|{BRACKETS}")
 _WORD = re.compile(r"[A-Za-z_]\w*")
+_LEADING_MACRO = re.compile(r"[;{\n][ \t]*+([A-Z]\w*+)(?=[ \t]*+[;\n]|(?<=[A-Z]{2}) +\w++[ *]++\w)")
 _INITIALISED = re.compile(r"(?:\s*\[[^\]]*\])*\s*=")
 _CONVERSION = re.compile(r"operator\s++(?!new\b|delete\b)[\w:]")
 
@@ -197,8 +198,7 @@ class Declarations:
             record.flags |= shapes.CONVERTS * bool(_CONVERSION.search(self._text.code, start, end))
         else:
             record.fields = {}
-        lone = shapes.LONE_WORD.finditer(self._text.clean, start, end)
-        record.macros = tuple(word[1] for word in lone if word[1][0].isupper())
+        record.macros = tuple(dict.fromkeys(_LEADING_MACRO.findall(self._text.clean, start, end)))
         self._children(body, inside._replace(holder=record))
 
     def _nameless_record(self, body: Node, variable: Node, around: Around) -> Type:

@@ -121,12 +121,12 @@ class Holders:
 
     def _spellings(self, record: Entry | None, name: str) -> list[str]:
         """A field goes by its name, and in an initialiser also by its position."""
-        if record is None or record.macros:
+        if record is None:
             return [name]
         if record.fields is None:
             declared = self._view.declared_in(record.path, name, (*record.scope, record.name))
             return [name, *(f"#{entry.required}" for entry in declared if entry.kind == "variable")]
-        active = [each for each, field in record.fields.items() if self._view.odds(field.guard) == 1]
+        active = self._records.in_order(record)
         return [name, f"#{active.index(name)}"] if name in active else [name]
 
     def _likely_holder(self, slot: Slot) -> Entry | None:

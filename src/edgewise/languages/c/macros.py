@@ -19,6 +19,7 @@ _STANDS_FOR_CODE = re.compile(
     r"^(?!\s*+__(?:attribute|declspec))(?s:.*?)\b[A-Za-z_]\w*+\s*+\(|^[\s(&]*+[A-Za-z_:][\w:]*+[\s)]*+$"
 )
 _DECLARES_FIELDS = re.compile(r"(?!do\b|return\b|goto\b|if\b|else\b|static\b|extern\b|typedef\b)\w++[\s\\*;][^=]*+")
+_LONE_WORD = re.compile(r"(?<=[;{}\n])[ \t]*+([A-Za-z_]\w*+)[ \t]*+(?:;|(?=\n)(?<=[A-Z ]))")
 _NAMESPACE = re.compile(r"\bnamespace\s++(?!std\b)([\w:]++)[\s\\]*+\{")
 _HAS_NAME = re.compile(r"\b[A-Za-z_]")
 _WORD = re.compile(r"\w+")
@@ -94,13 +95,13 @@ class Macros:
     def _read_fields(self, macro: Macro, symbol: Definition, entry: Entry) -> None:
         """A macro such as `#define HEADER int size; int kind;` gives its fields to each struct that it stands in."""
         written = f";{self._text.clean[macro.start : macro.end]}\n".replace("\\", " ")
-        code = shapes.LONE_WORD.sub(lambda match: " " * len(match[0]), written)[1:]
+        code = _LONE_WORD.sub(lambda match: " " * len(match[0]), written)[1:]
         root = parse("c", f"{_BEFORE_FIELDS}{code};}};".encode())
         body = root.descendant_for_byte_range(len(_BEFORE_FIELDS) - 1, len(_BEFORE_FIELDS) + len(code) + 2)
         if body is not None and body.type == "field_declaration_list":
             reader = Reader(self._text.original, macro.start - len(_BEFORE_FIELDS))
             Declarations(self._found, reader).read_fields(body, symbol, entry)
-            entry.macros = tuple(shapes.LONE_WORD.findall(written))
+            entry.macros = tuple(_LONE_WORD.findall(written))
 
     def _read_body(self, macro: Macro, symbol: Definition, entry: Entry) -> None:
         names = _WORD.findall(macro.parameters or "")

@@ -96,10 +96,16 @@ class Records:
         if record.fields is None and (own := self._of_class(record, name)):
             return own
         if name.startswith("#"):
-            fields = [field for field in (record.fields or {}).values() if self._view.odds(field.guard) == 1]
-            return fields[int(name[1:])] if int(name[1:]) < len(fields) and not record.macros else None
+            names = self.in_order(record)
+            return self.field(record, names[int(name[1:])]) if int(name[1:]) < len(names) else None
         found = list(self._all_named(record, name, set()))
         return max(found, key=lambda each: self._view.odds(each[1], here))[0] if found else None
+
+    def in_order(self, record: Entry) -> list[str]:
+        """The fields that an initialiser fills one by one. Nothing, if a macro adds some in between."""
+        if any(macro.fields for used in record.macros for macro in self._view.seen(used)):
+            return []
+        return [name for name, field in (record.fields or {}).items() if self._view.odds(field.guard) == 1]
 
     def _all_named(self, holder: Entry, name: str, seen: set[Entry]) -> Iterator[tuple[Field, Guard]]:
         """Its own, and those of the macros that stand in it, each with its conditions."""

@@ -26,9 +26,6 @@ _SOURCE_ENDINGS = words(".c .cc .cpp .cxx .c++ .cu .ino")
 LIST_ENDINGS = (".inc", ".def")
 """Files that make sense only where they are included."""
 
-LONE_WORD = re.compile(r"(?<=[;{}\n])[ \t]*+([A-Za-z_]\w*+)[ \t]*+(?:;|(?=\n)(?<=[A-Z ]))")
-"""A word that is a declaration by itself, as a macro among a struct's fields is."""
-
 _FUNCTION_WORDS = re.compile(
     r"(?i)fn|func|cb|call|handler|hook|proc|listener|reader|writer|alloc|cmp|compar|visit|action|method|routine|_f$"
 )
