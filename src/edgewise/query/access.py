@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+class ReplacedError(Exception):
+    """A question needed the files of its graph, and a newer graph has taken their place. It is asked again."""
+
+
 class Access:
     """Safe to share between threads, which take turns."""
 
@@ -34,6 +38,9 @@ class Access:
             warnings = self._updater.refresh(wait=wait, progress=self._progress) if refresh else []
             try:
                 return question(self._newest(warnings, refresh))
+            except ReplacedError:
+                self.close()
+                return self.read(question, refresh=False)
             except DamagedIndexError as error:
                 self.close()
                 if not refresh:

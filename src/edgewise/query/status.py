@@ -6,6 +6,7 @@ from pathlib import Path
 from edgewise.errors import EdgewiseError
 from edgewise.indexing.snapshot import Snapshot
 from edgewise.model import FileNote, LanguageStatus, Status
+from edgewise.query.access import ReplacedError
 from edgewise.query.reader import Reader
 from edgewise.workspace.source import UnreadableError, digest, read_bytes
 
@@ -41,6 +42,8 @@ def _whole_database(reader: Reader) -> tuple[Path, list[str]]:
     try:
         return whole_database(files), []
     except (OSError, EdgewiseError) as error:
+        if not files.top.exists():
+            raise ReplacedError from error
         cause = error.strerror if isinstance(error, OSError) else error
         return files.base, [f"the database that is named lacks the latest edits, as they cannot be merged in: {cause}"]
 

@@ -17,8 +17,8 @@ from edgewise.resolution.confidence import calibration
 from edgewise.resolution.mentions import FUNCTIONS, File, Lead, lead_to
 from edgewise.resolution.outline import TYPES, Outline, Part, words_of
 from edgewise.resolution.texts import uses_are_sites
-from edgewise.store.cache import Cache, Earlier, kin_of
-from edgewise.store.records import Answers, local_name
+from edgewise.store.cache import Cache, kin_of
+from edgewise.store.records import Answers, Earlier, local_name
 from edgewise.syntax.facts import Definition
 
 _FEW_IMPORTERS = 300  # With more, it costs more to list them than it saves.

@@ -9,7 +9,7 @@ import sqlite3
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import msgspec
 
@@ -18,34 +18,20 @@ from edgewise.binding.sites import Bound
 from edgewise.binding.wiring import Wiring
 from edgewise.languages.catalog import specs
 from edgewise.store.codes import CODE_TABLES, CodeIndex, packed_codes
-from edgewise.store.records import Answers, Extracted, FileState, Linked, Version, decoder, name_of, pack, unpack
+from edgewise.store.records import (
+    Answers,
+    Earlier,
+    Extracted,
+    FileState,
+    Linked,
+    Version,
+    decoder,
+    name_of,
+    pack,
+    unpack,
+)
 from edgewise.syntax.facts import Definition, path_of
 
-__all__ = ["DAMAGE", "MINIFIED", "Cache", "Earlier", "FileState", "kin_of", "pack"]
-
-# `texts` are kept for the families that a server answers for. `earlier` holds a file as those answers know it, from
-# the time when it changes until they have been checked. `chores` are paths that a later step has yet to deal with.
-_SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS files (
-    path TEXT UNIQUE, family TEXT, language TEXT, stamp TEXT, content BLOB, lines INT, irregular INT,
-    skipped TEXT, error_line INT, interface BLOB, unbound INT, unasked INT, unpublished INT,
-    unbindable TEXT, interruptions INT, has_text INT, number INTEGER PRIMARY KEY);
-CREATE TABLE IF NOT EXISTS facts (
-    file INTEGER PRIMARY KEY, postings BLOB, hidden BLOB, interface BLOB, definitions BLOB, body BLOB);
-CREATE TABLE IF NOT EXISTS postings (
-    family TEXT, key TEXT, file INT, value BLOB, PRIMARY KEY (family, key, file)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS bindings (file INTEGER PRIMARY KEY, imports BLOB, qualifier TEXT, merged BLOB, bound BLOB);
-CREATE TABLE IF NOT EXISTS answers (file INTEGER PRIMARY KEY, current BLOB, outdated BLOB);
-CREATE TABLE IF NOT EXISTS answer_counts (file INTEGER PRIMARY KEY, asked INT, empty INT);
-CREATE TABLE IF NOT EXISTS wirings (file INTEGER PRIMARY KEY, wiring BLOB);
-CREATE TABLE IF NOT EXISTS texts (file INTEGER PRIMARY KEY, data BLOB);
-CREATE TABLE IF NOT EXISTS earlier (
-    path TEXT PRIMARY KEY, family TEXT, content BLOB, imports BLOB,
-    data BLOB, hidden BLOB, definitions BLOB, bound BLOB);
-CREATE TABLE IF NOT EXISTS chores (chore TEXT, path TEXT, PRIMARY KEY (chore, path)) WITHOUT ROWID;
-{CODE_TABLES}
-"""
 _VERSION = """data, hidden, definitions, bound FROM files
     LEFT JOIN texts t ON t.file = number LEFT JOIN facts f ON f.file = number LEFT JOIN bindings b ON b.file = number"""
 
@@ -53,18 +39,6 @@ MINIFIED = "minified"
 DAMAGE = (sqlite3.DatabaseError, zlib.error, msgspec.DecodeError)
 
 Flag = Literal["unbound", "unasked", "unpublished", "interruptions", "irregular", "skipped", "unbindable"]
-
-
-class Earlier(NamedTuple):
-    """A file that has changed, or is bound otherwise, since its family's answers were last checked.
-
-    `version` is None if the file is new, or its text was not kept.
-    """
-
-    path: str
-    is_edited: bool
-    has_other_imports: bool
-    version: Version | None
 
 
 class Cache:
@@ -79,7 +53,8 @@ class Cache:
             self._db.execute("PRAGMA trusted_schema = OFF")
             if writable:
                 self._db.execute("PRAGMA cache_size = -131072")
-                self._db.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN; {_SCHEMA} END;")
+                tables = Path(__file__).with_suffix(".sql").read_text(encoding="utf-8") + CODE_TABLES
+                self._db.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN; {tables} END;")
         except BaseException:
             self._db.close()
             raise

@@ -112,6 +112,18 @@ class Version(NamedTuple):
     bound: Bound
 
 
+class Earlier(NamedTuple):
+    """A file that has changed, or is bound otherwise, since its family's answers were last checked.
+
+    `version` is None if the file is new, or its text was not kept.
+    """
+
+    path: str
+    is_edited: bool
+    has_other_imports: bool
+    version: Version | None
+
+
 def local_name(symbol_id: str) -> str:
     """An id without its path, its parameter types and its number: `Cart.add`."""
     return _AFTER_THE_NAME.sub("", symbol_id.partition("::")[2])
