@@ -4,209 +4,198 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
+from edgewise.binding.terms import UNKNOWN_TERM, Ref
+from edgewise.languages.go import facts as f
 from edgewise.languages.go import terms as t
-from edgewise.languages.go import values as v
+from edgewise.languages.go.comments import comment_above
 from edgewise.languages.go.constraints import constraint_of
+from edgewise.languages.go.facts import Body, File, Import, Member, Requirement
+from edgewise.languages.go.names import folder_of, is_exported, is_standard, is_test, likely_name
 from edgewise.languages.go.repair import top_level
-from edgewise.languages.go.terms import Body, Table, is_exported
+from edgewise.languages.go.statements import Statements
+from edgewise.languages.go.transfers import last_name
 from edgewise.languages.go.walking import Walker, operands
-from edgewise.syntax.facts import Definition, Definitions, Facts, Parameter, SymbolKind, Trait
+from edgewise.syntax.facts import Decorator, Definition, Definitions, Facts, SymbolKind, Trait
 from edgewise.syntax.parsing import one_line, text
 from edgewise.workspace.source import Source
 
 _TEST = re.compile(r"(Test|Benchmark|Example|Fuzz)(?![a-z])")
-_DIRECTIVE = re.compile(r"//(?:[a-z0-9]+:[a-z0-9]|export |line )")
-_HANDED_OVER = ("//export ", "//go:linkname ", "//go:wasmexport ")
+_TAG_KEY = re.compile(r'([\w-]+):\\?"')
+_EXPORTING_DIRECTIVES = ("//export ", "//go:linkname ", "//go:wasmexport ")
 _TYPE_KINDS: dict[str, SymbolKind] = {"struct_type": "class", "interface_type": "interface"}
 # The errors package looks for these through interfaces that it does not name.
 _FOUND_BY_ASSERTION = frozenset({"Unwrap", "Is", "As"})
 
 
-def extract(source: Source) -> Facts[Table, Body]:
-    return _Extractor(source).facts()
+def extract(source: Source) -> Facts[File, Body]:
+    return _Declarations(source).facts()
 
 
-class _Extractor(Walker):
+class _Declarations:
     def __init__(self, source: Source) -> None:
-        super().__init__(source)
-        self.definitions = Definitions(source.path, source.path.rpartition("/")[2], source.line_count)
-        self.table = Table("", "", [], self.terms, {}, {}, {})
-        self.folder = t.folder_of(source.path)
-        self.places: dict[str, tuple[int, int]] = {}
-        self.import_places: list[tuple[int, int]] = []
-        self.postings: dict[str, list[Any]] = defaultdict(list)
-        self.bodies: list[tuple[int, int]] = []
-        self.variables: list[int] = []
-        self.is_public = False
-        self.handlers |= {
+        self._source = source
+        self._folder = folder_of(source.path)
+        self._symbols = Definitions(source.path, source.path.rpartition("/")[2], source.line_count)
+        self._walker = walker = Walker(source)
+        self._statements = Statements(walker)
+        self._body, self._file = walker.body, walker.body.file
+        self._variables: list[Ref] = []
+        self._holder = ""
+        self._is_public = False
+        self._methods: dict[str, list[Member]] = defaultdict(list)
+        self._fields: dict[str, list[Member]] = defaultdict(list)
+        self._requirements: dict[str, list[Requirement]] = defaultdict(list)
+        self._built_on: dict[str, list[str]] = defaultdict(list)
+        self._renamed: dict[str, list[str]] = defaultdict(list)
+        self._aliases: list[str] = []
+        walker.handlers |= self._statements.handlers()
+        walker.handlers |= {
             "package_clause": self._package,
             "import_spec": self._import,
             "function_declaration": self._function_declaration,
             "method_declaration": self._method_declaration,
             "type_spec": self._type,
             "type_alias": self._type,
-            "var_spec": self._variables,
+            "var_spec": self._variable_specification,
             "const_declaration": self._constants,
             "struct_type": self._struct,
             "interface_type": self._interface,
         }
 
-    def facts(self) -> Facts[Table, Body]:
-        source, table, module = self.source, self.table, self.definitions.module
+    def facts(self) -> Facts[File, Body]:
+        source, file, module = self._source, self._file, self._symbols.module
         nodes, error_line = top_level(source.data)
-        self.each(nodes)
+        self._walker.each(nodes)
         clause = next((node.start_point[0] for node in nodes if node.type == "package_clause"), 0)
-        uses_c = any(path == "C" for _, path in table.imports)
-        table.constraint = constraint_of(source.path, "\n".join(source.lines[:clause]), uses_c)
-        module.doc, module.signature = self._doc(clause)[0], f"package {table.package}"
-        if t.is_test(source.path):
-            module.traits = ("test",)
-        elif table.package:
-            self.postings[f"package {self.folder}"] = [table.package, table.constraint]
-        symbols = [definition.id for definition in self.definitions.all]
-        body = Body(table, self.uses, symbols, self.places, self.import_places)
-        hidden = [] if error_line else self.bodies
-        return Facts(self.definitions.all, table.pruned(), body, dict(self.postings), hidden, error_line)
+        uses_c = any(each.path == "C" for each in file.imports)
+        file.constraint = constraint_of(source.path, "\n".join(source.lines[:clause]), uses_c)
+        said = {term.name for term in file.terms if isinstance(term, t.Name)}
+        file.imports = [replace(each, misnamed=not each.has_alias and each.name not in said) for each in file.imports]
+        file.transfers = self._walker.transfers.all()
+        module.doc, module.signature = comment_above(source.lines, clause)[0], f"package {file.package}"
+        module.traits = ("test",) if is_test(source.path) else ()
+        self._body.symbols = [definition.id for definition in self._symbols.all]
+        hidden = [] if error_line else self._statements.bodies
+        return Facts(self._symbols.all, file.interface(), self._body, self._postings(), hidden, error_line)
 
-    def _package(self, node: Node) -> int:
-        if not self.table.package and (names := operands(node)):
-            self.table.package = text(names[0])
-            hidden = t.is_test(self.source.path) or "internal" in self.folder.split("/")
-            self.is_public = self.table.package != "main" and not hidden
-        return 0
+    def _postings(self) -> dict[str, object]:
+        file, folder = self._file, self._folder
+        found = f.NAMES.entries({f"{folder} {name}": file.package for name in file.names})
+        found |= f.RECEIVERS.entries({f"{folder} {owner}": file.package for owner in file.methods})
+        found |= f.RENAMED.entries({f"{folder} {name}": aliases for name, aliases in self._renamed.items()})
+        found |= f.METHODS.entries(self._methods) | f.FIELDS.entries(self._fields)
+        found |= f.REQUIREMENTS.entries(self._requirements) | f.BUILT_ON.entries(self._built_on)
+        found |= f.TRANSFERS.entries({key: True for key in file.transfers if not key.startswith(f.returned(""))})
+        if self._aliases:
+            found |= f.ALIASES.entries({"": self._aliases})
+        if file.package and not is_test(self._source.path):
+            found |= f.PACKAGES.entries({folder: f.Header(file.package, file.constraint)})
+        if any(each.path.startswith("internal/") for each in file.imports):
+            found |= f.IS_STANDARD_LIBRARY.entries({"": True})
+        return found
 
-    def _import(self, node: Node) -> int:
+    def _package(self, node: Node) -> Ref:
+        if not self._file.package and (names := operands(node)):
+            self._file.package = text(names[0])
+            hidden = is_test(self._source.path) or "internal" in self._folder.split("/")
+            self._is_public = self._file.package != "main" and not hidden
+        return UNKNOWN_TERM
+
+    def _import(self, node: Node) -> Ref:
         literal = node.child_by_field_name("path")
         if literal and (path := text(literal).strip('"`')):
-            self.table.imports.append((text(node.child_by_field_name("name")), path))
-            line, column = self.source.position(literal.start_point)
-            self.import_places.append((line, column + 2 + path.rfind("/")))
-            if path.startswith("internal/"):
-                self.postings["standard library"] = []
-        return 0
+            alias = text(node.child_by_field_name("name"))
+            self._file.imports.append(Import(alias or likely_name(path), path, bool(alias)))
+            line, column = self._source.position(literal.start_point)
+            self._body.import_places.append((line, column + 2 + path.rfind("/")))
+            if is_standard(path):
+                self._walker.transfers.standard.add(alias or likely_name(path))
+        return UNKNOWN_TERM
 
-    def _define_symbol(self, name: Node, kind: SymbolKind, node: Node, signature: str, owner: str = "") -> Definition:
-        parent, row = self.definitions.all[self.owner], node.start_point[0]
-        position = self.source.position(name.start_point)
-        span = row + 1, min(node.end_point[0] + 1, self.source.line_count)
-        symbol = self.definitions.add(text(name), kind, position, span, parent, owner=owner)
+    def _define(self, name: Node, kind: SymbolKind, node: Node, signature: str, owner: str = "") -> Definition:
+        parent, row = self._symbols.all[self._walker.owner], node.start_point[0]
+        position = self._source.position(name.start_point)
+        span = row + 1, min(node.end_point[0] + 1, self._source.line_count)
+        symbol = self._symbols.add(text(name), kind, position, span, parent, owner=owner)
         symbol.signature = one_line(signature)
         # A member on its type's own line has no comment of its own above it.
-        symbol.doc, directives = self._doc(row) if not self.owner or row >= parent.line else (None, [])
+        has_own_line = parent is self._symbols.module or row >= parent.line
+        symbol.doc, comments = comment_above(self._source.lines, row) if has_own_line else (None, [])
         is_local = parent.kind in ("function", "method") or "local" in parent.traits
         # Any package can reach a method through an interface, and reflection reaches fields.
-        reachable = self.is_public or kind in ("method", "field")
+        reachable = self._is_public or kind in ("method", "field")
         traits: dict[Trait, bool] = {
             "local": is_local,
             "exported": is_exported(symbol.name) and reachable and not is_local,
-            "decorated": any(line.startswith(_HANDED_OVER) for line in directives),
+            "decorated": any(line.startswith(_EXPORTING_DIRECTIVES) for line in comments),
         }
         symbol.traits = tuple([trait for trait, has in traits.items() if has])
         return symbol
 
-    def _doc(self, row: int) -> tuple[str | None, list[str]]:
-        """The comment that ends just above a row, and the compiler directives in it."""
-        lines, start = self.source.lines, row
-        while start and lines[start - 1].lstrip().startswith("//"):
-            start -= 1
-        comments = [line.strip() for line in lines[start:row]]
-        if not comments and row and lines[row - 1].endswith("*/"):
-            start = next((above for above in range(row - 1, -1, -1) if "/*" in lines[above]), row)
-            block = "\n".join(lines[start:row]).strip()
-            return (block[2:-2].strip() or None) if block.startswith("/*") else None, []
-        prose = [line[2:].removeprefix(" ") for line in comments if not _DIRECTIVE.match(line)]
-        return "\n".join(prose).strip() or None, comments
-
     @contextmanager
     def _inside(self) -> Iterator[None]:
         """Enter the symbol that was defined last, with a scope for its type parameters."""
-        owner, count = self.owner, len(self.variables)
-        self.owner = len(self.definitions.all) - 1
-        self.scopes.append({})
+        walker = self._walker
+        owner, holder, count = walker.owner, self._holder, len(self._variables)
+        walker.owner, self._holder = len(self._symbols.all) - 1, ""
+        walker.scopes.append({})
         yield
-        self.scopes.pop()
-        self.owner = owner
-        del self.variables[count:]
+        walker.scopes.pop()
+        walker.owner, self._holder = owner, holder
+        del self._variables[count:]
 
-    def _declare(self, name: str, term: int) -> None:
-        if self.scopes:
-            self.scopes[-1][name] = term
-        elif name not in ("_", "init") and name not in self.table.names:
-            self.table.names[name] = term
-            self.postings[f"name {self.folder} {name}"] = []
+    def _visit_held(self, holder: str, nodes: list[Node]) -> list[Ref]:
+        """The fields of an unnamed struct are named after the field or variable that has it."""
+        outer = self._holder
+        self._holder = f"{outer}.{holder}" if outer else holder
+        terms = self._walker.each(nodes)
+        self._holder = outer
+        return terms
 
-    def _slot(self, operator: str) -> int:
-        """A term to be filled in later, as it may refer to itself."""
-        self.terms.append((operator,))
-        return len(self.terms) - 1
+    def _declare(self, name: str, term: Ref) -> None:
+        if self._walker.scopes:
+            self._walker.scopes[-1][name] = term
+        elif name not in ("_", "init"):
+            self._file.names.setdefault(name, term)
 
-    def _type_parameters(self, node: Node) -> list[int]:
-        declared = []
+    def _type_parameters(self, node: Node) -> tuple[Ref, ...]:
+        """Each gets its place first, as a constraint may name any of them."""
+        walker, declared = self._walker, []
         for declaration in operands(node.child_by_field_name("type_parameters")):
             names = [text(name) for name in declaration.children_by_field_name("name") if name.is_named]
-            slots = [self._slot(t.PARAMETER) for _ in names]
-            self.scopes[-1].update(zip(names, slots, strict=True))
-            self.variables += slots
-            declared.append((declaration, names, slots))
-        for declaration, names, slots in declared:
-            constraint = self.visit(declaration.child_by_field_name("type"))
-            for name, slot in zip(names, slots, strict=True):
-                self.terms[slot] = t.PARAMETER, name, constraint
-        return [slot for _, _, slots in declared for slot in slots]
+            places = {name: walker.table.add(t.TypeParameter(name, UNKNOWN_TERM)) for name in names}
+            walker.scopes[-1].update(places)
+            self._variables += places.values()
+            declared.append((declaration, places))
+        for declaration, places in declared:
+            constraint = walker.visit(declaration.child_by_field_name("type"))
+            for name, place in places.items():
+                walker.terms[place] = t.TypeParameter(name, constraint)
+        return tuple([place for _, places in declared for place in places.values()])
 
-    def function(self, node: Node, symbol: Definition | None = None, receiver: dict[str, int] | None = None) -> int:
-        scope = receiver or {}
-        types, parameters = self._parameters(node.child_by_field_name("parameters"), scope)
-        result = node.child_by_field_name("result")
-        if result and result.type != "parameter_list":
-            results = [self.visit(result)]
-        else:
-            results = self._parameters(result, scope)[0]
-        if symbol:
-            symbol.parameters = tuple(parameters)
-        if body := node.child_by_field_name("body"):
-            self.bodies.append(body.byte_range)
-            self.scopes.append(scope)
-            self.each(body.named_children)
-            self.scopes.pop()
-        dots = "..." if parameters and parameters[-1].passing == "rest" else ""
-        tuples = [self.term(t.COMPOSITE, v.TUPLE, "", *each) for each in (types, results)]
-        return self.term(t.COMPOSITE, v.SIGNATURE, dots, *tuples)
-
-    def _parameters(self, listed: Node | None, scope: dict[str, int]) -> tuple[list[int], list[Parameter]]:
-        types, parameters = [], []
-        for declaration in operands(listed):
-            term = self.visit(declaration.child_by_field_name("type"))
-            if is_rest := declaration.type == "variadic_parameter_declaration":
-                term = self.term(t.COMPOSITE, v.SLICE, "", term)
-            for name in [text(name) for name in declaration.children_by_field_name("name") if name.is_named] or ["_"]:
-                scope[name] = self.term(t.VALUE, term)
-                types.append(term)
-                parameters.append(Parameter(name, "rest" if is_rest else "position"))
-        return types, parameters
-
-    def _function_declaration(self, node: Node) -> int:
+    def _function_declaration(self, node: Node) -> Ref:
         name = node.child_by_field_name("name")
-        if name is None or self.scopes:
-            return self.function(node)
-        symbol = self._define_symbol(name, "function", node, _header(node))
-        if symbol.name == "init" or (symbol.name == "main" and self.table.package == "main"):
+        if name is None or self._walker.scopes:
+            return self._statements.function(node)
+        symbol = self._define(name, "function", node, _header(node))
+        if symbol.name == "init" or (symbol.name == "main" and self._file.package == "main"):
             symbol.traits += ("entry",)
-        elif t.is_test(self.source.path) and _TEST.match(symbol.name):
+        elif is_test(self._source.path) and _TEST.match(symbol.name):
             symbol.traits += ("test",)
         elif symbol.name == "_":
             symbol.traits += ("special",)
         with self._inside():
             variables = self._type_parameters(node)
-            signature = self.function(node, symbol)
-        self._declare(symbol.name, self.term(t.FUNCTION, symbol.id, signature, *variables))
-        return 0
+            signature = self._statements.function(node, symbol)
+        self._declare(symbol.name, self._walker.term(t.Function(symbol.id, signature, variables)))
+        return UNKNOWN_TERM
 
-    def _method_declaration(self, node: Node) -> int:
+    def _method_declaration(self, node: Node) -> Ref:
+        walker = self._walker
         name, receiver = node.child_by_field_name("name"), node.child_by_field_name("receiver")
         base = next((each.child_by_field_name("type") for each in operands(receiver)), None)
         arguments = None
@@ -214,130 +203,161 @@ class _Extractor(Walker):
             arguments = base.child_by_field_name("type_arguments") or arguments
             base = next(iter(operands(base)), None)
         if name is None or base is None:
-            return self.function(node)
+            return self._statements.function(node)
         owner = text(base)
-        symbol = self._define_symbol(name, "method", node, _header(node), owner)
+        self._body.receivers[owner] = walker.term(t.Name(owner))
+        symbol = self._define(name, "method", node, _header(node), owner)
         if symbol.name in _FOUND_BY_ASSERTION:
             symbol.traits += ("special",)
         with self._inside():
             for position, argument in enumerate(operands(arguments)):
-                variable = self.term(t.RECEIVER_PARAMETER, self.term(t.NAME, owner), str(position))
-                self.scopes[-1][text(argument)] = variable
-                self.variables.append(variable)
-            scope: dict[str, int] = {}
-            self._parameters(receiver, scope)
-            signature = self.function(node, symbol, scope)
-        self.table.methods.setdefault(owner, {}).setdefault(symbol.name, self._method(symbol, signature, owner))
-        self.postings[f"methods {self.folder} {owner}"] = []
-        return 0
+                variable = walker.term(t.ReceiverParameter(self._body.receivers[owner], position))
+                walker.scopes[-1][text(argument)] = variable
+                self._variables.append(variable)
+            scope: dict[str, Ref] = {}
+            self._statements.parameters(receiver, scope)
+            signature = self._statements.function(node, symbol, scope)
+        self._file.methods.setdefault(owner, {}).setdefault(symbol.name, self._method(symbol, signature, owner))
+        return UNKNOWN_TERM
 
-    def _method(self, symbol: Definition, signature: int, owner: str) -> int:
-        self.places[symbol.id] = symbol.line, symbol.column
-        self.postings[f"method {symbol.name}"].append([symbol.id, owner])
-        return self.term(t.METHOD, symbol.name, signature, symbol.id)
+    def _method(self, symbol: Definition, signature: Ref, owner: str) -> Ref:
+        self._body.places[symbol.id] = symbol.line, symbol.column
+        self._methods[symbol.name].append(Member(symbol.id, owner))
+        return self._walker.term(t.Method(symbol.name, signature, symbol.id))
 
-    def _type(self, node: Node) -> int:
+    def _type(self, node: Node) -> Ref:
+        walker = self._walker
         name, written = node.child_by_field_name("name"), node.child_by_field_name("type")
         if name is None or written is None:
-            return 0
-        operator = t.ALIAS if node.type == "type_alias" else t.NAMED
+            return UNKNOWN_TERM
+        declaration = t.Alias if node.type == "type_alias" else t.Defined
         kind = _TYPE_KINDS.get(written.type, "type")
         signature = text(node) if kind == "type" else _header(node, written) + written.type.removesuffix("_type")
-        symbol = self._define_symbol(name, kind, node, f"type {signature}")
-        slot = self._slot(operator)
-        self._declare(symbol.name, slot)
+        symbol = self._define(name, kind, node, f"type {signature}")
+        # It gets its place first, as it may refer to itself.
+        place = walker.table.add(declaration(symbol.id, UNKNOWN_TERM, ()))
+        self._declare(symbol.name, place)
         with self._inside():
             variables = self._type_parameters(node)
             if kind == "type":
-                underlying = self.visit(written)
+                underlying = walker.visit(written)
             else:
                 underlying = (self._struct if kind == "class" else self._interface)(written, symbol)
-        self.terms[slot] = operator, symbol.id, underlying, *variables
-        self.table.types[symbol.id] = slot
-        self.places[symbol.id] = symbol.line, symbol.column
-        if operator == t.ALIAS and written.type == "type_identifier":
-            self.postings[f"alias {self.folder} {text(written)}"].append(symbol.name)
-        if kind == "type" and (base := self._last_name(underlying)):
-            self.postings[f"built on {base}"].append(symbol.id)
-        return 0
+        walker.terms[place] = declaration(symbol.id, underlying, variables)
+        self._file.types[symbol.id] = place
+        self._body.places[symbol.id] = symbol.line, symbol.column
+        if declaration is t.Alias:
+            self._aliases.append(symbol.name)
+            if written.type == "type_identifier":
+                self._renamed[text(written)].append(symbol.name)
+        if kind == "type" and (base := last_name(walker.terms, underlying)):
+            self._built_on[base].append(symbol.id)
+        return UNKNOWN_TERM
 
-    def _last_name(self, index: int) -> str:
-        term = self.terms[index]
-        if term[0] == t.INDEX:
-            return self._last_name(term[1])
-        if term[0] in (t.NAMED, t.ALIAS) and len(term) > 1:
-            return t.name_of(term[1])
-        return term[-1] if term[0] in (t.NAME, t.SELECT) and term[-1] not in v.PREDECLARED else ""
-
-    def _embed(self, node: Node, symbol: Definition | None) -> int:
-        term = self.named(node, "embed" if symbol else "type")[0]
-        name = self._last_name(term)
+    def _embed(self, node: Node, symbol: Definition | None) -> Ref:
+        term = self._walker.named(node, "embed" if symbol else "type")[0]
+        name = last_name(self._walker.terms, term)
         if symbol and name:
-            self.postings[f"built on {name}"].append(symbol.id)
-        return self.term(t.EMBEDDED, name, term)
+            self._built_on[name].append(symbol.id)
+        return self._walker.term(t.Field(name, term, ""))
 
-    def _struct(self, node: Node, symbol: Definition | None = None) -> int:
+    def _struct(self, node: Node, symbol: Definition | None = None) -> Ref:
         members = []
         for field in (field for listed in operands(node) for field in operands(listed)):
             written = field.child_by_field_name("type")
             names = [name for name in field.children_by_field_name("name") if name.is_named]
             if written and not names:
                 members.append(self._embed(written, symbol))
-                continue
-            for name in names if symbol else ():
-                self._define_symbol(name, "field", field, f"{text(name)} {text(written)}")
-            term = self.visit(written)
-            members += [self.term(t.FIELD, text(name), term) for name in names]
-        return self.term(t.STRUCT, self.term(t.MEMBERS, *members), *self.variables)
+            elif written:
+                symbols = [self._field(name, field, written, symbol) for name in names]
+                [type_] = self._visit_held(symbols[0].name, [written])
+                members += [self._walker.term(t.Field(each.name, type_, each.id)) for each in symbols]
+        return self._walker.term(t.StructType(tuple(members), tuple(self._variables)))
 
-    def _interface(self, node: Node, symbol: Definition | None = None) -> int:
-        members, names = [], []
-        key = symbol.id if symbol else None
+    def _field(self, name: Node, node: Node, written: Node, struct: Definition | None) -> Definition:
+        symbol = self._define(name, "field", node, f"{text(name)} {text(written)}", self._holder)
+        if symbol.name == "_":
+            symbol.traits += ("special",)
+        if tag := node.child_by_field_name("tag"):
+            line, column = self._source.position(tag.start_point)
+            keys = _TAG_KEY.finditer(text(tag))
+            symbol.decorators = tuple([Decorator(line, column + key.start(), key[1]) for key in keys])
+            symbol.traits += ("decorated",) if symbol.decorators else ()
+        if "local" not in symbol.traits:
+            self._fields[symbol.name].append(Member(symbol.id, struct.name if struct else self._holder))
+        return symbol
+
+    def _interface(self, node: Node, symbol: Definition | None = None) -> Ref:
+        walker, members = self._walker, []
+        methods: dict[str, Definition] = {}
+        mentions = []
         for element in operands(node):
             inner = operands(element)
             if element.type == "method_elem":
-                method = self._define_symbol(inner[0], "method", element, text(element))
+                method = methods[text(inner[0])] = self._define(inner[0], "method", element, text(element))
                 method.traits += ("abstract",)
                 with self._inside():
-                    signature = self.function(element, method)
+                    signature = self._statements.function(element, method)
                 members.append(self._method(method, signature, symbol.name if symbol else ""))
-                key = key or method.id
-                names.append(method.name)
+                mentions += [f"{method.name} {name}" for name in _named_types(walker.terms, signature)][:1]
             elif len(inner) == 1 and inner[0].type in ("type_identifier", "qualified_type", "generic_type"):
                 members.append(self._embed(inner[0], symbol))
             else:
-                members.append(self.term(t.UNION, *self.each(inner)))
-        term = self.term(t.INTERFACE, self.term(t.MEMBERS, *members), *self.variables)
-        for name in names:
-            self.postings[f"requires {name}"].append([key, names])
-        if key and not symbol:
-            self.table.types[key] = term
+                members.append(walker.term(t.Union(tuple(walker.each(inner)))))
+        term = walker.term(t.InterfaceType(tuple(members), tuple(self._variables)))
+        if methods:
+            key = (symbol or next(iter(methods.values()))).id
+            requirement = Requirement(key, tuple(methods), tuple(mentions))
+            for name in methods:
+                self._requirements[name].append(requirement)
+            if not symbol:
+                self._file.types[key] = term
         return term
 
-    def _constants(self, node: Node) -> int:
-        values: list[int] = []
-        for spec in operands(node):
-            values = self._specification(spec, "constant", values)
-        return 0
+    def _constants(self, node: Node) -> Ref:
+        values: list[Ref] = []
+        for specification in operands(node):
+            values = self._specification(specification, "constant", values)
+        return UNKNOWN_TERM
 
-    def _variables(self, node: Node) -> int:
+    def _variable_specification(self, node: Node) -> Ref:
         self._specification(node, "variable", [])
-        return 0
+        return UNKNOWN_TERM
 
-    def _specification(self, node: Node, kind: SymbolKind, previous: list[int]) -> list[int]:
+    def _specification(self, node: Node, kind: SymbolKind, previous: list[Ref]) -> list[Ref]:
         """A constant with neither type nor value repeats those of the one before it."""
+        walker = self._walker
         names = [name for name in node.children_by_field_name("name") if name.is_named]
+        if not names:
+            return previous
         written, given = node.child_by_field_name("type"), node.child_by_field_name("value")
-        for name in names:
-            if not self.scopes and text(name) != "_":
-                head = text(node).partition("\n")[0]
-                self._define_symbol(name, kind, node, f"{'const' if kind == 'constant' else 'var'} {head}")
-        declared = [self.term(t.VALUE, self.visit(written))] * len(names) if written else []
-        values = self.each(operands(given)) if given else previous or [0]
-        values = declared or self.spread(len(names), values)
-        for name, value in zip(names, values, strict=True):
-            self._declare(text(name), value if self.scopes else self.term(t.VARIABLE, value))
+        symbols = {}
+        if not walker.scopes:
+            head = text(node).partition("\n")[0]
+            signature = f"{'const' if kind == 'constant' else 'var'} {head}"
+            symbols = {text(name): self._define(name, kind, node, signature).id for name in names if text(name) != "_"}
+        holder = text(names[0])
+        declared = walker.term(t.Value(self._visit_held(holder, [written])[0])) if written else None
+        values = self._visit_held(holder, operands(given)) if given else previous or [UNKNOWN_TERM]
+        values = walker.spread(len(names), values)
+        if declared is not None:
+            may_hold, reassigned = walker.transfers.may_hold, self._statements.reassigned
+            values = [reassigned(declared, value) if may_hold(value) else declared for value in values]
+        for name, value in zip(map(text, names), values, strict=True):
+            self._declare(name, walker.term(t.Variable(symbols[name], value)) if name in symbols else value)
         return values
+
+
+def _named_types(terms: list[t.Term], ref: Ref) -> Iterator[str]:
+    """The names of the types in a signature, as far as any that matches it must name them too."""
+    term = terms[ref]
+    if isinstance(term, t.FunctionType):
+        for inner in (*term.parameters, *term.results):
+            yield from _named_types(terms, inner)
+    elif isinstance(term, t.PointerType | t.SliceType):
+        yield from _named_types(terms, term.base if isinstance(term, t.PointerType) else term.element)
+    elif isinstance(term, t.Name) and (name := last_name(terms, ref)) not in ("", "error"):
+        yield name
 
 
 def _header(node: Node, end: Node | None = None) -> str:

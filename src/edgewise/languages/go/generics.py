@@ -7,63 +7,66 @@ from edgewise.languages.go.values import UNKNOWN, Type
 _DEEPEST = 8
 
 
-def inferred(members: Members, function: Type, arguments: list[Type], *, spread: bool) -> Type:
+def inferred(members: Members, function: v.Generic, arguments: list[Type], *, spread: bool) -> Type:
     """The signature with its type parameters filled in. Those that nothing decides are unknown."""
-    signature, *variables = function.parts
-    if signature.kind != v.SIGNATURE:
+    signature = function.declared
+    if not isinstance(signature, v.Signature):
         return UNKNOWN
-    inference = _Inference(members, variables)
-    parameters = list(signature.parts[0].parts)
-    if signature.name and not spread:
+    inference = _Inference(members, function)
+    parameters = list(signature.parameters)
+    if signature.variadic and not spread:
         rest = parameters.pop().parts
         parameters += rest * len(arguments)
     pairs = list(zip(parameters, arguments, strict=False))
     for parameter, argument in pairs:
         if argument != v.UNTYPED:
             inference.unify(parameter, argument)
-    # `S ~[]E` gives E from S, and `P *T` gives P from T; twice, as they may be declared in any order.
-    for variable in [*inference.found] * 2:
-        constraint = members.constraint(variable)
-        if known := inference.found[variable]:
-            inference.unify(constraint, known)
-        elif (core := members.core(variable)).kind in (v.POINTER, v.SLICE, v.MAP):
-            inference.found[variable] = v.substituted(core, inference.bindings())
+    # Twice, as the type parameters may be declared in any order.
+    inference.apply_constraints()
+    inference.apply_constraints()
     for parameter, argument in pairs:
         inference.unify(parameter, argument)
     return v.substituted(signature, inference.bindings())
 
 
 class _Inference:
-    def __init__(self, members: Members, variables: list[Type]) -> None:
+    def __init__(self, members: Members, function: v.Generic) -> None:
         self._members = members
-        self.found: dict[Type, Type | None] = {}
-        for each in variables:
-            variable, given = each.parts if each.kind == v.TUPLE else (each, None)
-            self.found[variable] = given
+        self._found: dict[Type, Type | None] = dict.fromkeys(function.variables)
+        self._found.update(zip(function.variables, function.given, strict=False))
 
     def bindings(self) -> dict[Type, Type]:
-        return {variable: found or UNKNOWN for variable, found in self.found.items()}
+        return {variable: found or UNKNOWN for variable, found in self._found.items()}
+
+    def apply_constraints(self) -> None:
+        """`S ~[]E` gives E from S, and `P *T` gives P from T."""
+        for variable in self._found:
+            if known := self._found[variable]:
+                self.unify(self._members.constraint(variable), known)
+            elif isinstance(core := self._members.core(variable), v.Pointer | v.Slice | v.Map):
+                self._found[variable] = v.substituted(core, self.bindings())
 
     def unify(self, pattern: Type, actual: Type, depth: int = 0) -> None:
-        if actual == UNKNOWN or actual.kind == v.GENERIC or depth > _DEEPEST:
+        if isinstance(actual, v.Unknown | v.Generic) or depth > _DEEPEST:
             return
-        if pattern in self.found:
-            known = self.found[pattern]
+        if pattern in self._found:
+            known = self._found[pattern]
             # A defined type wins over the literal type that it is assignable to, and over a constant from outside.
-            if known is None or (actual.kind == v.NAMED and known.kind not in (v.NAMED, v.VARIABLE) and depth == 0):
-                self.found[pattern] = actual
+            wins = depth == 0 and isinstance(actual, v.Named) and not isinstance(known, v.Named | v.Variable)
+            if known is None or wins:
+                self._found[pattern] = actual
             return
         if not pattern.parts:
             return
         members = self._members
-        if pattern.kind != actual.kind or (pattern.kind == v.NAMED and pattern[1::2] != actual[1::2]):
-            if members.underlying(pattern).kind == v.INTERFACE:
+        if not _is_same_kind(pattern, actual):
+            if isinstance(members.underlying(pattern), v.Interface):
                 self._unify_methods(pattern, actual, depth)
             pattern, actual = members.core(pattern), members.core(actual)
-        if actual.kind in (v.OUTSIDE, v.FOREIGN) and pattern.kind != v.OUTSIDE:
+        if isinstance(actual, v.External) and not isinstance(pattern, v.Outside):
             for part in pattern.parts:
                 self.unify(part, v.derived(actual), depth + 1)
-        elif pattern.kind == actual.kind and pattern.kind not in (v.STRUCT, v.INTERFACE):
+        elif type(pattern) is type(actual) and not isinstance(pattern, v.Structure | v.Interface):
             for inner, given in zip(pattern.parts, actual.parts, strict=False):
                 self.unify(inner, given, depth + 1)
 
@@ -71,4 +74,10 @@ class _Inference:
         offered = self._members.method_set(actual).methods
         for name, wanted in self._members.method_set(interface).methods.items():
             if name in offered:
-                self.unify(wanted.type, offered[name].type, depth + 3)
+                self.unify(wanted.type, offered[name].type, depth + 2)
+
+
+def _is_same_kind(one: Type, other: Type) -> bool:
+    if isinstance(one, v.Named) and isinstance(other, v.Named):
+        return one.place == other.place
+    return type(one) is type(other)

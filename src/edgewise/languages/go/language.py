@@ -1,6 +1,6 @@
 """Go's rules, and how gopls's answers are read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from edgewise.binding.project import Project
 from edgewise.binding.rules import Rule
@@ -8,19 +8,19 @@ from edgewise.binding.sites import Site
 from edgewise.languages.base import Language, ServerContext, ServerWorkspace
 from edgewise.languages.go.binder import GoBinder
 from edgewise.languages.go.extraction import extract
+from edgewise.languages.go.facts import Body, File
 from edgewise.languages.go.layout import Layout, find_layout
 from edgewise.languages.go.server import workspaces
-from edgewise.languages.go.terms import Body, Table
 from edgewise.syntax.facts import Definition, Facts
 from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source
 
 _RULES = {
-    "declared-type": Rule("the receiver's type follows from declarations, and this is its method", "language"),
+    "declared-type": Rule("the receiver's type follows from declarations, and this is its member", "language"),
     "build-twin": Rule("several files declare the name, and the build constraints choose this one", "language"),
     "other-build": Rule("this stands in for the target under other build constraints", "language"),
     "conditional-definition": Rule("several files declare the name, and no build constraint decides", "guess"),
-    "unplaced-import": Rule("no go.mod tells the project's import path, and no folder fits this one", "inference"),
+    "field-order": Rule("a literal without keys sets the fields in the order of their declaration", "language"),
     "variable-value": Rule("a variable's value is called, which no definition stands for", "language"),
     "field-value": Rule("a field's value is called, which no definition stands for", "language"),
     "outside-type": Rule("the receiver is of a type from outside the project", "language"),
@@ -30,28 +30,33 @@ _RULES = {
     "some-methods": Rule("the type has most of the interface's methods, and may embed the rest from outside", "guess"),
 }
 _CALLABLE = ("function", "method")
+_VALUES = ("field", "variable", "constant")
+_ACCEPTED = {"call": _CALLABLE, "reference": _CALLABLE, "read": (*_VALUES, *_CALLABLE), "write": _VALUES}
 _TYPES = ("class", "interface", "type")
 
 
-class Implementation(Language[Layout, Table, Body]):
+class Implementation(Language[Layout, File, Body]):
     layout_type = Layout
-    interface_type = Table
+    interface_type = File
     body_type = Body
     own_rules = _RULES
 
     def layout(self, files: ProjectFiles) -> Layout:
         return find_layout(files)
 
-    def extract(self, source: Source) -> Facts[Table, Body]:
+    def extract(self, source: Source) -> Facts[File, Body]:
         return extract(source)
 
-    def binder(self, project: Project[Layout, Table]) -> GoBinder:
+    def binder(self, project: Project[Layout, File]) -> GoBinder:
         return GoBinder(project)
+
+    def declarations(self, interface: File) -> Mapping[str, bytes]:
+        return interface.digests()
 
     def server_workspaces(self, layout: Layout, context: ServerContext) -> list[ServerWorkspace]:
         return workspaces(layout, context)
 
     def accept(self, site: Site, found: Sequence[Definition]) -> Sequence[str]:
-        """A field or a variable that holds a function is no target, and a conversion is no call."""
-        kinds = _CALLABLE if site.kind in ("call", "reference") else _TYPES
+        """A field or a variable that holds a function is no target of a call, and a conversion is no call."""
+        kinds = _ACCEPTED.get(site.kind, _TYPES)
         return [definition.id for definition in found if definition.kind in kinds and definition.name == site.name]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from edgewise.languages.go.terms import folder_of
+from edgewise.languages.go.names import folder_of
 from edgewise.workspace.files import ProjectFiles, join, nearest_folder
 
 _PROCESSORS = {"x86_64": "amd64", "aarch64": "arm64", "i686": "386", "armv7l": "arm"}

@@ -3,25 +3,16 @@
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
+from edgewise.binding.project import Posting, ValueT
 from edgewise.languages.go.extraction import extract
-from edgewise.languages.go.terms import Table
+from edgewise.languages.go.facts import Body, File
+from edgewise.syntax.facts import Facts
 from edgewise.workspace.source import Source
 
 PREFIX = "::"
 _IMPORTS = 'import ("bufio"; "io"; "io/fs"; "iter"; "net"; "sort"; "time")'
-_STANDARD = {
-    *("archive", "bufio", "bytes", "cmp", "compress", "container", "context", "crypto", "database", "debug"),
-    *("embed", "encoding", "errors", "expvar", "flag", "fmt", "go", "hash", "html", "image", "index", "internal"),
-    *("io", "iter", "log", "maps", "math", "mime", "net", "os", "path", "plugin", "reflect", "regexp", "runtime"),
-    *("slices", "sort", "strconv", "strings", "structs", "sync", "syscall", "testing", "text", "time", "unicode"),
-    *("unique", "unsafe", "weak"),
-}
-
-
-def is_standard(import_path: str) -> bool:
-    return import_path.partition("/")[0] in _STANDARD
 
 
 def is_library(path: str) -> bool:
@@ -37,15 +28,28 @@ def qualified_name(symbol: str) -> str:
     return symbol.removeprefix(PREFIX).replace("/x.go::", ".").removeprefix("builtin.")
 
 
+def file(path: str) -> File:
+    return _facts()[path].interface
+
+
+def posted(posting: Posting[ValueT], name: str) -> list[tuple[str, ValueT]]:
+    return cast(list[tuple[str, ValueT]], _postings().get(f"{posting.kind} {name}", []))
+
+
 @cache
-def declarations() -> tuple[dict[str, Table], dict[str, list[tuple[str, Any]]]]:
-    """The tables by path, and the postings by key."""
-    tables, postings = {}, defaultdict(list)
+def _facts() -> dict[str, Facts[File, Body]]:
+    found = {}
     for section in Path(__file__).with_suffix(".txt").read_text().split("\n== ")[1:]:
         name, _, code = section.partition("\n")
         path = f"{folder(name)}/x.go"
-        facts = extract(Source(path, f"package {name.rpartition('/')[2]}\n{_IMPORTS}\n{code}\n".encode()))
-        tables[path] = facts.interface
+        found[path] = extract(Source(path, f"package {name.rpartition('/')[2]}\n{_IMPORTS}\n{code}\n".encode()))
+    return found
+
+
+@cache
+def _postings() -> dict[str, list[tuple[str, object]]]:
+    found = defaultdict(list)
+    for path, facts in _facts().items():
         for key, value in facts.postings.items():
-            postings[key].append((path, cast(Any, value)))
-    return tables, dict(postings)
+            found[key].append((path, value))
+    return dict(found)

@@ -1,30 +1,42 @@
 """Fields and methods of a type: its own, and those promoted from what it embeds."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
+from edgewise.binding.doubts import Doubt
+from edgewise.binding.terms import Ref
 from edgewise.languages.go import library
 from edgewise.languages.go import terms as t
 from edgewise.languages.go import values as v
+from edgewise.languages.go.facts import RECEIVERS, RENAMED
+from edgewise.languages.go.imports import UNACCOUNTED
+from edgewise.languages.go.names import folder_of, is_exported, name_of
 from edgewise.languages.go.packages import Choice, Packages
-from edgewise.languages.go.terms import Term
 from edgewise.languages.go.values import UNKNOWN, Type
 
 _LONGEST_CHAIN = 40
+_WIDEST_LEVEL = 200
+_DEEPEST_CONSTRAINT = 6
 
 
-class Meaning(NamedTuple):
-    """`what` is `function`, `type`, `value`, `package`, `outside` or `unknown`.
+class Meaning(Struct, frozen=True, gc=False):
+    """What a name stands for. For `outside`, `symbol` is the dotted name, as far as it is known.
 
-    `twins` are the same function in other builds. `virtual` marks an interface's method.
+    `twins` are the same declaration in other builds. `virtual` marks an interface's method.
     """
 
-    what: str
+    what: Literal["function", "type", "variable", "field", "package", "outside", "unknown"]
     evidence: str
     type: Type
     symbol: str = ""
     twins: tuple[str, ...] = ()
     virtual: bool = False
+    doubts: int = 0
+
+
+UNKNOWN_MEMBER = Meaning("unknown", "unknown-receiver", UNKNOWN)
 
 
 class MethodSet(NamedTuple):
@@ -35,196 +47,260 @@ class MethodSet(NamedTuple):
 
 
 class _Member(NamedTuple):
-    """`owner` is the type whose arguments fill in `variables`, the type parameters that `term` is written in."""
+    """`owner` is the type whose arguments fill in the type parameters that `term` is written in."""
 
     choice: Choice
-    term: Term
-    owner: Type
-    variables: tuple[int, ...]
+    term: t.Field | t.Method
+    owner: v.Declared
     twins: tuple[str, ...] = ()
 
 
+class _Owner(NamedTuple):
+    """A type's members: those that its struct or interface lists, and the files and names that declare its methods."""
+
+    type: Type
+    listed: dict[str, _Member]
+    receivers: list[tuple[str, str]]
+
+
 class _Level(NamedTuple):
-    """The members at one depth of embedding, and the types at that depth whose members are not known."""
+    """The types at one depth of embedding. `opaque` are those whose members are not known."""
 
-    members: dict[str, list[_Member]]
-    closed: list[Type]
-
-
-def twin_evidence(choice: Choice, evidence: str) -> str:
-    return "conditional-definition" if not choice.clear else "build-twin" if choice.twins else evidence
+    owners: list[_Owner]
+    opaque: list[Type]
 
 
 class Members:
-    def __init__(self, packages: Packages, type_of: Callable[[str, int], Type]) -> None:
+    def __init__(self, packages: Packages, type_of: Callable[[str, Ref], Type]) -> None:
         self._packages = packages
         self._type_of = type_of
         self._underlying: dict[Type, Type] = {}
         self._levels: dict[Type, list[_Level]] = {}
         self._method_sets: dict[Type, MethodSet] = {}
 
-    def term(self, declared: Type) -> Term:
-        return self._packages.table(declared.name).terms[declared.term]
+    def declaration(self, named: v.Named) -> t.Defined:
+        term = self._packages.terms(named.path)[named.term]
+        assert isinstance(term, t.Defined)
+        return term
 
-    def _filled(self, path: str, index: int, owner: Type, variables: tuple[int, ...]) -> Type:
-        bindings = {self._type_of(owner.name, each): part for each, part in zip(variables, owner.parts, strict=False)}
-        return v.substituted(self._type_of(path, index), bindings)
+    def listed(self, shape: v.Structure | v.Interface) -> list[t.Term]:
+        """The members that a struct or interface type lists."""
+        terms = self._packages.terms(shape.path)
+        written = terms[shape.term]
+        assert isinstance(written, t.StructType | t.InterfaceType)
+        return [terms[ref] for ref in written.members]
+
+    def _filled(self, path: str, ref: Ref, owner: v.Declared) -> Type:
+        """A type that is written in a file, with the owner's arguments for its type parameters."""
+        written = self._type_of(path, ref)
+        if not owner.arguments:
+            return written
+        term = self._packages.terms(owner.path)[owner.term]
+        assert isinstance(term, t.Defined | t.StructType | t.InterfaceType)
+        variables = [self._type_of(owner.path, each) for each in term.variables]
+        return v.substituted(written, dict(zip(variables, owner.arguments, strict=False)))
 
     def underlying(self, value: Type) -> Type:
-        if value.kind != v.NAMED:
+        if not isinstance(value, v.Named):
             return value
-        if value not in self._underlying:
+        found = self._underlying.get(value)
+        if found is None:
             found = value
             for _ in range(_LONGEST_CHAIN):
-                if found.kind != v.NAMED:
+                if not isinstance(found, v.Named):
                     break
-                term = self.term(found)
-                found = self._filled(found.name, term[2], found, term[3:])
-            self._underlying[value] = UNKNOWN if found.kind == v.NAMED else found
-        return self._underlying[value]
+                found = self._filled(found.path, self.declaration(found).type, found)
+            found = self._underlying[value] = UNKNOWN if isinstance(found, v.Named) else found
+        return found
 
     def constraint(self, variable: Type) -> Type:
-        return self._type_of(variable.name, self.term(variable)[2]) if variable.kind == v.VARIABLE else UNKNOWN
+        if not isinstance(variable, v.Variable):
+            return UNKNOWN
+        term = self._packages.terms(variable.path)[variable.term]
+        assert isinstance(term, t.TypeParameter)
+        return self._type_of(variable.path, term.constraint)
 
     def core(self, value: Type) -> Type:
         """The underlying type; for a type parameter or a constraint, that of the types which it allows."""
-        value = self.underlying(self.constraint(value) if value.kind == v.VARIABLE else value)
-        if value.kind != v.INTERFACE:
-            return value
-        return next(self.allowed(value), value)
+        value = self.underlying(self.constraint(value) if isinstance(value, v.Variable) else value)
+        return next(self._allowed(value), value) if isinstance(value, v.Interface) else value
 
-    def allowed(self, interface: Type, depth: int = 0) -> Iterator[Type]:
+    def _allowed(self, interface: v.Interface, depth: int = 0) -> Iterator[Type]:
         """A type from each type list that makes an interface a constraint."""
-        variables = self.term(interface)[2:]
         for term in self.listed(interface):
-            if term[0] in (t.UNION, t.EMBEDDED):
-                inner = self.underlying(self._filled(interface.name, term[-1], interface, variables))
-                if inner.kind == v.INTERFACE:
-                    yield from self.allowed(inner, depth + 1) if depth < 6 else ()
-                elif term[0] == t.UNION or (inner.kind != v.OUTSIDE and inner not in (v.ANY, UNKNOWN)):
-                    yield inner
-
-    def listed(self, shape: Type) -> list[Term]:
-        """The members that a struct or interface type lists."""
-        terms: list[Term] = self._packages.table(shape.name).terms
-        return [terms[index] for index in terms[terms[shape.term][1]][1:]]
+            if not isinstance(term, t.Union | t.Field):
+                continue
+            ref = term.types[-1] if isinstance(term, t.Union) else term.type
+            inner = self.underlying(self._filled(interface.path, ref, interface))
+            if isinstance(inner, v.Interface):
+                if depth < _DEEPEST_CONSTRAINT:
+                    yield from self._allowed(inner, depth + 1)
+            elif isinstance(term, t.Union) or not (isinstance(inner, v.Outside) or inner in (v.ANY, UNKNOWN)):
+                yield inner
 
     def select(self, receiver: Type, name: str, user: str) -> Meaning:
         """The member at the shallowest depth. `user` is the file that asks, which decides what unexported names are."""
         receiver = v.dereferenced(receiver)
-        if receiver.kind in (v.OUTSIDE, v.FOREIGN):
-            return self._outside(receiver, name, user)
-        exported = t.is_exported(name)
-        closed: list[Type] = []
-        for level in self.levels(receiver):
-            for member in level.members.get(name, ()):
-                if exported or t.folder_of(member.choice.path) == t.folder_of(user):
-                    return self._meaning(member, "past-outside-base" if closed and exported else "declared-type")
-            closed += level.closed
-        if closed and exported and all(each.kind == v.OUTSIDE and each.name for each in closed):
-            qualified = f"{closed[0].name}.{name}" if len(closed) == 1 else ""
-            parts = tuple([part for each in closed for part in each.parts])
-            return Meaning("outside", "outside-base", Type(v.OUTSIDE, "", parts), qualified)
-        return Meaning("unknown", "unknown-receiver", UNKNOWN)
+        if isinstance(receiver, v.External):
+            return self._outside(receiver, name)
+        exported = is_exported(name)
+        opaque: list[Type] = []
+        for level in self._levels_of(receiver):
+            for owner in level.owners:
+                member = self._own(owner, name)
+                if member and (exported or folder_of(member.choice.path) == folder_of(user)):
+                    return self._meaning(member, may_be_hidden=exported and bool(opaque))
+            opaque += level.opaque
+        bases = [each for each in opaque if isinstance(each, v.Outside) and each.name]
+        if not exported or not bases or len(bases) < len(opaque):
+            return UNKNOWN_MEMBER
+        unaccounted = any(each.unaccounted for each in bases)
+        value = v.Outside("", tuple([part for each in bases for part in each.given]), unaccounted)
+        dotted = f"{bases[0].name}.{name}" if len(bases) == 1 else ""
+        return Meaning("outside", UNACCOUNTED if unaccounted else "outside-base", value, dotted)
 
-    def _outside(self, receiver: Type, name: str, user: str) -> Meaning:
-        if receiver.kind == v.OUTSIDE and receiver.name and t.is_exported(name):
-            return Meaning("outside", "outside-type", v.derived(receiver), f"{receiver.name}.{name}")
-        given = [inner for part in receiver.parts for inner in v.within(part)]
-        if not t.is_exported(name) or any(each == UNKNOWN or self._has(each, name) for each in given):
-            return Meaning("unknown", "unknown-receiver", UNKNOWN)
-        return Meaning("outside", "outside-flow", v.derived(receiver))
+    def field(self, struct: v.Structure, key: str | int) -> Meaning:
+        """The field that a literal sets, by its name or its position."""
+        if isinstance(key, str):
+            member = self._levels_of(struct)[0].owners[0].listed.get(key)
+            return self._meaning(member) if member else UNKNOWN_MEMBER
+        terms = self._packages.terms(struct.path)
+        written = terms[struct.term]
+        if isinstance(written, t.StructType) and key < len(written.members):
+            field = terms[written.members[key]]
+            assert isinstance(field, t.Field)
+            return self._meaning(_Member(Choice(struct.path), field, struct))
+        return UNKNOWN_MEMBER
+
+    def _outside(self, receiver: v.External, name: str) -> Meaning:
+        dotted = f"{receiver.name}.{name}" if isinstance(receiver, v.Outside) and receiver.name else ""
+        if not is_exported(name):
+            return UNKNOWN_MEMBER
+        if not dotted:
+            given = [inner for part in receiver.given for inner in v.within(part)]
+            if any(each == UNKNOWN or self._has(each, name) for each in given):
+                return UNKNOWN_MEMBER
+        evidence = UNACCOUNTED if receiver.unaccounted else "outside-type" if dotted else "outside-flow"
+        return Meaning("outside", evidence, v.derived(receiver), dotted)
 
     def _has(self, value: Type, name: str) -> bool:
-        is_own = value.kind in (v.NAMED, v.VARIABLE, v.STRUCT, v.INTERFACE) and not library.is_library(value.name)
-        return is_own and any(name in level.members for level in self.levels(value))
+        if not isinstance(value, v.Declared | v.Variable) or library.is_library(value.path):
+            return False
+        return any(self._own(owner, name) for level in self._levels_of(value) for owner in level.owners)
 
-    def _meaning(self, member: _Member, evidence: str) -> Meaning:
+    def _meaning(self, member: _Member, *, may_be_hidden: bool = False) -> Meaning:
+        """A member `may_be_hidden` by one of a library's type that is embedded less deep."""
         term = member.term
-        found = self._filled(member.choice.path, term[2], member.owner, member.variables)
-        if term[0] != t.METHOD:
-            return Meaning("value", "field-value", found)
-        evidence = "outside-type" if library.is_library(term[3]) else twin_evidence(member.choice, evidence)
-        return Meaning("function", evidence, found, term[3], member.twins, member.owner.kind == v.INTERFACE)
+        type_ = self._filled(member.choice.path, term.type, member.owner)
+        evidence = member.choice.evidence("past-outside-base" if may_be_hidden else "declared-type")
+        doubts = Doubt.LIBRARY_TYPE.value if may_be_hidden else 0
+        if isinstance(term, t.Field):
+            return Meaning("field", evidence, type_, term.symbol, doubts=doubts)
+        evidence = "outside-type" if library.is_library(term.symbol) else evidence
+        virtual = isinstance(member.owner, v.Interface)
+        return Meaning("function", evidence, type_, term.symbol, member.twins, virtual, doubts)
 
     def method_set(self, value: Type) -> MethodSet:
         value = v.dereferenced(value)
         if value not in self._method_sets:
-            methods, seen = {}, set()
-            levels = self.levels(value)
+            methods: dict[str, Meaning] = {}
+            hidden: set[str] = set()
+            levels = self._levels_of(value)
             for level in levels:
-                for name, members in level.members.items():
+                members = self._all_of(level)
+                for name, (member, *rivals) in members.items():
                     # Two at one depth hide each other.
-                    if name not in seen and len(members) == 1 and members[0].term[0] == t.METHOD:
-                        methods[name] = self._meaning(members[0], "declared-type")
-                    seen.add(name)
-            self._method_sets[value] = MethodSet(methods, any(level.closed for level in levels))
+                    if name not in hidden and not rivals and isinstance(member.term, t.Method):
+                        methods[name] = self._meaning(member)
+                hidden.update(members)
+            self._method_sets[value] = MethodSet(methods, any(level.opaque for level in levels))
         return self._method_sets[value]
 
-    def levels(self, value: Type) -> list[_Level]:
-        if value not in self._levels:
+    def _all_of(self, level: _Level) -> dict[str, list[_Member]]:
+        found: dict[str, list[_Member]] = {}
+        for owner in level.owners:
+            names = [name for path, receiver in owner.receivers for name in self._packages.method_names(path, receiver)]
+            for name in dict.fromkeys((*names, *owner.listed)):
+                if member := self._own(owner, name):
+                    found.setdefault(name, []).append(member)
+        return found
+
+    def _own(self, owner: _Owner, name: str) -> _Member | None:
+        packages = self._packages
+        methods: dict[str, t.Method] = {}
+        for path, receiver in owner.receivers:
+            ref = packages.method(path, receiver, name)
+            if ref is not None and isinstance(term := packages.terms(path)[ref], t.Method):
+                methods[path] = term
+        choice = packages.choose(list(methods), packages.path)
+        if choice is None or not isinstance(owner.type, v.Named):
+            return owner.listed.get(name)
+        twins = tuple([methods[twin].symbol for twin in choice.twins])
+        return _Member(choice, methods[choice.path], owner.type, twins)
+
+    def _levels_of(self, value: Type) -> list[_Level]:
+        levels = self._levels.get(value)
+        if levels is None:
             levels = []
-            current = [self.constraint(value) if value.kind == v.VARIABLE else value]
-            seen: set[tuple[str, int]] = set()
+            current = [self.constraint(value) if isinstance(value, v.Variable) else value]
+            seen: set[tuple[str, Ref]] = set()
             while current:
-                level = _Level({}, [])
-                current = [each for each in current if not each.term or each[1::2] not in seen]
-                seen.update((each.name, each.term) for each in current)
-                current = [inner for each in current[: _LONGEST_CHAIN * 5] for inner in self._gather(each, level)]
+                level = _Level([], [])
+                current = [each for each in current if not isinstance(each, v.Declared) or each.place not in seen]
+                seen.update(each.place for each in current if isinstance(each, v.Declared))
+                current = [inner for each in current[:_WIDEST_LEVEL] for inner in self._gather(each, level)]
                 levels.append(level)
             self._levels[value] = levels
-        return self._levels[value]
+        return levels
 
     def _gather(self, value: Type, level: _Level) -> list[Type]:
-        """Add a type's own members to a level, and return the types that it embeds."""
-        own = self._declared_methods(value) if value.kind == v.NAMED else {}
+        """Add a type to a level, and return the types that it embeds."""
+        owner = _Owner(value, {}, self._receivers(value) if isinstance(value, v.Named) else [])
+        level.owners.append(owner)
         shape = self.underlying(value)
         # A defined pointer type has its base's fields.
-        shape = self.underlying(shape.parts[0]) if shape.kind == v.POINTER else shape
+        shape = self.underlying(shape.base) if isinstance(shape, v.Pointer) else shape
         embedded = []
-        if shape.kind == v.INTERFACE:
-            self._flatten(shape, own, level, set())
-        elif shape.kind == v.STRUCT:
-            variables = self.term(shape)[2:]
+        if isinstance(shape, v.Interface):
+            self._flatten(shape, owner.listed, level, set())
+        elif isinstance(shape, v.Structure):
+            choice = Choice(shape.path)
             for term in self.listed(shape):
-                own.setdefault(term[1], _Member(Choice(shape.name), term, shape, variables))
-                if term[0] == t.EMBEDDED:
-                    embedded.append(v.dereferenced(self._filled(shape.name, term[2], shape, variables)))
-        elif shape.kind == v.OUTSIDE or shape == UNKNOWN:
-            level.closed.append(shape)
-        for name, member in own.items():
-            level.members.setdefault(name, []).append(member)
+                assert isinstance(term, t.Field)
+                owner.listed.setdefault(term.name, _Member(choice, term, shape))
+                if term.is_embedded:
+                    embedded.append(v.dereferenced(self._filled(shape.path, term.type, shape)))
+        elif isinstance(shape, v.Outside | v.Unknown):
+            level.opaque.append(shape)
         return embedded
 
-    def _flatten(self, interface: Type, own: dict[str, _Member], level: _Level, seen: set[tuple[str, int]]) -> None:
+    def _flatten(
+        self, interface: v.Interface, own: dict[str, _Member], level: _Level, seen: set[tuple[str, Ref]]
+    ) -> None:
         """An interface has its embedded interfaces' methods at its own depth."""
-        seen.add((interface.name, interface.term))
-        variables = self.term(interface)[2:]
-        for term in sorted(self.listed(interface), key=lambda term: term[0] != t.METHOD):
-            if term[0] == t.METHOD:
-                own.setdefault(term[1], _Member(Choice(interface.name), term, interface, variables))
-            elif term[0] == t.EMBEDDED:
-                inner = self.underlying(self._filled(interface.name, term[2], interface, variables))
-                if inner.kind == v.INTERFACE and (inner.name, inner.term) not in seen:
+        seen.add(interface.place)
+        listed = self.listed(interface)
+        for term in listed:
+            if isinstance(term, t.Method):
+                own.setdefault(term.name, _Member(Choice(interface.path), term, interface))
+        for term in listed:
+            if isinstance(term, t.Field):
+                inner = self.underlying(self._filled(interface.path, term.type, interface))
+                if isinstance(inner, v.Interface) and inner.place not in seen:
                     self._flatten(inner, own, level, seen)
-                elif inner.kind == v.OUTSIDE or inner == UNKNOWN:
-                    level.closed.append(inner)
+                elif isinstance(inner, v.Outside | v.Unknown):
+                    level.opaque.append(inner)
 
-    def _declared_methods(self, named: Type) -> dict[str, _Member]:
-        packages, declaration = self._packages, self.term(named)
-        home, folder, name = packages.table(named.name), t.folder_of(named.name), t.name_of(declaration[1])
-        if home.names.get(name) != named.term:
-            return {}
-        aliases = [alias for _, names in packages.postings(f"alias {folder} {name}") for alias in names]
-        found: dict[str, dict[str, Term]] = {}
-        for owner in (name, *aliases):
-            for path in packages.visible(f"methods {folder} {owner}", folder, home.package):
-                table = packages.table(path)
-                for method, index in table.methods[owner].items():
-                    found.setdefault(method, {})[path] = table.terms[index]
-        methods = {}
-        for method, terms in found.items():
-            if choice := packages.choose(list(terms), packages.path):
-                twins = tuple([terms[twin][3] for twin in choice.twins])
-                methods[method] = _Member(choice, terms[choice.path], named, declaration[3:], twins)
-        return methods
+    def _receivers(self, named: v.Named) -> list[tuple[str, str]]:
+        """Each file that declares methods on a type, with the name that it has for the type."""
+        packages, path = self._packages, named.path
+        folder, name = folder_of(path), name_of(self.declaration(named).symbol)
+        if packages.declared(path, name) != named.term:
+            return []  # It is local.
+        aliases = [alias for _, names in packages.posted(RENAMED, f"{folder} {name}") for alias in names]
+        package = packages.package_name(path)
+        return [
+            (file, receiver)
+            for receiver in (name, *aliases)
+            for file in packages.visible(RECEIVERS, folder, package, receiver, path)
+        ]

@@ -12,9 +12,7 @@ from pathlib import Path
 from edgewise.errors import EdgewiseError
 from edgewise.languages.base import ServerContext, ServerWorkspace
 from edgewise.languages.go.layout import Layout, directives
-from edgewise.languages.go.library import is_standard
-from edgewise.languages.go.packages import likely_name
-from edgewise.languages.go.terms import folder_of
+from edgewise.languages.go.names import folder_of, is_standard, likely_name
 from edgewise.lsp.servers import search_path
 from edgewise.workspace.files import ProjectFiles, folders_above
 

@@ -1,116 +1,252 @@
-"""What extraction keeps of a Go file.
+"""Go's types, expressions and declarations as terms; see `binding/terms.py`.
 
-A *term* is a type, an expression or a declaration: a tuple of an operator and its operands, in which each number is
-the index of another term. The grammar cannot tell `m[k](x)` from `T[K](x)`, so types and expressions share operators.
+The grammar cannot tell `m[k](x)` from `T[K](x)`, so types and expressions share terms such as `Name` and `Index`.
 Local variables are gone by then: a use of one is the term of its declaration.
 """
 
-from typing import Any, Literal
-
 from msgspec import Struct
 
-Term = tuple[Any, ...]
-
-UNKNOWN = "unknown"
-UNTYPED = "untyped"
-NAME = "name"  # name
-SELECT = "select"  # operand, name
-CALL = "call"  # callee, "..." or "", arguments
-INDEX = "index"  # operand, indices or type arguments
-STAR = "star"  # operand
-ADDRESS = "address"  # operand
-RECEIVE = "receive"  # channel
-SLICED = "sliced"  # operand
-EITHER = "either"  # the operands of arithmetic, of which any that is typed gives the type
-VALUE = "value"  # the type of which this is a value
-RESULT = "result"  # an expression with several values, position
-RANGE = "range"  # what is ranged over, position
-COMPOSITE = "composite"  # a kind from values.py, its detail (length, direction), parts
-STRUCT = "struct"  # members, the type parameters in scope
-INTERFACE = "interface"  # members, the type parameters in scope
-MEMBERS = "members"  # fields, methods, embedded types and unions
-FIELD = "field"  # name, type
-EMBEDDED = "embedded"  # name, type
-METHOD = "method"  # name, signature, symbol
-UNION = "union"  # types
-NAMED = "named"  # symbol, type, type parameters
-ALIAS = "alias"  # symbol, type, type parameters
-FUNCTION = "function"  # symbol, signature, type parameters
-VARIABLE = "variable"  # value
-PARAMETER = "parameter"  # name, constraint
-RECEIVER_PARAMETER = "receiver-parameter"  # the generic type, position
-
-UseKind = Literal["value", "type", "call", "indexed-call", "local-call", "embed"]
+from edgewise.binding.terms import Ref
 
 
-class Table(Struct, array_like=True):
-    """A file's declarations. Cut down to the terms that they need, it is the file's interface.
-
-    `imports` are pairs of the name given, if any, and the path. `methods` are by receiver and name. `types` holds, by
-    symbol, every defined type, local ones too, and every unnamed interface under the symbol of its first method.
-    """
-
-    package: str
-    constraint: str
-    imports: list[tuple[str, str]]
-    terms: list[tuple[int | str, ...]]
-    names: dict[str, int]
-    methods: dict[str, dict[str, int]]
-    types: dict[str, int]
-
-    def pruned(self) -> "Table":
-        numbers = {0: 0}
-        order = [0]
-
-        def renumber(index: int) -> int:
-            if index not in numbers:
-                numbers[index] = len(order)
-                order.append(index)
-            return numbers[index]
-
-        def each(table: dict[str, int]) -> dict[str, int]:
-            return {name: renumber(index) for name, index in table.items()}
-
-        names, types = each(self.names), each(self.types)
-        methods = {owner: each(own) for owner, own in self.methods.items()}
-        # `order` grows while it is read.
-        terms = [tuple([renumber(x) if isinstance(x, int) else x for x in self.terms[index]]) for index in order]
-        return Table(self.package, self.constraint, self.imports, terms, names, methods, types)
+class _Term(Struct, array_like=True, frozen=True, gc=False, tag=True, tag_field="term"):
+    pass
 
 
-class Use(Struct, array_like=True, gc=False):
-    """A name in the text. `source` is an index into the body's symbols, and `call` the term of the whole call."""
+class Unknown(_Term, frozen=True):
+    pass
 
-    kind: UseKind
-    line: int
-    column: int
+
+class Untyped(_Term, frozen=True):
+    """A literal, `nil` or a comparison."""
+
+
+class Name(_Term, frozen=True):
     name: str
-    source: int
-    term: int
-    call: int = 0
 
 
-class Body(Struct, array_like=True):
-    """`places` holds where the name of each defined type and method stands, and `import_places` each import's."""
-
-    table: Table
-    uses: list[Use]
-    symbols: list[str]
-    places: dict[str, tuple[int, int]]
-    import_places: list[tuple[int, int]]
+class Select(_Term, frozen=True):
+    operand: Ref
+    name: str
 
 
-def is_exported(name: str) -> bool:
-    return name[:1].isupper()
+class Key(_Term, frozen=True):
+    """The name before a colon in a literal of this type: a struct's field, or a constant that is a map's key."""
+
+    literal: Ref
+    name: str
 
 
-def is_test(path: str) -> bool:
-    return path.endswith("_test.go")
+class Positional(_Term, frozen=True):
+    """The field that an element without a key sets, if the literal's type is a struct."""
+
+    literal: Ref
+    position: int
 
 
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
+class Call(_Term, frozen=True):
+    """`spread` is `f(list...)`. `nested` is `f(g())`, which passes all of g's results."""
+
+    callee: Ref
+    arguments: tuple[Ref, ...]
+    spread: bool
+    nested: bool
 
 
-def name_of(symbol: str) -> str:
-    return symbol.rpartition("::")[2].rpartition(".")[2].partition("#")[0]
+class Index(_Term, frozen=True):
+    """An element, or a generic with its type arguments."""
+
+    operand: Ref
+    indices: tuple[Ref, ...]
+
+
+class Star(_Term, frozen=True):
+    operand: Ref
+
+
+class Address(_Term, frozen=True):
+    operand: Ref
+
+
+class Receive(_Term, frozen=True):
+    operand: Ref
+
+
+class Sliced(_Term, frozen=True):
+    operand: Ref
+
+
+class Arithmetic(_Term, frozen=True):
+    """Any operand that is typed gives the type."""
+
+    operands: tuple[Ref, ...]
+
+
+class Result(_Term, frozen=True):
+    """One of the values of an expression that has several."""
+
+    operand: Ref
+    position: int
+
+
+class Ranged(_Term, frozen=True):
+    """One of the variables of a `range` over the operand."""
+
+    operand: Ref
+    position: int
+
+
+class Value(_Term, frozen=True):
+    """Some value of a type."""
+
+    type: Ref
+
+
+class Literal(_Term, frozen=True):
+    """A composite literal, with those of its elements that may be or hold functions."""
+
+    type: Ref
+    elements: tuple[Ref, ...]
+
+
+class Argument(_Term, frozen=True):
+    """A parameter that may hold functions. `function` is the id of the symbol that declares it."""
+
+    type: Ref
+    function: str
+    position: int
+    is_rest: bool
+
+
+class Reassigned(_Term, frozen=True):
+    """A local variable after it was given a value that may be a function. Its type is still that of `declared`."""
+
+    declared: Ref
+    earlier: Ref
+    value: Ref
+
+
+class PointerType(_Term, frozen=True):
+    base: Ref
+
+
+class SliceType(_Term, frozen=True):
+    element: Ref
+
+
+class ArrayType(_Term, frozen=True):
+    """`length` is empty unless it is a literal."""
+
+    length: str
+    element: Ref
+
+
+class MapType(_Term, frozen=True):
+    key: Ref
+    element: Ref
+
+
+class ChannelType(_Term, frozen=True):
+    direction: str
+    element: Ref
+
+
+class FunctionType(_Term, frozen=True):
+    parameters: tuple[Ref, ...]
+    results: tuple[Ref, ...]
+    variadic: bool
+
+
+class ElidedType(_Term, frozen=True):
+    """The type of a bare `{...}` inside a literal of the type `container`."""
+
+    container: Ref
+    is_key: bool
+
+
+class StructType(_Term, frozen=True):
+    """`members` are `Field`s. `variables` are the type parameters in scope."""
+
+    members: tuple[Ref, ...]
+    variables: tuple[Ref, ...]
+
+
+class InterfaceType(_Term, frozen=True):
+    """`members` are `Method`s, `Union`s, and an embedded `Field` for each embedded type."""
+
+    members: tuple[Ref, ...]
+    variables: tuple[Ref, ...]
+
+
+class Union(_Term, frozen=True):
+    types: tuple[Ref, ...]
+
+
+class Field(_Term, frozen=True):
+    """An embedded field has no symbol."""
+
+    name: str
+    type: Ref
+    symbol: str
+
+    @property
+    def is_embedded(self) -> bool:
+        return not self.symbol
+
+
+class Method(_Term, frozen=True):
+    name: str
+    type: Ref
+    symbol: str
+
+
+class Defined(_Term, frozen=True):
+    """`type T ...`. Here and below, `variables` are the declaration's type parameters."""
+
+    symbol: str
+    type: Ref
+    variables: tuple[Ref, ...]
+
+
+class Alias(_Term, frozen=True):
+    symbol: str
+    type: Ref
+    variables: tuple[Ref, ...]
+
+
+class Function(_Term, frozen=True):
+    symbol: str
+    type: Ref
+    variables: tuple[Ref, ...]
+
+
+class Variable(_Term, frozen=True):
+    """A package's variable or constant."""
+
+    symbol: str
+    value: Ref
+
+
+class TypeParameter(_Term, frozen=True):
+    name: str
+    constraint: Ref
+
+
+class ReceiverParameter(_Term, frozen=True):
+    """The `T` of `func (List[T]) ...`, which stands for a type parameter of `owner`."""
+
+    owner: Ref
+    position: int
+
+
+Term = (
+    Unknown | Untyped | Name | Select | Key | Positional | Call | Index | Star | Address | Receive | Sliced
+    | Arithmetic | Result | Ranged | Value | Literal | Argument | Reassigned
+    | PointerType | SliceType | ArrayType | MapType | ChannelType | FunctionType | ElidedType | StructType
+    | InterfaceType | Union
+    | Field | Method | Defined | Alias | Function | Variable | TypeParameter | ReceiverParameter
+)  # fmt: skip
+
+Container = SliceType | ArrayType | MapType | ChannelType
+Extracting = Index | Star | Receive | Sliced | Result | Ranged
+"""The terms that give a part of their operand, and so may give any function that it holds."""

@@ -1,80 +1,257 @@
-"""Go's types, as the binder works with them."""
+"""Go's types, as the binder works with them. Those at the end are what an expression has that is no value."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
-BASIC = "basic"  # `name` is empty for an untyped constant
-POINTER = "pointer"
-SLICE = "slice"
-ARRAY = "array"  # `name` is the length, where it is a literal
-MAP = "map"
-CHANNEL = "channel"  # `name` is the direction
-SIGNATURE = "signature"  # parameters and results, each a tuple; `name` is "..." if it is variadic
-TUPLE = "tuple"
-STRUCT = "struct"  # `parts` stand for the type parameters in scope
-INTERFACE = "interface"
-NAMED = "named"  # `parts` are the type arguments
-VARIABLE = "variable"  # a type parameter
-GENERIC = "generic"  # a function or an alias, and the type parameters that are still open
-OUTSIDE = "outside"  # from another module, by name if that is known; `parts` may come out of it through generics
-FOREIGN = "foreign"  # a name in another module's package, which may be a type, a function or a variable
-META = "meta"  # what an expression has that names a type
-PACKAGE = "package"
-BUILTIN = "builtin"  # a built-in function
+from msgspec import Struct
+
+from edgewise.binding.terms import Ref
+
+Types = tuple["Type", ...]
 
 
-class Type(NamedTuple):
-    """`name` is a path and `index` a term in it for the kinds that are declared somewhere."""
+class Type(Struct, frozen=True, gc=False, cache_hash=True):
+    """`parts` are the types that this one is made of."""
 
-    kind: str
+    @property
+    def parts(self) -> Types:
+        return ()
+
+    def with_parts(self, parts: Types) -> "Type":
+        return self
+
+
+class Unknown(Type, frozen=True):
+    pass
+
+
+class Basic(Type, frozen=True):
+    """`name` is empty for an untyped constant."""
+
+    name: str
+
+
+class Pointer(Type, frozen=True):
+    base: Type
+
+    @property
+    def parts(self) -> Types:
+        return (self.base,)
+
+    def with_parts(self, parts: Types) -> Type:
+        return Pointer(parts[0])
+
+
+class Slice(Type, frozen=True):
+    element: Type
+
+    @property
+    def parts(self) -> Types:
+        return (self.element,)
+
+    def with_parts(self, parts: Types) -> Type:
+        return Slice(parts[0])
+
+
+class Array(Type, frozen=True):
+    """`length` is empty unless it is a literal."""
+
+    length: str
+    element: Type
+
+    @property
+    def parts(self) -> Types:
+        return (self.element,)
+
+    def with_parts(self, parts: Types) -> Type:
+        return Array(self.length, parts[0])
+
+
+class Map(Type, frozen=True):
+    key: Type
+    element: Type
+
+    @property
+    def parts(self) -> Types:
+        return self.key, self.element
+
+    def with_parts(self, parts: Types) -> Type:
+        return Map(parts[0], parts[1])
+
+
+class Channel(Type, frozen=True):
+    direction: str
+    element: Type
+
+    @property
+    def parts(self) -> Types:
+        return (self.element,)
+
+    def with_parts(self, parts: Types) -> Type:
+        return Channel(self.direction, parts[0])
+
+
+class Signature(Type, frozen=True):
+    parameters: Types
+    results: Types
+    variadic: bool
+
+    @property
+    def parts(self) -> Types:
+        return self.parameters + self.results
+
+    def with_parts(self, parts: Types) -> Type:
+        count = len(self.parameters)
+        return Signature(parts[:count], parts[count:], self.variadic)
+
+
+class Declared(Type, frozen=True):
+    """A type that stands at a term of a file. `arguments` fill in the type parameters that are in scope there."""
+
+    path: str
+    term: Ref
+    arguments: Types
+
+    @property
+    def place(self) -> tuple[str, Ref]:
+        return self.path, self.term
+
+    @property
+    def parts(self) -> Types:
+        return self.arguments
+
+    def with_parts(self, parts: Types) -> Type:
+        return type(self)(self.path, self.term, parts)
+
+
+class Named(Declared, frozen=True):
+    pass
+
+
+class Structure(Declared, frozen=True):
+    pass
+
+
+class Interface(Declared, frozen=True):
+    pass
+
+
+class Variable(Type, frozen=True):
+    """A type parameter."""
+
+    path: str
+    term: Ref
+
+
+class External(Type, frozen=True):
+    """From a package whose source is not the project's, by dotted name if that is known.
+
+    `given` are the types that were handed to it, which may come out again through generics. It is `unaccounted` if
+    nothing shows that a library has the package.
+    """
+
     name: str = ""
-    parts: tuple["Type", ...] = ()
-    term: int = 0
+    given: Types = ()
+    unaccounted: bool = False
+
+    @property
+    def parts(self) -> Types:
+        return self.given
+
+    def with_parts(self, parts: Types) -> Type:
+        return type(self)(self.name, parts, self.unaccounted)
 
 
-UNKNOWN = Type("unknown")
-UNTYPED = Type(BASIC)
-OPAQUE = Type(OUTSIDE)
-ANY = Type(BASIC, "any")
-INT = Type(BASIC, "int")
-BOOL = Type(BASIC, "bool")
+class Outside(External, frozen=True):
+    """The type of a value."""
+
+
+class Foreign(External, frozen=True):
+    """A name of such a package, which may be a type, a function or a variable."""
+
+
+class Several(Type, frozen=True):
+    """The results of a function that has none, or more than one."""
+
+    results: Types
+
+    @property
+    def parts(self) -> Types:
+        return self.results
+
+    def with_parts(self, parts: Types) -> Type:
+        return Several(parts)
+
+
+class Generic(Type, frozen=True):
+    """A function or an alias with type parameters. `given` are the arguments for the first of them."""
+
+    declared: Type
+    variables: Types
+    given: Types = ()
+
+
+class TypeName(Type, frozen=True):
+    """What an expression has that names a type."""
+
+    denoted: Type
+
+    @property
+    def parts(self) -> Types:
+        return (self.denoted,)
+
+    def with_parts(self, parts: Types) -> Type:
+        return TypeName(parts[0])
+
+
+class Package(Type, frozen=True):
+    """An imported package. `folder` is None for one from outside. `evidence` is for the names taken from it."""
+
+    path: str
+    name: str
+    folder: str | None
+    evidence: str
+
+
+class Builtin(Type, frozen=True):
+    name: str
+
+
+Container = Slice | Array | Map | Channel
+
+UNKNOWN = Unknown()
+UNTYPED = Basic("")
+ANY = Basic("any")
+INT = Basic("int")
+BOOL = Basic("bool")
 
 _NUMBERS = ["int", "uint", "uintptr", "float32", "float64", "complex64", "complex128"]
 _NUMBERS += [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
-PREDECLARED = {name: Type(BASIC, name) for name in (*_NUMBERS, "bool", "string", "any", "comparable")}
+PREDECLARED = {name: Basic(name) for name in (*_NUMBERS, "bool", "string", "any", "comparable")}
 PREDECLARED |= {"byte": PREDECLARED["uint8"], "rune": PREDECLARED["int32"]}
 
 
-def meta(denoted: Type) -> Type:
-    return Type(META, "", (denoted,))
-
-
-def pointer(base: Type) -> Type:
-    return Type(POINTER, "", (base,))
-
-
 def dereferenced(value: Type) -> Type:
-    return value.parts[0] if value.kind == POINTER else value
+    return value.base if isinstance(value, Pointer) else value
 
 
 def denoted(value: Type) -> Type:
     """The type that an expression names."""
-    if value.kind == META:
-        return value.parts[0]
-    return Type(OUTSIDE, value.name, value.parts) if value.kind == FOREIGN else UNKNOWN
+    if isinstance(value, TypeName):
+        return value.denoted
+    return Outside(value.name, value.given, value.unaccounted) if isinstance(value, Foreign) else UNKNOWN
 
 
 def derived(value: Type) -> Type:
     """An element, field or result of a value whose type cannot be looked into."""
-    return Type(OUTSIDE, "", value.parts) if value.kind in (OUTSIDE, FOREIGN) else UNKNOWN
+    return Outside("", value.given, value.unaccounted) if isinstance(value, External) else UNKNOWN
 
 
 def substituted(value: Type, bindings: Mapping[Type, Type]) -> Type:
-    if value.kind == VARIABLE:
+    if isinstance(value, Variable):
         return bindings.get(value, value)
-    if not value.parts or not bindings:
+    if not bindings or not (parts := value.parts):
         return value
-    return Type(value.kind, value.name, tuple([substituted(part, bindings) for part in value.parts]), value.term)
+    return value.with_parts(tuple([substituted(part, bindings) for part in parts]))
 
 
 def within(value: Type) -> Iterator[Type]:
