@@ -7,9 +7,12 @@ import pytest
 
 import edgewise
 from edgewise.accuracy.oracles.go import judge
+from edgewise.languages.catalog import implementation
 from edgewise.languages.go.constraints import build_for, constraint_of, holds
 from edgewise.languages.go.extraction import extract
+from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source
+from in_memory import bound
 from support import CASES, built, edges, write
 
 LIBRARY = "package lib\n\ntype Tool struct{}\n\nfunc New() Tool { return Tool{} }\n\nfunc (Tool) Use() {}\n"
@@ -95,6 +98,8 @@ def test_external_names(tmp_path):
         package a
 
         import (
+            "a/generated"
+            "example.com/unheard"
             "net/http"
             "gopkg.in/yaml.v3"
         )
@@ -102,11 +107,49 @@ def test_external_names(tmp_path):
         func f(client *http.Client, err error) {
             client.Do(nil)
             yaml.Marshal(err.Error())
+            generated.Make()
+            unheard.Of().Go()
         }
         """
     found = built(write(tmp_path, {"go.mod": module("a"), "a.go": code}), layer=1)[1]
     names = {edge.target for edge in found if edge.kind == "call" and edge.outcome == "external"}
     assert names == {"net/http.Client.Do", "gopkg.in/yaml.v3.Marshal", "error.Error"}
+    unaccounted = {edge.name for edge in found if (edge.outcome, edge.evidence) == ("unresolved", "unknown-import")}
+    assert unaccounted == {"generated", "unheard", "Make", "Of", "Go"}
+
+
+def test_missing_modules(tmp_path, monkeypatch):
+    monkeypatch.setenv("GOMODCACHE", str(tmp_path / "cache"))
+    required = "require (\n\tx.io/Here v1.0.0\n\tx.io/gone v1.0.0\n\tx.io/far v1.0.0 // indirect\n\tx.io/own v1.0.0\n)"
+    manifest = module("a", f"{required}\nreplace x.io/own => ./own")
+    write(tmp_path, {"a/go.mod": manifest, "cache/x.io/!here@v1.0.0/go.mod": "", "cache/x.io/gone@v0.9.0/go.mod": ""})
+    language, files = implementation("go"), ProjectFiles(tmp_path / "a", [], ["go.mod"])
+    assert language.missing_dependencies(language.layout(files), files).names == ["x.io/gone"]
+
+
+def test_only_a_call_as_the_sole_argument_may_pass_several():
+    code = 'package a\nimport "os"\nfunc f(any) {}\nfunc g() { name := os.Getenv(""); f(name); f(os.Getenv("")) }'
+    sites = bound("go", {"a.go": code})[0]["a.go"].sites
+    assert [site.arguments.spread for site in sites if site.name == "f"] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "type I{n} interface {{ Run(); M{n}() }}\ntype T{n} int\nfunc (T{n}) Run() {{}}\nfunc (T{n}) M{n}() {{}}",
+        "type I{n} interface {{ Run(*T{n}) }}\ntype T{n} struct{{ sync.Mutex }}\nfunc (T{n}) Run(*T{n}) {{}}",
+    ],
+    ids=["by names", "by signatures"],
+)
+def test_satisfaction_costs_in_proportion(shape):
+    def lookups(count):
+        files = {f"f{n}.go": f'package a\nimport "sync"\n{shape.format(n=n)}' for n in range(count)}
+        found, total = bound("go", files)
+        assert [site.verdict.targets for site in found["f7.go"].sites if site.kind == "implements"] == [("f7.go::I7",)]
+        assert sum(len(each.imports) for each in found.values()) < 2 * count
+        return total
+
+    assert lookups(200) <= 4.2 * lookups(50)
 
 
 @pytest.mark.parametrize(
@@ -276,6 +319,9 @@ def test_an_update_equals_a_clean_build(tmp_path):
         {"lib/lib.go": LIBRARY.replace("func (Tool) Use() {}", "type Base struct{}")},
         {"lib/use.go": "package lib\n\nfunc (Base) Use() {}\n"},
         {"lib/lib.go": LIBRARY.replace("func (Tool) Use() {}", "type Base struct{}").replace("{}", "{ Base }", 1)},
+        {"hook.go": "package main\n\nvar hook func()\n\nfunc fire() { hook() }\n", "set.go": "package main\n"},
+        {"set.go": "package main\n\nfunc set() { hook = main }\n"},
+        {"set.go": "package main\n\nfunc set() { hook = fire }\n"},
         {"go.mod": module("renamed")},
         {"api/api.go": None},
     ]
@@ -285,6 +331,16 @@ def test_an_update_equals_a_clean_build(tmp_path):
         clean = shutil.copytree(root, tmp_path / str(number), ignore=shutil.ignore_patterns(".edgewise"))
         assert updated == built(clean, layer=1)[1] != previous
         previous = updated
+
+
+def test_a_new_function_or_method_rebinds_few_files(tmp_path):
+    users = {f"cmd/{name}/main.go": user("m/lib") for name in "abcd"}
+    root = write(tmp_path / "a", {"go.mod": module("m"), "lib/lib.go": LIBRARY, **users})
+    built(root, layer=1)
+    grown = LIBRARY.replace("type", 'import "os"\n\nfunc Fresh() { os.Exit(0) }\n\nfunc (Tool) Spare() {}\n\ntype')
+    summary, updated = built(write(root, {"lib/lib.go": grown}), layer=1)
+    clean = shutil.copytree(root, tmp_path / "clean", ignore=shutil.ignore_patterns(".edgewise"))
+    assert (summary.bound, updated) == (1, built(clean, layer=1)[1])
 
 
 def test_a_body_is_no_part_of_the_interface():
@@ -298,7 +354,7 @@ def test_a_body_is_no_part_of_the_interface():
 
 
 def test_layer_1_agrees_with_the_compiler(tmp_path):
-    members = ["receivers", "method-sets", "builds-and-tests"]
+    members = ["receivers", "method-sets", "builds-and-tests", "reads-and-writes"]
     for name in members:
         shutil.copytree(CASES / "go" / name, tmp_path / name)
     write(tmp_path, {"go.work": "go 1.26\n" + "".join(f"use ./{name}\n" for name in members)})
@@ -309,4 +365,6 @@ def test_layer_1_agrees_with_the_compiler(tmp_path):
     wanted = {(s.kind, s.path, s.line, s.column, each.path, each.line) for s in truth.sites for each in s.targets}
     found = [(e.kind, e.path, e.line, e.column, e.target_path, e.target_line) for e in built(tmp_path, layer=1)[1]]
     assert {edge for edge in found if edge[:4] in places and edge[4]} == wanted
-    assert {edge[0] for edge in wanted} == {"call", "reference", "type_ref", "inherits", "implements", "overrides"}
+    assert {edge[0] for edge in wanted} == {
+        *("call", "reference", "read", "write", "type_ref", "inherits", "implements", "overrides")
+    }

@@ -258,8 +258,27 @@ func lastName(expression ast.Expr) (*ast.Ident, bool) {
 func walk(file *ast.File, info *types.Info) {
 	roles := map[*ast.Ident]string{}
 	named := map[ast.Expr]bool{}
+	assign := func(role string, targets ...ast.Expr) {
+		for _, each := range targets {
+			if name, indexed := lastName(each); name != nil && !indexed {
+				roles[name] = role
+			}
+		}
+	}
 	ast.Inspect(file, func(node ast.Node) bool {
 		switch node := node.(type) {
+		case *ast.AssignStmt:
+			if node.Tok == token.ASSIGN || node.Tok == token.DEFINE {
+				assign("write", node.Lhs...)
+			} else {
+				assign("update", node.Lhs...)
+			}
+		case *ast.IncDecStmt:
+			assign("update", node.X)
+		case *ast.RangeStmt:
+			assign("write", node.Key, node.Value)
+		case *ast.CompositeLit:
+			setFields(node, info, roles)
 		case *ast.CallExpr:
 			if name, indexed := lastName(node.Fun); name != nil {
 				switch info.Uses[name].(type) {
@@ -285,6 +304,8 @@ func walk(file *ast.File, info *types.Info) {
 			switch object := info.Uses[node].(type) {
 			case *types.Func:
 				add(cmp.Or(role, "reference"), node.Pos(), node.Name, object)
+			case *types.Var, *types.Const:
+				access(node, role, object)
 			case *types.TypeName:
 				parameter, isParameter := object.Type().(*types.TypeParam)
 				if object.Pkg() != nil && !(isParameter && parameter.Obj() == object) {
@@ -294,6 +315,34 @@ func walk(file *ast.File, info *types.Info) {
 		}
 		return true
 	})
+}
+
+// A use of a field, or of a package's variable or constant. An embedded field is named after its type, and is none.
+func access(name *ast.Ident, role string, object types.Object) {
+	variable, _ := object.(*types.Var)
+	isField := variable != nil && variable.IsField()
+	if isField && variable.Embedded() || !isField && (object.Pkg() == nil || object.Parent() != object.Pkg().Scope()) {
+		return
+	}
+	if role != "write" {
+		add("read", name.Pos(), name.Name, object)
+	}
+	if role == "write" || role == "update" {
+		add("write", name.Pos(), name.Name, object)
+	}
+}
+
+// A struct's key is written, and is no read of anything. An element without a key has no name, and is not judged.
+func setFields(literal *ast.CompositeLit, info *types.Info, roles map[*ast.Ident]string) {
+	for _, element := range literal.Elts {
+		if pair, ok := element.(*ast.KeyValueExpr); ok {
+			key, _ := pair.Key.(*ast.Ident)
+			if field, ok := info.Uses[key].(*types.Var); ok && field.IsField() {
+				roles[key] = "write"
+				add("read", key.Pos(), key.Name, nil)
+			}
+		}
+	}
 }
 
 func declare(spec *ast.TypeSpec, info *types.Info, roles map[*ast.Ident]string) {

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from edgewise.binding.project import Project
 from edgewise.binding.rules import Rule
 from edgewise.binding.sites import Site
-from edgewise.languages.base import Language, ServerContext, ServerWorkspace
+from edgewise.languages.base import Language, MissingDependencies, ServerContext, ServerWorkspace
 from edgewise.languages.go.binder import GoBinder
+from edgewise.languages.go.dependencies import missing_modules
 from edgewise.languages.go.extraction import extract
 from edgewise.languages.go.facts import Body, File
 from edgewise.languages.go.layout import Layout, find_layout
@@ -42,7 +43,13 @@ class Implementation(Language[Layout, File, Body]):
     own_rules = _RULES
 
     def layout(self, files: ProjectFiles) -> Layout:
-        return find_layout(files)
+        layout = find_layout(files)
+        missing_modules(layout, files)  # So that their coming renews the server's answers.
+        return layout
+
+    def missing_dependencies(self, layout: Layout, files: ProjectFiles) -> MissingDependencies | None:
+        names = missing_modules(layout, files)
+        return MissingDependencies(names, "go mod download") if names else None
 
     def extract(self, source: Source) -> Facts[File, Body]:
         return extract(source)
