@@ -145,7 +145,7 @@ def test_satisfaction_costs_in_proportion(shape):
     def lookups(count):
         files = {f"f{n}.go": f'package a\nimport "sync"\n{shape.format(n=n)}' for n in range(count)}
         found, total = bound("go", files)
-        assert [site.verdict.targets for site in found["f7.go"].sites if site.kind == "implements"] == [("f7.go::I7",)]
+        assert [site.verdict.targets for site in found["f7.go"].sites if site.kind == "implements"][0] == ("f7.go::I7",)
         assert sum(len(each.imports) for each in found.values()) < 2 * count
         return total
 

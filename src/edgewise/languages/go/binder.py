@@ -38,6 +38,7 @@ _ACCESSES: dict[UseKind, tuple[SiteKind, ...]] = {
     "value": ("read",),
     "call": ("read",),
     "indexed-call": ("read",),
+    "type": ("read",),  # The grammar takes the key in `table[key](x)` for a type argument.
     "write": ("write",),
     "key": ("write",),
     "update": ("read", "write"),

@@ -112,6 +112,8 @@ class _Declarations:
             self._file.imports.append(Import(alias or likely_name(path), path, bool(alias)))
             line, column = self._source.position(literal.start_point)
             self._body.import_places.append((line, column + 2 + path.rfind("/")))
+            if alias or is_standard(path):
+                self._walker.imported.add(alias or likely_name(path))
             if is_standard(path):
                 self._walker.transfers.standard.add(alias or likely_name(path))
         return UNKNOWN_TERM

@@ -38,7 +38,7 @@ class Walker:
     """Reads expressions and types. Those who read statements, literals and declarations add their own `handlers`.
 
     A handler returns the node's term, which is unknown for a statement. `owner` is the place, among the file's symbols,
-    of the one around the node.
+    of the one around the node. `imported` collects the names that are certainly packages'.
     """
 
     def __init__(self, source: Source) -> None:
@@ -50,6 +50,7 @@ class Walker:
         self.body = Body(File("", "", [], self.terms, {}, {}, {}, {}))
         self.transfers = Transfers(self.body.file)
         self.scopes: list[dict[str, Ref]] = []
+        self.imported: set[str] = set()
         self.owner = 0
         self.handlers: dict[str, Handler] = {
             **dict.fromkeys((*(f"{kind}_literal" for kind in _LITERALS), "true", "false", "nil", "iota"), _untyped),
@@ -130,7 +131,10 @@ class Walker:
     def select(self, node: Node, kind: UseKind) -> Ref:
         children = node.named_children
         operand, name = children[0], text(children[-1])
-        base = self.name(operand, None) if operand.type == "package_identifier" else self.visit(operand)
+        if operand.type in ("package_identifier", "identifier"):
+            base = self.name(operand, None if text(operand) in self.imported else "value")
+        else:
+            base = self.visit(operand)
         term = self.term(t.Select(base, name))
         self.use(kind, children[-1], name, term)
         return term
