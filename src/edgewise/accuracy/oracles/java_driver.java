@@ -11,7 +11,8 @@ import javax.lang.model.util.*;
 import javax.tools.*;
 
 /**
- * Attributes the numbered source files in a folder, against the jars that follow it among the arguments.
+ * Attributes the numbered source files in a folder, which is the first argument.
+ * The second is Lombok's jar or is empty, and the rest are the class path.
  * Prints one line for each site: its kind, file, offset and name, then its target's file, offset and name,
  * unless the target is outside those files.
  */
@@ -19,6 +20,8 @@ class Driver extends TreePathScanner<Void, Void> {
     static final Map<Element, String> places = new HashMap<>();
     /** javac takes an overload on a type that it cannot find for a duplicate, and leaves it out of its class. */
     static final List<Element> dropped = new ArrayList<>();
+    /** The trees that were parsed. Lombok adds others, and gives them the position of its annotation. */
+    static final Set<Tree> parsed = Collections.newSetFromMap(new IdentityHashMap<>());
     static boolean compiles = true;
     static final PrintWriter out = new PrintWriter(new OutputStreamWriter(System.out, StandardCharsets.UTF_8));
     static Trees trees;
@@ -39,17 +42,22 @@ class Driver extends TreePathScanner<Void, Void> {
     public static void main(String[] arguments) throws IOException {
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         var manager = compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8);
-        manager.setLocation(StandardLocation.CLASS_PATH, Arrays.stream(arguments).skip(1).map(File::new).toList());
+        manager.setLocation(StandardLocation.CLASS_PATH, Arrays.stream(arguments).skip(2).map(File::new).toList());
         // Or else a jar on the class path could start a compiler plug-in.
-        manager.setLocation(StandardLocation.ANNOTATION_PROCESSOR_PATH, List.of());
-        var sources = Files.walk(Path.of(arguments[0])).filter(Files::isRegularFile).sorted().toArray(Path[]::new);
+        boolean lombok = !arguments[1].isEmpty();
+        manager.setLocation(StandardLocation.ANNOTATION_PROCESSOR_PATH,
+                lombok ? List.of(new File(arguments[1])) : List.of());
+        manager.setLocation(StandardLocation.CLASS_OUTPUT, List.of(new File(arguments[0])));
+        var sources = Files.walk(Path.of(arguments[0])).filter(each -> each.toString().endsWith(".java"))
+                .sorted().toArray(Path[]::new);
         DiagnosticListener<JavaFileObject> listener = problem -> {
             if (problem.getKind() != Diagnostic.Kind.ERROR) return;
             compiles = false;
             String number = problem.getSource() == null ? "" : numberOf(problem.getSource());
             out.println("error\t" + problem.getCode() + "\t" + number);
         };
-        var options = List.of("-proc:none", "-Xmaxerrs", "1000000", "-nowarn", "-XDshould-stop.ifError=FLOW");
+        var options = List.of(lombok ? "-implicit:none" : "-proc:none", "-Xmaxerrs", "1000000", "-nowarn",
+                "-XDshould-stop.ifError=FLOW");
         var task = (JavacTask) compiler.getTask(null, manager, listener, options, null,
                 manager.getJavaFileObjects(sources));
         trees = Trees.instance(task);
@@ -57,6 +65,12 @@ class Driver extends TreePathScanner<Void, Void> {
         types = task.getTypes();
         List<Driver> drivers = new ArrayList<>();
         for (CompilationUnitTree unit : task.parse()) drivers.add(new Driver(unit));
+        for (Driver driver : drivers) new TreeScanner<Void, Void>() {
+            @Override public Void scan(Tree tree, Void none) {
+                parsed.add(tree);
+                return super.scan(tree, none);
+            }
+        }.scan(driver.unit, null);
         task.analyze();
         for (Driver driver : drivers) driver.new Declarations().scan(driver.unit, null);
         for (Driver driver : drivers) driver.scan(driver.unit, null);
@@ -70,9 +84,11 @@ class Driver extends TreePathScanner<Void, Void> {
 
     /** Notes where each class, method and field is declared. */
     class Declarations extends TreePathScanner<Void, Void> {
+        int lastFieldStart = -1, lastFieldEnd;
+
         void note(int name) {
             Element element = trees.getElement(getCurrentPath());
-            if (element != null && name >= 0) {
+            if (element != null && name >= 0 && parsed.contains(getCurrentPath().getLeaf())) {
                 Element named = element.getKind() == ElementKind.CONSTRUCTOR ? element.getEnclosingElement() : element;
                 places.put(element, file + "\t" + name + "\t" + named.getSimpleName());
             }
@@ -93,8 +109,17 @@ class Driver extends TreePathScanner<Void, Void> {
         }
 
         @Override public Void visitVariable(VariableTree tree, Void none) {
-            if (getCurrentPath().getParentPath().getLeaf().getKind() == Tree.Kind.RECORD) {
-                note(find(tree.getName(), Math.max(start(tree), end(tree.getType()))));
+            if (getCurrentPath().getParentPath().getLeaf() instanceof ClassTree) {
+                Tree type = tree.getType();
+                while (type instanceof ArrayTypeTree array) type = array.getType();
+                // In `int a = b, b`, the second field begins where the first does.
+                int from = Math.max(Math.max(start(tree), end(tree.getModifiers())), end(type));
+                note(find(tree.getName(), start(tree) == lastFieldStart ? lastFieldEnd : from));
+                int start = start(tree), end = end(tree);
+                super.visitVariable(tree, none);
+                lastFieldStart = start;
+                lastFieldEnd = end;
+                return null;
             }
             return super.visitVariable(tree, none);
         }
@@ -104,9 +129,9 @@ class Driver extends TreePathScanner<Void, Void> {
         return (int) trees.getSourcePositions().getStartPosition(unit, tree);
     }
 
-    /** Negative for what the compiler added. */
+    /** Negative for what the compiler or Lombok added. */
     int end(Tree tree) {
-        return tree == null ? -1 : (int) trees.getSourcePositions().getEndPosition(unit, tree);
+        return tree == null || !parsed.contains(tree) ? -1 : (int) trees.getSourcePositions().getEndPosition(unit, tree);
     }
 
     /** The offset of the next word with this spelling, outside comments. */
@@ -154,17 +179,36 @@ class Driver extends TreePathScanner<Void, Void> {
         out.println(kind + "\t" + file + "\t" + offset + "\t" + name + (place == null ? "" : "\t" + place));
     }
 
-    /** A member that the compiler adds stands at its record component, or else at its class. */
+    /** What the compiler or Lombok adds stands at the field that it is named after, or else at the class around it. */
     static String placeOf(Element target) {
-        Element owner = target.getEnclosingElement();
-        if (places.containsKey(target) || !(target instanceof ExecutableElement)) return places.get(target);
-        if (!places.containsKey(owner)) return null;
-        for (Element field : ElementFilter.fieldsIn(owner.getEnclosedElements())) {
-            if (field.getSimpleName().equals(target.getSimpleName()) && places.containsKey(field)) {
-                return places.get(field);
+        if (places.containsKey(target) || target.getKind().isField()) return places.get(target);
+        Element field = fieldBehind(target);
+        return places.get(field == null ? writtenAround(target) : field);
+    }
+
+    static Element writtenAround(Element member) {
+        Element around = member.getEnclosingElement();
+        return around == null || places.containsKey(around) ? around : writtenAround(around);
+    }
+
+    static Element fieldBehind(Element method) {
+        Element owner = writtenAround(method);
+        if (method.getKind() != ElementKind.METHOD || owner == null) return null;
+        String name = method.getSimpleName().toString(), stem = name.replaceFirst("^(get|set|is|with|clear)(?=[^a-z])", "");
+        List<Element> members = new ArrayList<>(owner.getEnclosedElements());
+        // A builder that is begun by hand has the fields of the class around it.
+        if (owner.getSimpleName().toString().endsWith("Builder") && places.containsKey(owner.getEnclosingElement())) {
+            members.addAll(owner.getEnclosingElement().getEnclosedElements());
+        }
+        for (String wanted : List.of(name, stem, "is" + stem, name + "s", name + "es", name.replaceFirst("y$", "ies"))) {
+            for (Element field : ElementFilter.fieldsIn(members)) {
+                boolean isConstant = field.getKind() == ElementKind.ENUM_CONSTANT;
+                if (!isConstant && places.containsKey(field) && field.getSimpleName().toString().equalsIgnoreCase(wanted)) {
+                    return field;
+                }
             }
         }
-        return places.get(owner);
+        return null;
     }
 
     TreePath below(Tree child) {
@@ -180,8 +224,15 @@ class Driver extends TreePathScanner<Void, Void> {
                     || method.getParameters().stream().anyMatch(each -> isBroken(each.asType()));
             bound = !(blind && isOverloaded(owner, target)) && !hasDroppedNamesake(method) && !isMistaken(owner);
         }
-        if (bound) site(kind, named, target);
-        else if (kind.equals("call")) out.println("unjudged");
+        if (!bound) {
+            if (kind.equals("call")) out.println("unjudged");
+            return;
+        }
+        site(kind, named, target);
+        if (!places.containsKey(target) && fieldBehind(target) != null) {
+            boolean reads = ((ExecutableElement) target).getParameters().isEmpty() && !lastName(named).startsWith("clear");
+            site(reads ? "read" : "write", named, target);
+        }
     }
 
     static boolean isOverloaded(TypeElement owner, Element method) {
@@ -257,12 +308,28 @@ class Driver extends TreePathScanner<Void, Void> {
 
     @Override public Void visitIdentifier(IdentifierTree tree, Void none) {
         typeName(tree);
+        access(tree);
         return null;
     }
 
     @Override public Void visitMemberSelect(MemberSelectTree tree, Void none) {
         typeName(tree);
+        access(tree);
         return super.visitMemberSelect(tree, none);
+    }
+
+    /** A field or an enum's constant, which is read, written or both. */
+    void access(Tree tree) {
+        Element field = trees.getElement(getCurrentPath());
+        if (field == null || !field.getKind().isField() || Set.of("this", "super", "class").contains(lastName(tree))) return;
+        TreePath whole = getCurrentPath();
+        while (whole.getParentPath().getLeaf() instanceof ParenthesizedTree) whole = whole.getParentPath();
+        Tree user = whole.getParentPath().getLeaf(), leaf = whole.getLeaf();
+        boolean assigned = user instanceof AssignmentTree plain && plain.getVariable() == leaf;
+        boolean updated = user instanceof CompoundAssignmentTree compound && compound.getVariable() == leaf
+                || user.getKind().name().endsWith("CREMENT");
+        if (!assigned) site("read", tree, field);
+        if (assigned || updated) site("write", tree, field);
     }
 
     void typeName(Tree tree) {

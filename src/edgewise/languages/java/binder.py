@@ -1,147 +1,190 @@
 """Binds one file: its imports, the types that it names, what its methods override, and its code."""
 
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from edgewise.binding.driver import bind_file
 from edgewise.binding.project import Project, TooDeepError
-from edgewise.binding.sites import Bound, external, resolved, unresolved
-from edgewise.languages.java.calls import Calls
+from edgewise.binding.sites import TOO_DEEP, Bound, Site, SiteKind, external, resolved, unresolved
+from edgewise.languages.java import terms as t
+from edgewise.languages.java.expressions import Expressions
 from edgewise.languages.java.layout import Layout
-from edgewise.languages.java.overloads import Overloads
-from edgewise.languages.java.shapes import ABSTRACT, CONSTRUCTOR, PRIVATE, STATIC, At, Body, Interface, Term, Unit
+from edgewise.languages.java.recording import Recorder
+from edgewise.languages.java.shapes import (
+    ABSTRACT,
+    CONSTRUCTOR,
+    PACKAGES,
+    PRIVATE,
+    STATIC,
+    Body,
+    Import,
+    Interface,
+    Mention,
+    Unit,
+)
 from edgewise.languages.java.type_values import Class, Scope, in_project
+from edgewise.languages.java.typesystem import TypeSystem
 from edgewise.languages.java.values import finished
 from edgewise.syntax.facts import path_of
 
 
 class JavaBinder:
     def __init__(self, project: Project[Layout, Interface]) -> None:
-        self._types = Overloads(project)
+        self._types = TypeSystem(project)
 
     def bind(self, path: str, body: Body) -> Bound:
-        self._types.begin(path, body)
-        file = _File(self._types)
-        for imported in body.imports:
-            file.bind_import(*imported)
-        for unit in body.units:
-            file.bind_unit(unit)
-        sites = sorted(file.sites, key=lambda site: (site.line, site.column))
-        used = {path_of(target) for site in sites for target in site.verdict.targets if in_project(target)}
-        package = self._types.package_of(path)
-        return Bound(sites, sorted(used | file.imported), f"{package}." if package else "")
+        self._types.declarations.path, self._types.declarations.body = path, body
+        return bind_file(_FileBinder(self._types, body))
 
 
-class _File(Calls):
-    def __init__(self, types: Overloads) -> None:
-        super().__init__(types)
-        self.imported: set[str] = set()
+class _FileBinder:
+    def __init__(self, types: TypeSystem, body: Body) -> None:
+        self._types = types
+        self._declarations = types.declarations
+        self._classes = types.classes
+        self._members = types.members
+        self._body = body
+        self._recorder = Recorder(types)
+        self._expressions = Expressions(self._recorder)
+        self._imported: set[str] = set()
 
-    def bind_import(self, qualifier: str, static: bool, star: bool, at: At) -> None:
-        types, name = self.types, at[0]
-        dotted = f"{qualifier}.{name}".lstrip(".")
-        if star and not static and (files := types.project.postings(f"package {dotted}")):
+    def units(self) -> Iterable[Import | Unit]:
+        return *self._body.imports, *self._body.units
+
+    def findings(self, unit: Import | Unit) -> Iterator[Site]:
+        sites = self._recorder.sites
+        sites.clear()
+        try:
+            if isinstance(unit, Import):
+                self._import(unit)
+            else:
+                self._unit(unit)
+        except TooDeepError:
+            yield from sites
+            raise
+        yield from sites
+
+    def left_open(self, unit: Import | Unit) -> Iterator[Site]:
+        if isinstance(unit, Import):
+            return
+        waiting: list[object] = [unit.steps]
+        while waiting:
+            each = waiting.pop()
+            if isinstance(each, t.Call | t.New | t.Chain):
+                yield Site("call", each.at.line, each.at.column, each.at.name, unit.source, TOO_DEEP)
+            waiting += each if isinstance(each, list) else astuple(each) if isinstance(each, Struct) else ()
+
+    def finish(self, sites: list[Site]) -> Bound:
+        named = (site.verdict.targets for site in sites if site.kind != "dispatch" and site.verdict.in_project)
+        used = {path_of(target) for targets in named for target in targets if in_project(target)}
+        package = self._declarations.package_of(self._recorder.path)
+        return Bound(sites, sorted(used | self._imported), f"{package}." if package else "")
+
+    def _import(self, imported: Import) -> None:
+        recorder, at = self._recorder, imported.at
+        dotted = f"{imported.qualifier}.{at.name}".lstrip(".")
+        if imported.star and not imported.static and (files := self._types.project.posted(PACKAGES, dotted)):
             # A package has no symbol, unless it has a file of its own.
             own = [path for path, _ in files if path.endswith("/package-info.java")][:1]
-            self.site("import", at, resolved("import", *own) if own else unresolved("namespace"), ask=False)
+            recorder.add("import", at, resolved("import", *own) if own else unresolved("namespace"), ask=False)
             return
-        owner = types.qualified(qualifier, types.path).type
-        if static and not star and isinstance(owner, Class) and not types.member_class(owner.id, name):
-            self._import_member(owner.id, at, dotted)
-            return
-        named = types.qualified(dotted, types.path)
-        self.type_site("import", at, named, ask=False)
-
-    def _import_member(self, owner: str, at: At, dotted: str) -> None:
-        types, name = self.types, at[0]
-        targets = [m.target for m in types.methods(owner, name) if m.flags & STATIC and not m.flags & PRIVATE]
-        declarers = (each for each in types.ancestors(owner) if (shape := types.shape(each)) and name in shape.fields)
-        targets += [f"{declarer}.{name}" for declarer in list(declarers)[:1]]
-        if inside := list(dict.fromkeys(filter(in_project, targets))):
-            self.site("import", at, resolved("import", *inside), ask=False)
-        elif in_project(owner) and not targets and not types.absent_ancestors(owner):
-            self.site("import", at, unresolved("undefined-name"), ask=False)
+        if imported.static and not imported.star:
+            owner = self._classes.qualified(imported.qualifier, recorder.path).type
+            if isinstance(owner, Class) and not self._classes.member_class(owner.id, at.name):
+                self._import_member(owner.id, at, dotted)
+                return
+        if imported.star and not imported.static and self._declarations.libraries.has_package(dotted):
+            recorder.add("import", at, external("outside-type", dotted), ask=False)
         else:
-            self.site("import", at, external("outside-import", dotted), ask=False)
-        self.imported.update([path_of(owner)] if in_project(owner) else [])
+            recorder.type_name("import", at, self._classes.qualified(dotted, recorder.path), ask=False)
 
-    def bind_unit(self, unit: Unit) -> None:
-        self.scope, self.source = Scope(unit.owner, unit.variables, unit.header), unit.source
-        first = len(self.sites)
-        try:
-            for kind, dotted, line, column in unit.mentions:
-                self._mention(kind, dotted, line, column)
-            if unit.at:
-                self._declaration(unit, unit.at)
-            for value in self.run(unit.steps):
-                finished(value, self.written(unit.returns) if unit.returns else None)
-        except TooDeepError:
-            done = {(site.line, site.column) for site in self.sites[first:]}
-            for at in _called(unit.steps):
-                if (at[1], at[2]) not in done:
-                    self.site("call", at, unresolved("too-deep"))
+    def _import_member(self, owner: str, at: t.At, dotted: str) -> None:
+        methods = self._members.methods(owner, at.name, ())
+        targets = [each.target for each in methods if each.flags & STATIC and not each.flags & PRIVATE]
+        if field := self._members.field(Class(owner), at.name, owner):
+            targets.append(field.target or dotted)
+        if inside := list(dict.fromkeys(filter(in_project, targets))):
+            verdict = resolved("import", *inside)
+        elif targets:
+            verdict = external("outside-type", dotted)
+        elif not in_project(owner):
+            verdict = self._recorder.absent(owner, at.name)
+        elif self._classes.absent_ancestors(owner):
+            verdict = external("outside-base", dotted)
+        else:
+            verdict = unresolved("undefined-name")
+        self._recorder.add("import", at, verdict, ask=False)
+        if in_project(owner):
+            self._imported.add(path_of(owner))
 
-    def _mention(self, kind: str, dotted: str, line: int, column: int) -> None:
-        types = self.types
-        named, name = types.named(dotted, self.scope), dotted.rpartition(".")[2]
-        if not isinstance(named.type, Class) or (name[:1].islower() and not types.shape(named.type.id)):
+    def _unit(self, unit: Unit) -> None:
+        recorder = self._recorder
+        recorder.scope, recorder.source = Scope(unit.owner, unit.variables, unit.header), unit.source
+        recorder.origins.owner = unit.owner
+        for mention in unit.mentions:
+            self._mention(mention)
+        if unit.at:
+            if unit.calls_super:
+                self._implicit_super(unit.owner, unit.at)
+            if unit.declared:
+                self._overrides(unit, unit.at, *unit.declared)
+            else:
+                self._inherited_implementations(unit.owner, unit.at)
+        for value in self._expressions.run(unit.steps):
+            finished(value, recorder.written(unit.returns) if unit.returns else None)
+
+    def _mention(self, mention: Mention) -> None:
+        named, name = self._classes.named(mention.dotted, self._recorder.scope), mention.dotted.rpartition(".")[2]
+        if not isinstance(named.type, Class) or (name[:1].islower() and not self._declarations.shape(named.type.id)):
             return  # A type variable, or part of a package's name.
         if name.startswith("#"):
-            name = types.body.classes[named.type.id].name.rpartition(".")[2]
-        at = name, line, column
-        if kind == "extends":
-            self.type_site("implements" if types.is_interface(named.type.id) else "inherits", at, named, ask=False)
+            name = self._body.classes[named.type.id].name.rpartition(".")[2]
+        at = t.At(name, mention.line, mention.column)
+        if mention.kind == "anonymous":
+            kind: SiteKind = "implements" if self._declarations.is_interface(named.type.id) else "inherits"
+            self._recorder.type_name(kind, at, named, ask=False)
         else:
-            self.type_site(
-                "inherits" if kind == "inherits" else "implements" if kind == "implements" else "type_ref", at, named
-            )
+            self._recorder.type_name(mention.kind, at, named)
 
-    def _declaration(self, unit: Unit, at: At) -> None:
-        types = self.types
-        if unit.calls_super:
-            for base in types.supers(unit.owner)[:1]:
-                members = types.constructors(base, unit.owner, as_subclass=True) if in_project(base.id) else []
-                for chosen in types.choose(members, []):
-                    if chosen.member.target != base.id:
-                        self.site("dispatch", at, resolved("implicit-super", chosen.member.target), ask=False)
-        if unit.declared is None:
-            self._inherited_implementations(unit.owner, at)
-            return
-        name, number = unit.declared
-        member = types.declared(unit.owner, name)[number]
+    def _implicit_super(self, owner: str, at: t.At) -> None:
+        for base in self._classes.supers(owner)[:1]:
+            members = self._members.constructors(base, owner, as_subclass=True) if in_project(base.id) else []
+            for chosen in self._types.overloads.choose(members, []):
+                if chosen.member.target != base.id:
+                    self._recorder.add("dispatch", at, resolved("implicit-super", chosen.member.target), ask=False)
+
+    def _overrides(self, unit: Unit, at: t.At, name: str, number: int) -> None:
+        recorder, member = self._recorder, self._members.member(unit.owner, name, number)
         if name == CONSTRUCTOR or member.flags & (STATIC | PRIVATE):
             return
-        overridden = [each.target for each in types.overridden(member, name)]
-        absent = types.absent_ancestors(unit.owner)
+        overridden = [each.target for each in self._members.overridden(member, name)]
         if inside := list(filter(in_project, overridden)):
-            self.site("overrides", at, resolved("class-hierarchy", *inside))
+            recorder.add("overrides", at, resolved("class-hierarchy", *inside))
         elif overridden:
-            self.site("overrides", at, external("class-hierarchy", overridden[0]))
-        elif unit.says_override and absent:
-            self.site("overrides", at, external("outside-base", f"{absent[0]}.{name}" if len(absent) == 1 else None))
+            recorder.add("overrides", at, external("class-hierarchy", overridden[0]))
+        elif unit.says_override and (absent := self._classes.absent_ancestors(unit.owner)):
+            # That it overrides something which is not the project's is certain, whatever accounts for the base.
+            is_named = len(absent) == 1 and not in_project(absent[0])
+            recorder.add("overrides", at, external("outside-base", f"{absent[0]}.{name}" if is_named else None))
 
-    def _inherited_implementations(self, owner: str, at: At) -> None:
+    def _inherited_implementations(self, owner: str, at: t.At) -> None:
         """A superclass's method may implement an interface that only this class names. That shows at its name."""
-        types = self.types
-        supers = types.supers(owner)
-        if len(supers) < 2 or not in_project(supers[0].id) or types.is_interface(owner):
+        classes, members = self._classes, self._members
+        supers = classes.supers(owner)
+        if len(supers) < 2 or not in_project(supers[0].id) or self._declarations.is_interface(owner):
             return
-        added = [each for each in types.ancestors(owner) if each not in types.ancestors(supers[0].id) and each != owner]
-        for name in sorted({name for each in added if (shape := types.shape(each)) for name in shape.methods}):
-            wanted = [member for member in types.inherited(owner, name) if member.owner in added]
-            for member in types.methods(owner, name):
-                if (
-                    member.owner in (owner, *added)
-                    or member.flags & (ABSTRACT | STATIC)
-                    or not in_project(member.owner)
-                ):
+        inherited = classes.ancestors(supers[0].id)
+        added = [each for each in classes.ancestors(owner) if each not in inherited and each != owner]
+        for name in sorted({name for each in added for name in self._declarations.method_names(each)}):
+            bases = [each for each in inherited if in_project(each) and self._declarations.methods(each, name)]
+            if not bases:
+                continue
+            wanted = [member for member in members.inherited(owner, name) if member.owner in added]
+            for member in members.methods(owner, name, ()):
+                if member.owner not in bases or member.flags & (ABSTRACT | STATIC):
                     continue
-                for target in (other.target for other in wanted if types.same_signature(member, other)):
-                    make = resolved if in_project(target) else external
-                    self.site("overrides", at, make("class-hierarchy", target)).source = member.target
-
-
-def _called(terms: list[Term]) -> list[At]:
-    found, waiting = [], [terms]
-    while waiting:
-        term = waiting.pop()
-        if len(term) > 2 and term[0] in ("call", "new", "chain") and isinstance(term[1], list):
-            found.append(tuple(term[1]))
-        waiting += [inner for inner in term if isinstance(inner, list)]
-    return found
+                for target in (other.target for other in wanted if members.same_signature(member, other)):
+                    verdict = (resolved if in_project(target) else external)("class-hierarchy", target)
+                    self._recorder.add("overrides", at, verdict).source = member.target

@@ -1,14 +1,12 @@
-"""Finds classes by name, and tells what they extend.
+"""Finds classes by name, and tells what they extend."""
 
-A class is the project's, the JDK's, or *absent*: from a library, so that only its name is known.
-"""
-
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from edgewise.binding.project import Project, remembered
+from edgewise.languages.java.declarations import Declarations
 from edgewise.languages.java.layout import Layout
-from edgewise.languages.java.library import jdk_class, jdk_packages
-from edgewise.languages.java.shapes import INTERFACE, PRIVATE, PROTECTED, PUBLIC, Body, Interface, Shape
+from edgewise.languages.java.shapes import PACKAGES, PARTIAL, PRIVATE, PROTECTED, PUBLIC, TYPES, Interface
 from edgewise.languages.java.type_values import (
     OBJECT,
     Array,
@@ -38,44 +36,20 @@ class Named(NamedTuple):
 
 
 class Classes:
-    def __init__(self, project: Project[Layout, Interface]) -> None:
+    def __init__(self, project: Project[Layout, Interface], declarations: Declarations) -> None:
         self.project = project
-        self.begin("", Body())
-
-    def begin(self, path: str, body: Body) -> None:
-        """Start on a file. Its local classes are known to no other."""
-        self.path, self.body = path, body
-
-    def shape(self, class_id: str) -> Shape | None:
-        if not in_project(class_id):
-            return jdk_class(class_id)
-        return self.project.interface(path_of(class_id)).classes.get(class_id) or self.body.classes.get(class_id)
-
-    def around(self, class_id: str) -> list[tuple[str, Shape]]:
-        """A class and those around it, innermost first."""
-        found = []
-        while shape := self.shape(class_id):
-            found.append((class_id, shape))
-            class_id = shape.outer
-        return found
-
-    def is_interface(self, class_id: str) -> bool:
-        shape = self.shape(class_id)
-        return bool(shape and shape.flags & INTERFACE)
-
-    def package_of(self, owner: str) -> str:
-        """The package of a project class, or of a path."""
-        return self.project.interface(path_of(owner)).package
+        self._declarations = declarations
 
     def is_doubtful_copy(self, symbol_id: str) -> bool:
         """Whether several files declare this symbol's class, and the build files do not say which is meant here."""
         path, _, names = symbol_id.partition("::")
-        if path == self.path:
+        if path == self._declarations.path:
             return False
-        copies = self.project.postings("type " + f"{self.package_of(path)}.{names.partition('.')[0]}".lstrip("."))
+        qualified = f"{self._declarations.package_of(path)}.{names.partition('.')[0]}".lstrip(".")
+        copies = self.project.posted(TYPES, qualified)
         if len(copies) < 2:
             return False
-        best, second, *_ = sorted(self.project.layout.distance(self.path, copy) for copy, _ in copies)
+        best, second, *_ = sorted(self.project.layout.distance(self._declarations.path, copy) for copy, _ in copies)
         return best[0] or best[:3] == second[:3]
 
     @remembered()
@@ -84,21 +58,28 @@ class Classes:
 
     def named(self, dotted: str, scope: Scope) -> Named:
         """A name where only a type can stand. One that nothing declares is taken for an absent class."""
-        if not in_project(scope.owner) and "." in dotted and jdk_class(scope.owner):
-            return Named(Class(dotted), "builtin")
+        if not in_project(scope.owner) and self._declarations.shape(scope.owner):
+            # A library's types are written in full, so a simple name is a type variable.
+            return (None if "." in dotted else self.simple(dotted, scope)) or Named(Class(dotted), "builtin")
         first, *rest = dotted.split(".")
         found = self.simple(first, scope)
         if found is None and rest and not first[:1].isupper():
             return self.qualified(dotted, path_of(scope.owner))
-        found = found or self.undeclared(first, scope)
+        found = found or Named(Class(first), "undefined-name")
         for name in rest:
             found = self.inside(found, name)
         return found
 
-    def undeclared(self, name: str, scope: Scope) -> Named:
-        stars = self.project.interface(path_of(scope.owner)).imports.get("*", ())
-        absent = [star for star in stars if star not in jdk_packages() and not self.project.postings(f"package {star}")]
-        return Named(Class(name), "outside-import" if absent else "undefined-name")
+    @remembered(on_cycle=())
+    def unseen_packages(self, path: str) -> tuple[str, ...]:
+        """What a file imports all the classes of, without their being known."""
+        libraries = self._declarations.libraries
+        return tuple(
+            star
+            for star in self._declarations.imports(path, "*")
+            if not libraries.has_package(star) and not self.project.posted(PACKAGES, star)
+            if star != "<module>" and not self._declarations.shape(self.imported((star,), path)[0])
+        )
 
     def inside(self, outer: Named, name: str) -> Named:
         if isinstance(outer.type, Class) and (member := self.member_class(outer.type.id, name)):
@@ -118,9 +99,9 @@ class Classes:
         return Named(Class(dotted), "outside-import")
 
     def top_level(self, qualified: str, path: str) -> str | None:
-        copies = [copy for copy, _ in self.project.postings(f"type {qualified}")]
+        copies = [copy for copy, _ in self.project.posted(TYPES, qualified)]
         if not copies:
-            shape = jdk_class(qualified)
+            shape = self._declarations.libraries.shape(qualified)
             return qualified if shape and not shape.outer else None
         if len(copies) > 1:
             copies.sort(key=lambda copy: self.project.layout.distance(path, copy))
@@ -129,17 +110,16 @@ class Classes:
     def simple(self, name: str, scope: Scope) -> Named | None:
         """The type of this name that is in scope."""
         if name.startswith("#"):
-            return Named(Class(self.body.local_classes[int(name[1:])]), "scope")
+            return Named(Class(self._declarations.body.local_classes[int(name[1:])]), "scope")
         if any(name == each for each, _ in scope.variables):
             return Named(Variable(name, scope), "scope")
-        found: Named | None = self._in_class(name, scope.owner, scope.header)
-        return found
+        return self._in_class(name, scope.owner, scope.header)
 
     @remembered()
     def _in_class(self, name: str, owner: str, header: bool) -> Named | None:
-        shape = self.shape(owner)
+        shape = self._declarations.shape(owner)
         if shape is None:
-            return self._in_file(name, path_of(owner))
+            return self._in_file(name, path_of(owner)) if self.project.exists(path_of(owner)) else None
         if not header and name in shape.nested:
             return Named(Class(shape.nested[name]), "scope")
         if any(name == each for each, _ in shape.variables):
@@ -148,32 +128,32 @@ class Classes:
             return Named(Class(member), "scope")
         if shape.outer:
             return self.simple(name, Scope(shape.outer, shape.captured))
-        return self._in_file(name, path_of(owner))
+        return self._in_file(name, path_of(owner)) if in_project(owner) else None
 
     @remembered()
     def _in_file(self, name: str, path: str) -> Named | None:
-        file = self.project.interface(path)
-        if f"{path}::{name}" in file.classes:
+        declarations = self._declarations
+        if f"{path}::{name}" in self.project.declaration(path, f"{path}::{name}").classes:
             return Named(Class(f"{path}::{name}"), "scope")
-        for qualifier in file.imports.get(name, ()):
+        for qualifier in declarations.imports(path, name):
             return self.qualified(f"{qualifier}.{name}", path)
-        if found := self._nested_in(file.static_imports.get(name, []), name, path):
+        if found := self._nested_in(declarations.static_imports(path, name), name, path):
             return Named(Class(found), "import")
-        if found := self.top_level(f"{file.package}.{name}".lstrip("."), path):
+        if found := self.top_level(f"{declarations.package_of(path)}.{name}".lstrip("."), path):
             return Named(Class(found), "same-package")
-        stars = file.imports.get("*", [])
-        implied = ["lang", *(_BASE_PACKAGES if "<module>" in stars or f"{path}::" in file.classes else ())]
+        stars = declarations.imports(path, "*")
+        implied = ["lang", *(_BASE_PACKAGES if "<module>" in stars or declarations.shape(f"{path}::") else ())]
         for package in (*stars, *(f"java.{each}" for each in implied)):
             found = self.top_level(f"{package}.{name}", path)
-            if found and (shape := self.shape(found)) and shape.flags & PUBLIC:
+            if found and (shape := self._declarations.shape(found)) and shape.flags & PUBLIC:
                 return Named(Class(found), "star-import" if in_project(found) else "builtin")
-        found = self._nested_in([*stars, *file.static_imports.get("*", ())], name, path)
+        found = self._nested_in([*stars, *declarations.static_imports(path, "*")], name, path)
         return Named(Class(found), "star-import") if found else None
 
-    def _nested_in(self, qualifiers: list[str], name: str, path: str) -> str | None:
+    def _nested_in(self, qualifiers: Sequence[str], name: str, path: str) -> str | None:
         for owner in self.imported(tuple(qualifiers), path):
-            member: str | None = self.member_class(owner, name)
-            if member and (shape := self.shape(member)) and not shape.flags & PRIVATE:
+            member = self.member_class(owner, name)
+            if member and (shape := self._declarations.shape(member)) and not shape.flags & PRIVATE:
                 return member
         return None
 
@@ -184,22 +164,30 @@ class Classes:
 
     def member_class(self, owner: str, name: str) -> str | None:
         """A member class, inherited or not. The class's own come first, as its header may name them."""
-        shape = self.shape(owner)
+        shape = self._declarations.shape(owner)
         if shape is None or name in shape.nested:
             return shape.nested[name] if shape else None
         for ancestor in self.ancestors(owner):
-            member = (base := self.shape(ancestor)) and base.nested.get(name)
-            if member and (inner := self.shape(member)) and self.is_inherited(inner.flags, ancestor, owner):
+            member = (base := self._declarations.shape(ancestor)) and base.nested.get(name)
+            if (
+                member
+                and (inner := self._declarations.shape(member))
+                and self.is_inherited(inner.flags, ancestor, owner)
+            ):
                 return member
         return None
 
     def is_inherited(self, flags: int, declarer: str, heir: str) -> bool:
         if flags & (PUBLIC | PROTECTED) or declarer == heir:
             return True
-        return not flags & PRIVATE and in_project(heir) and self.package_of(declarer) == self.package_of(heir)
+        return (
+            not flags & PRIVATE
+            and in_project(heir)
+            and self._declarations.package_of(declarer) == self._declarations.package_of(heir)
+        )
 
     def variables(self, class_id: str) -> tuple[Variable, ...]:
-        shape, scope = self.shape(class_id), Scope(class_id, (), True)
+        shape, scope = self._declarations.shape(class_id), Scope(class_id, (), True)
         return tuple(Variable(name, scope) for name, _ in shape.variables) if shape else ()
 
     def own_type(self, class_id: str) -> Class:
@@ -209,7 +197,7 @@ class Classes:
     @remembered(on_cycle=())
     def supers(self, class_id: str) -> tuple[Class, ...]:
         """The direct supertypes. For a class that is not anonymous, the first is its superclass."""
-        shape = self.shape(class_id)
+        shape = self._declarations.shape(class_id)
         if shape is None or class_id == OBJECT.id:
             return ()
         found = (self.type(written, Scope(class_id, (), True)) for written in shape.supers)
@@ -230,7 +218,9 @@ class Classes:
 
     @remembered(on_cycle=())
     def absent_ancestors(self, class_id: str) -> tuple[str, ...]:
-        return tuple(ancestor for ancestor in self.ancestors(class_id) if self.shape(ancestor) is None)
+        """Those that may have members which are not known."""
+        shapes = {ancestor: self._declarations.shape(ancestor) for ancestor in self.ancestors(class_id)}
+        return tuple(ancestor for ancestor, shape in shapes.items() if shape is None or shape.flags & PARTIAL)
 
     def bindings(self, type_: Class) -> Bindings:
         """What a class's type variables stand for. In a raw type they are erased."""
@@ -255,9 +245,10 @@ class Classes:
         if not isinstance(variable, Variable):
             return None
         scope = variable.scope
-        declared = shape.variables if scope.header and (shape := self.shape(scope.owner)) else scope.variables
-        found: Type = self.type(dict(declared).get(variable.name, ""), scope)
-        return found
+        declared = (
+            shape.variables if scope.header and (shape := self._declarations.shape(scope.owner)) else scope.variables
+        )
+        return self.type(dict(declared).get(variable.name, ""), scope)
 
     def erased(self, type_: Type) -> Type:
         if isinstance(type_, Class):

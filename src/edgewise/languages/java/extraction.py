@@ -1,107 +1,75 @@
 """A file's declarations: its symbols, the shapes of its classes, and a unit of code for each member."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from edgewise.languages.java.layout import is_test
+from edgewise.languages.java import shapes as s
+from edgewise.languages.java import terms as t
+from edgewise.languages.java.code import Expressions, Statements
+from edgewise.languages.java.generated import Asked, Generator, Property, Recipe, lombok_annotations
+from edgewise.languages.java.nodes import CLASSES, dimensions, dotted, javadoc, last_name, modifiers_of, opened, parts
+from edgewise.languages.java.origins import may_be_function
+from edgewise.languages.java.reading import Declared, Reader
 from edgewise.languages.java.repair import respelled, with_braces_closed
-from edgewise.languages.java.shapes import (
-    ABSTRACT,
-    CONSTRUCTOR,
-    FINAL,
-    GENERATED,
-    INTERFACE,
-    PRIVATE,
-    PROTECTED,
-    PUBLIC,
-    STATIC,
-    VARARGS,
-    At,
-    Body,
-    Interface,
-    Method,
-    Shape,
-    Unit,
-    Variables,
-)
-from edgewise.languages.java.terms import ANNOTATIONS, CLASSES, TermReader, dimensions, last_name, parts
-from edgewise.syntax.facts import Definition, Definitions, Facts, Parameter, SymbolKind, Trait
-from edgewise.syntax.parsing import first_error_line, one_line, parse, text
+from edgewise.languages.java.shapes import CONSTRUCTOR, Body, Interface, Method, Posted, Shape, Unit, Variables
+from edgewise.languages.java.symbols import CONSTRUCTORS, Symbols
+from edgewise.syntax.facts import Definition, Facts, Parameter, SymbolKind
+from edgewise.syntax.parsing import first_error_line, parse, text
 from edgewise.workspace.source import Source
 
-_FLAGS = {
-    "public": PUBLIC,
-    "protected": PROTECTED,
-    "private": PRIVATE,
-    "static": STATIC,
-    "final": FINAL,
-    "abstract": ABSTRACT,
-}
-_CONSTRUCTORS = ("constructor_declaration", "compact_constructor_declaration")
-_METHODS = ("method_declaration", "annotation_type_element_declaration", *_CONSTRUCTORS)
-_FIELDS = ("field_declaration", "constant_declaration", "local_variable_declaration")
+_METHODS = ("method_declaration", "annotation_type_element_declaration", *CONSTRUCTORS)
+_FIELDS = ("field_declaration", "constant_declaration", "local_variable_declaration", "enum_constant")
 _KINDS: dict[str, SymbolKind] = {"interface": "interface", "annotation_type": "interface", "enum": "enum"}
 _IMPLIED_BASES = {"record": "java.lang.Record", "annotation_type": "java.lang.annotation.Annotation"}
-_INERT = re.compile(r"Override|Deprecated|SuppressWarnings|SafeVarargs|FunctionalInterface|Nullable|No[nt][nN]ull")
-_TESTING = re.compile(r"\w*Test|Test(Factory|Template)|(Before|After)(Each|All|Class|Method)?")
-_SERIALIZATION = ("readObject", "readObjectNoData", "readResolve", "writeObject", "writeReplace", "serialVersionUID")
 
 
-class _Modifiers(NamedTuple):
-    flags: int = 0
-    annotations: tuple[str, ...] = ()
-    node: Node | None = None
-
-
-class _Owner(NamedTuple):
-    """The class whose members are being read."""
+@dataclass
+class _Owner:
+    """The class whose members are being read, and what its generated members are made from."""
 
     id: str
     shape: Shape
     definition: Definition
-    annotations: tuple[str, ...] = ()
+    asked: Asked = field(default_factory=dict)
+    components: list[Property] = field(default_factory=list)
+    properties: list[Property] = field(default_factory=list)
+    recipes: list[Recipe] = field(default_factory=list)
 
 
 def extract(source: Source) -> Facts[Interface, Body]:
-    root = parse("java", data := source.data)
+    data = source.data
+    root = parse("java", data)
     if root.has_error:
-        root = parse("java", data := respelled(data))
+        data = respelled(data)
+        root = parse("java", data)
     error_line = first_error_line(root)
     closed = with_braces_closed(data) if error_line else data
-    reader = _Reader(source, closed)
-    reader.file(root if closed is data else parse("java", closed))
-    hidden = [] if error_line else reader.bodies
-    return Facts(reader.symbols.all, reader.interface, reader.body, reader.postings, hidden, error_line)
+    return _Declarations(source, closed).facts(root if closed is data else parse("java", closed), error_line)
 
 
-class _Reader(TermReader):
+class _Declarations:
     def __init__(self, source: Source, data: bytes) -> None:
-        super().__init__(source)
-        self._data = data
-        self.symbols = Definitions(source.path, source.path.rpartition("/")[2].removesuffix(".java"), source.line_count)
-        self.interface = Interface()
-        self.postings: dict[str, object] = {}
-        self.bodies: list[tuple[int, int]] = []
-        self._around = self.symbols.module
-        self._in_code = False
-        self._named: dict[str, list[tuple[str, int, int, bool]]] = {}
-        self.body.units.append(self.unit)
+        self._reader = reader = Reader(source)
+        self._symbols = Symbols(source, data)
+        self._file = Interface()
+        self._body = reader.body
+        self._around = self._symbols.module
+        self._bodies: list[tuple[int, int]] = []
+        self._overriding: set[str] = set()
+        reader.handlers |= Statements(reader).handlers() | Expressions(reader, self._anonymous_class).handlers()
+        reader.handlers |= dict.fromkeys(CLASSES, lambda node: self._class(node, None, in_block=True))
 
-    def file(self, root: Node) -> None:
-        module = self.symbols.module
-        module.traits = ("test",) if is_test(module.id) else ()
+    def facts(self, root: Node, error_line: int | None) -> Facts[Interface, Body]:
+        module = self._symbols.module
         loose: list[Node] = []
-        for node in _opened(root):
+        for node in opened(root):
             if node.type == "package_declaration":
-                self.interface.package = _dotted(parts(node)[-1])
-                module.doc = _doc(node)
-                for annotation in parts(node)[:-1]:
-                    self.step(annotation)
+                self._package(node)
             elif node.type == "import_declaration":
                 self._import(node)
             elif node.type in CLASSES:
@@ -112,35 +80,52 @@ class _Reader(TermReader):
                 loose.append(node)
         if loose:
             # The members of a compact source file, or of a class whose header is broken.
-            shape = self.interface.classes[f"{module.id}::"] = Shape(module.name, FINAL)
+            shape = self._file.classes[f"{module.id}::"] = Shape(module.name, s.FINAL)
             self._members(loose, _Owner(f"{module.id}::", shape, module))
-        self.postings |= {f"method {name}": found for name, found in self._named.items()}
-        self.postings[f"package {self.interface.package}"] = 0
+        self._file.transfers = self._reader.transfers.all()
+        hidden = [] if error_line else self._bodies
+        return Facts(self._symbols.definitions.all, self._file, self._body, self._postings(), hidden, error_line)
 
-    def local_class(self, node: Node) -> None:
-        self._class(node, None, local=True)
-
-    def anonymous_class(self, body: Node, base: str, at: At) -> str:
-        """It has a symbol, so that its methods have a type to belong to."""
-        position = self.source.position(body.start_point)
-        definition = self.symbols.add("<anonymous>", "class", position, (at[1], body.end_point[0] + 1), self._around)
-        definition.signature, definition.traits = f"new {at[0]}()", ("local", "special")
-        shape = Shape(at[0], FINAL, supers=(base,), outer=self.unit.owner, captured=self.unit.variables)
-        self.body.classes[definition.id] = shape
-        with self._unit(definition, definition.id, in_code=True) as header:
-            header.header = True
-            header.mentions.append(("extends", base.partition("<")[0], at[1], at[2]))
-        self._members(list(_opened(body)), _Owner(definition.id, shape, definition))
-        return definition.id
+    def _postings(self) -> dict[str, object]:
+        methods, fields = defaultdict(list), defaultdict(list)
+        for shape in self._file.classes.values():
+            for name, overloads in shape.methods.items():
+                for each in overloads if name != CONSTRUCTOR else ():
+                    overrides = each.symbol in self._overriding
+                    methods[name].append(Posted(each.symbol, each.flags, len(each.parameters), overrides))
+            for name, one in shape.fields.items():
+                if not one.flags & s.PRIVATE:
+                    fields[name].append(Posted(one.symbol, one.flags))
+        top_level = [shape.name for key, shape in self._file.classes.items() if not shape.outer and key[-1] != ":"]
+        found = s.METHODS.entries(methods) | s.FIELDS.entries(fields) | s.TYPES.entries(dict.fromkeys(top_level, True))
+        return (
+            found | s.PACKAGES.entries({self._file.package: True}) | s.TRANSFERS.entries(self._reader.transfers.shared)
+        )
 
     @contextmanager
     def _unit(self, around: Definition, owner: str, *, in_code: bool) -> Iterator[Unit]:
-        outer = self.unit, self._around, self._in_code
-        self.unit, self._around, self._in_code = Unit(around.id, owner), around, in_code
-        self.body.units.append(self.unit)
-        with self.scope(self.unit.steps):
-            yield self.unit
-        self.unit, self._around, self._in_code = outer
+        reader, symbols = self._reader, self._symbols
+        outer = reader.unit, reader.origins.owner, self._around, symbols.in_code
+        reader.unit, self._around, symbols.in_code = Unit(around.id, owner), around, in_code
+        if owner in self._file.classes:
+            reader.origins.owner = owner
+        self._body.units.append(reader.unit)
+        with reader.scope(reader.unit.steps):
+            yield reader.unit
+        reader.unit, reader.origins.owner, self._around, symbols.in_code = outer
+
+    @contextmanager
+    def _code_of(self, around: Definition) -> Iterator[None]:
+        outer = self._around, self._symbols.in_code
+        self._around, self._symbols.in_code = around, True
+        yield
+        self._around, self._symbols.in_code = outer
+
+    def _package(self, node: Node) -> None:
+        *annotations, name = parts(node)
+        self._file.package, self._symbols.module.doc = dotted(name), javadoc(node)
+        for annotation in annotations:
+            self._reader.step(annotation)
 
     def _import(self, node: Node) -> None:
         kinds = {child.type: child for child in node.children}
@@ -148,277 +133,247 @@ class _Reader(TermReader):
         if named is None:
             return
         if text(node).split()[1:2] == ["module"]:
-            self.interface.imports.setdefault("*", []).append("<module>")
+            self._file.imports.setdefault("*", []).append("<module>")
             return
-        dotted, static, star = _dotted(named), "static" in kinds, "asterisk" in kinds
-        qualifier, _, name = dotted.rpartition(".")
-        table = self.interface.static_imports if static else self.interface.imports
-        table.setdefault("*" if star else name, []).append(dotted if star else qualifier)
-        self.body.imports.append((qualifier, static, star, self.at(last_name(named))))
+        whole, static, star = dotted(named), "static" in kinds, "asterisk" in kinds
+        qualifier, _, name = whole.rpartition(".")
+        table = self._file.static_imports if static else self._file.imports
+        table.setdefault("*" if star else name, []).append(whole if star else qualifier)
+        self._body.imports.append(s.Import(qualifier, static, star, self._reader.at(last_name(named))))
 
     def _module(self, node: Node) -> None:
         for directive in parts(node.child_by_field_name("body")):
             if directive.type in ("uses_module_directive", "provides_module_directive"):
                 for service in parts(directive):
-                    self.written(service)
-
-    def _define(
-        self, node: Node, name: Node, kind: SymbolKind, parent: Definition, modifiers: _Modifiers, overload: str = ""
-    ) -> Definition:
-        span = node.start_point[0] + 1, node.end_point[0] + 1
-        position = self.source.position(name.start_point)
-        definition = self.symbols.add(text(name), kind, position, span, parent, overload=overload)
-        body = node.child_by_field_name("body") or name.next_sibling
-        end = body.start_byte if body and body.type.endswith(("body", "block", "=", ",")) else node.end_byte
-        start, words = node.start_byte, []
-        if modifiers.node:
-            start = modifiers.node.end_byte
-            words = [child.type for child in modifiers.node.children if not child.is_named]
-        definition.signature = one_line(
-            " ".join([*words, self._data[start:end].decode("utf-8", "replace").rstrip(";")])
-        )
-        definition.doc = _doc(node)
-        reachable = parent is self.symbols.module or "exported" in parent.traits
-        traits: dict[Trait, object] = {
-            "abstract": modifiers.flags & ABSTRACT,
-            "constructor": node.type in _CONSTRUCTORS,
-            "decorated": not all(map(_INERT.fullmatch, modifiers.annotations)),
-            "entry": kind == "method" and definition.name == "main" and not modifiers.flags & PRIVATE,
-            "exported": reachable and modifiers.flags & (PUBLIC | PROTECTED),
-            "local": self._in_code or "local" in parent.traits,
-            "special": definition.name in _SERIALIZATION or node.type == "annotation_type_element_declaration",
-            "test": "test" in parent.traits or any(map(_TESTING.fullmatch, modifiers.annotations)),
-        }
-        definition.traits = tuple(trait for trait, holds in traits.items() if holds)
-        return definition
+                    self._reader.written(service)
 
     def _variables(self, node: Node) -> Variables:
         found = []
         for variable in parts(node.child_by_field_name("type_parameters")):
             inner = {child.type: child for child in parts(variable)}
-            bounds = "&".join(map(self.written, parts(inner.get("type_bound"))))
+            bounds = "&".join(map(self._reader.written, parts(inner.get("type_bound"))))
             found.append((text(inner.get("type_identifier")), bounds or "java.lang.Object"))
         return tuple(found)
 
-    def _class(self, node: Node, outer: _Owner | None, *, local: bool = False) -> None:
-        name = node.child_by_field_name("name")
+    def _class(self, node: Node, outer: _Owner | None, *, in_block: bool = False) -> None:
+        reader, name = self._reader, node.child_by_field_name("name")
         if name is None or name.is_missing:
             return
         word = node.type.removesuffix("_declaration")
         kind = _KINDS.get(word, "class")
-        implied = INTERFACE | ABSTRACT if kind == "interface" else FINAL if word == "record" else 0
-        implied |= PUBLIC | STATIC if outer and outer.shape.flags & INTERFACE else 0
-        modifiers = _modifiers(node, implied)
-        definition = self._define(node, name, kind, outer.definition if outer else self._around, modifiers)
-        qualified = f"{self.interface.package}.{definition.qualified_name}".lstrip(".")
-        shape = Shape(qualified, modifiers.flags, outer=outer.id if outer else "")
+        implied = s.INTERFACE | s.ABSTRACT if kind == "interface" else s.FINAL if word == "record" else 0
+        implied |= s.PUBLIC | s.STATIC if outer and outer.shape.flags & s.INTERFACE else 0
+        modifiers = modifiers_of(node, implied)
+        definition = self._symbols.define(node, name, kind, outer.definition if outer else self._around, modifiers)
+        shape = Shape(f"{self._file.package}.{definition.qualified_name}".lstrip("."), modifiers.flags)
         is_local = "local" in definition.traits
-        (self.body if is_local else self.interface).classes[definition.id] = shape
+        (self._body if is_local or in_block else self._file).classes[definition.id] = shape
         if outer:
+            shape.outer = outer.id
             outer.shape.nested.setdefault(definition.name, definition.id)
-        elif local:
-            shape.outer, shape.captured = self.unit.owner, self.unit.variables
-            self.names[f"#{definition.name}"] = len(self.body.local_classes), ""
-            self.body.local_classes.append(definition.id)
-        else:
-            self.postings[f"type {qualified}"] = 0
+        elif in_block:
+            shape.outer, shape.captured = reader.unit.owner, reader.unit.variables
+            reader.names[f"#{definition.name}"] = Declared(len(self._body.local_classes), "")
+            self._body.local_classes.append(definition.id)
         with self._unit(definition, definition.id, in_code=is_local) as header:
-            header.header, header.at = True, self.at(name)
+            header.header, header.at = True, reader.at(name)
             shape.variables = self._variables(node)
-            shape.supers = self._supers(node, word, self.spelled(definition.name))
-        owner = _Owner(definition.id, shape, definition, modifiers.annotations)
-        members = list(_opened(node.child_by_field_name("body")))
-        self._members(members, owner, node if word == "record" else None)
+            shape.supers = self._supers(node, word, reader.spelled(definition.name))
+        owner = _Owner(definition.id, shape, definition, lombok_annotations(modifiers.annotations, self._file))
+        self._members(list(opened(node.child_by_field_name("body"))), owner, node if word == "record" else None)
         header.calls_super = word == "class" and CONSTRUCTOR not in shape.methods
-        if word == "enum":
-            flags, own = PUBLIC | STATIC | GENERATED, self.spelled(definition.name)
-            shape.methods.setdefault("values", []).append(Method(flags, (), f"{own}[]"))
-            shape.methods.setdefault("valueOf", []).append(Method(flags, ("java.lang.String",), own))
+        self._generate(owner, word)
+
+    def _anonymous_class(self, body: Node, base: str, at: t.At) -> str:
+        """It has a symbol, so that its methods have a type to belong to."""
+        reader = self._reader
+        position, span = reader.source.position(body.start_point), (at.line, body.end_point[0] + 1)
+        definition = self._symbols.definitions.add("<anonymous>", "class", position, span, self._around)
+        definition.signature, definition.traits = f"new {at.name}()", ("local", "special")
+        shape = Shape(at.name, s.FINAL, supers=(base,), outer=reader.unit.owner, captured=reader.unit.variables)
+        self._body.classes[definition.id] = shape
+        with self._unit(definition, definition.id, in_code=True) as header:
+            header.header = True
+            header.mentions.append(s.Mention("anonymous", base.partition("<")[0], at.line, at.column))
+        self._members(list(opened(body)), _Owner(definition.id, shape, definition))
+        return definition.id
 
     def _supers(self, node: Node, word: str, name: str) -> tuple[str, ...]:
+        reader = self._reader
         implied = f"java.lang.Enum<{name}>" if word == "enum" else _IMPLIED_BASES.get(word)
         found = [implied] if implied else []
         for clause in node.named_children:
             if clause.type == "superclass":
-                found += [self.written(base, "inherits") for base in parts(clause)]
+                found += [reader.written(base, "inherits") for base in parts(clause)]
             elif clause.type in ("super_interfaces", "extends_interfaces"):
-                kind = "implements" if clause.type == "super_interfaces" else "inherits"
-                found += [self.written(base, kind) for listed in parts(clause) for base in parts(listed)]
+                kind: s.MentionKind = "implements" if clause.type == "super_interfaces" else "inherits"
+                found += [reader.written(base, kind) for listed in parts(clause) for base in parts(listed)]
                 if word == "class" and not node.child_by_field_name("superclass"):
                     found.insert(0, "java.lang.Object")
             elif clause.type in ("permits", "modifiers"):
-                self.inside(clause)
+                reader.inside(clause)
         return tuple(found)
 
     def _members(self, members: list[Node], owner: _Owner, record: Node | None = None) -> None:
         counts = Counter(text(each.child_by_field_name("name")) for each in members if each.type in _METHODS)
-        is_local = "local" in owner.definition.traits
-        with self._unit(owner.definition, owner.id, in_code=is_local):
-            components = self._components(record, owner) if record else []
-            accessors = [
-                (name, Method(PUBLIC | FINAL | GENERATED, (), written, suffix=f".{name}"))
-                for name, written, _ in components
-            ]
+        with self._unit(owner.definition, owner.id, in_code="local" in owner.definition.traits):
+            if record:
+                self._components(record, owner)
             for node in members:
                 if node.type in CLASSES:
                     self._class(node, owner)
                 elif node.type in _METHODS:
-                    self._method(node, owner, counts, components)
-                elif node.type in _FIELDS or node.type == "enum_constant":
-                    accessors += self._fields(node, owner)
+                    self._method(node, owner, counts)
+                elif node.type in _FIELDS:
+                    self._fields(node, owner)
                 else:
-                    self._in_code = True
-                    self.step(node)
-                    self._in_code = is_local
-        methods = owner.shape.methods
-        for name, accessor in accessors:
-            if all(len(method.parameters) != len(accessor.parameters) for method in methods.get(name, ())):
-                self._add(owner, name, accessor)
-        canonical = tuple(written for _, written, _ in components)
-        if record and all(method.parameters != canonical for method in methods.get(CONSTRUCTOR, ())):
-            flags = PUBLIC | GENERATED | (VARARGS if components and components[-1][2] else 0)
-            self._add(owner, CONSTRUCTOR, Method(flags, canonical, "void"))
+                    with self._code_of(self._around):
+                        self._reader.step(node)
 
-    def _components(self, record: Node, owner: _Owner) -> list[tuple[str, str, bool]]:
+    def _generate(self, owner: _Owner, word: str) -> None:
+        classes = self._body.classes if owner.id in self._body.classes else self._file.classes
+        name = owner.definition.name
+        generator = Generator(owner.id, self._reader.spelled(name), classes)
+        if word == "enum":
+            generator.enum()
+        elif word == "record":
+            generator.record(owner.components)
+        generator.lombok(owner.asked, owner.components + owner.properties)
+        for recipe in owner.recipes:
+            generator.builder(
+                recipe if recipe.result != "void" else generator.recipe(recipe.settings, recipe.properties)
+            )
+        # A call of a generated constructor points at the class, and can be checked if there is only one.
+        if len(generator.constructors) == 1:
+            owner.definition.parameters = _parameters(generator.constructors[0])
+        for properties in generator.constructors:
+            names = [each.name if may_be_function(each.written) else None for each in properties]
+            self._reader.transfers.constructor(owner.id, name, names)
+
+    def _components(self, record: Node, owner: _Owner) -> None:
         listed = record.child_by_field_name("parameters")
-        components = self._parameters(listed)
-        for node, (name, written, _) in zip(_formal(listed), components, strict=True):
-            named = node.child_by_field_name("name") or last_name(node)
-            self._define(node, named, "field", owner.definition, _modifiers(node, PUBLIC))
-            owner.shape.fields[name] = written, PRIVATE
-        owner.shape.components = tuple(written for _, written, _ in components)
-        return components
+        owner.components = self._formal(listed, "")
+        for node, component in zip(_formal_nodes(listed), owner.components, strict=True):
+            name = node.child_by_field_name("name") or last_name(node)
+            definition = self._symbols.define(node, name, "field", owner.definition, modifiers_of(node, s.PUBLIC))
+            component.symbol = _within_file(definition)
+            component.flags |= s.FINAL
+            owner.shape.fields[component.name] = s.Field(component.written, s.PRIVATE | s.FINAL, component.symbol)
+        owner.shape.components = tuple(each.written for each in owner.components)
 
-    def _parameters(self, listed: Node | None) -> list[tuple[str, str, bool]]:
-        return [(*self.parameter(node), node.type == "spread_parameter") for node in _formal(listed)]
+    def _formal(self, listed: Node | None, symbol: str) -> list[Property]:
+        found = []
+        for node in _formal_nodes(listed):
+            name, written = self._reader.parameter(node)
+            asked = lombok_annotations(modifiers_of(node).annotations, self._file)
+            found.append(Property(name, written, s.VARARGS if node.type == "spread_parameter" else 0, symbol, asked))
+        return found
 
-    def _method(self, node: Node, owner: _Owner, counts: Counter[str], components: list[tuple[str, str, bool]]) -> None:
+    def _method(self, node: Node, owner: _Owner, counts: Counter[str]) -> None:
+        reader = self._reader
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name is None or name.is_missing:
             return
-        modifiers = _modifiers(node, 0)
-        if owner.shape.flags & INTERFACE and not modifiers.flags & PRIVATE:
-            modifiers = modifiers._replace(flags=modifiers.flags | PUBLIC | (0 if body else ABSTRACT))
-        is_local, constructs = self._in_code, node.type in _CONSTRUCTORS
-        with self._unit(owner.definition, owner.id, in_code=is_local) as unit:
-            listed = node.child_by_field_name("parameters")
-            compact = node.type == "compact_constructor_declaration"
-            parameters = components if compact else self._parameters(listed)
-            overload = ""
-            if counts[text(name)] > 1:
-                overload = f"({','.join(self._simple(written, rest) for _, written, rest in parameters)})"
-            definition = self._define(node, name, "method", owner.definition, modifiers, overload)
-            definition.parameters = tuple(Parameter(n, "rest" if rest else "position") for n, _, rest in parameters)
-            self._around, self._in_code = definition, True
-            unit.source, unit.at, unit.variables = definition.id, self.at(name), self._variables(node)
-            unit.returns = "void" if constructs else self.written(node.child_by_field_name("type")) + dimensions(node)
+        modifiers, constructs = modifiers_of(node), node.type in CONSTRUCTORS
+        if owner.shape.flags & s.INTERFACE and not modifiers.flags & s.PRIVATE:
+            modifiers = modifiers._replace(flags=modifiers.flags | s.PUBLIC | (0 if body else s.ABSTRACT))
+        with self._unit(owner.definition, owner.id, in_code=self._symbols.in_code) as unit:
+            formal = owner.components
+            if node.type != "compact_constructor_declaration":
+                formal = self._formal(node.child_by_field_name("parameters"), _within_file(owner.definition))
+            overload = f"({','.join(map(self._simple, formal))})" if counts[text(name)] > 1 else ""
+            definition = self._symbols.define(node, name, "method", owner.definition, modifiers, overload)
+            definition.parameters = _parameters(formal)
+            self._around, self._symbols.in_code = definition, True
+            unit.source, unit.at, unit.variables = definition.id, reader.at(name), self._variables(node)
+            unit.returns = "void" if constructs else reader.written(node.child_by_field_name("type")) + dimensions(node)
             unit.says_override, unit.calls_super = "Override" in modifiers.annotations, constructs
-            flags = modifiers.flags | (VARARGS if parameters and parameters[-1][2] else 0)
-            types, key = tuple(written for _, written, _ in parameters), CONSTRUCTOR if constructs else definition.name
-            unit.declared = key, len(owner.shape.methods.get(key, ()))
-            suffix = definition.id.removeprefix(owner.id)
-            self._add(
-                owner, key, Method(flags, types, unit.returns, unit.variables, suffix), overrides=unit.says_override
-            )
-            unit.steps += [["declare", self.slot(each), written, None] for each, written, _ in parameters]
-            for child in node.named_children:
-                if child.type in ("modifiers", "throws", "ERROR") or child == body:
-                    self.inside(child)
-            self.step(node.child_by_field_name("value"))
+            flags = modifiers.flags | (formal[-1].flags & s.VARARGS if formal else 0)
+            flags |= s.STATIC if "UtilityClass" in owner.asked else 0
+            types = tuple(each.written for each in formal)
+            method = Method(flags, types, unit.returns, unit.variables, _within_file(definition))
+            self._add_method(owner, CONSTRUCTOR if constructs else definition.name, method, unit)
+            if "Builder" in (asked := lombok_annotations(modifiers.annotations, self._file)):
+                owner.recipes.append(Recipe(asked["Builder"], _as_fields(formal, owner), unit.returns, unit.variables))
+            self._method_code(node, definition.name, formal)
         if body:
-            self.bodies.append((body.start_byte, body.end_byte))
+            self._bodies.append(body.byte_range)
 
-    def _simple(self, written: str, rest: bool) -> str:
-        name = re.sub(r"<.*>", "", written).rpartition(".")[2]
+    def _add_method(self, owner: _Owner, name: str, method: Method, unit: Unit) -> None:
+        overloads = owner.shape.methods.setdefault(name, [])
+        unit.declared = name, len(overloads)
+        overloads.append(method)
+        if unit.says_override:
+            self._overriding.add(method.symbol)
+
+    def _method_code(self, node: Node, name: str, formal: list[Property]) -> None:
+        reader = self._reader
+        for position, each in enumerate(formal):
+            value = t.Argument(name, position, len(formal)) if may_be_function(each.written) else t.UNKNOWN
+            reader.declare(each.name, each.written, value)
+        for child in node.named_children:
+            if child.type in ("modifiers", "throws", "ERROR", "block", "constructor_body"):
+                reader.inside(child)
+        reader.step(node.child_by_field_name("value"))
+
+    def _simple(self, parameter: Property) -> str:
+        """A parameter's type as it stands in an overload's id."""
+        name = re.sub(r"<.*>", "", parameter.written).rpartition(".")[2]
         if local := re.match(r"#(\d+)", name):
-            name = self.body.classes[self.body.local_classes[int(local[1])]].name.rpartition(".")[2]
-        return f"{name[:-2]}..." if rest else name
+            name = self._body.classes[self._body.local_classes[int(local[1])]].name.rpartition(".")[2]
+        return f"{name[:-2]}..." if parameter.flags & s.VARARGS else name
 
-    def _add(self, owner: _Owner, name: str, method: Method, *, overrides: bool = False) -> None:
-        owner.shape.methods.setdefault(name, []).append(method)
-        if name != CONSTRUCTOR and owner.id not in self.body.classes:
-            symbol = (owner.id + method.suffix).partition("::")[2]
-            self._named.setdefault(name, []).append((symbol, len(method.parameters), method.flags, overrides))
-
-    def _fields(self, node: Node, owner: _Owner) -> list[tuple[str, Method]]:
-        """Reads one declaration, and gives the accessors that Lombok would write for it."""
-        accessors: list[tuple[str, Method]] = []
-        constant = node.type == "enum_constant"
-        modifiers = _modifiers(node, PUBLIC | STATIC | FINAL if constant or owner.shape.flags & INTERFACE else 0)
-        kind: SymbolKind = "constant" if modifiers.flags & STATIC and modifiers.flags & FINAL else "field"
-        base = self.spelled(owner.definition.name) if constant else self.written(node.child_by_field_name("type"))
-        self.step(modifiers.node)
-        for declarator in [node] if constant else node.children_by_field_name("declarator"):
-            name = declarator.child_by_field_name("name")
+    def _fields(self, node: Node, owner: _Owner) -> None:
+        reader, is_enum_constant = self._reader, node.type == "enum_constant"
+        is_implied_constant = is_enum_constant or owner.shape.flags & s.INTERFACE
+        modifiers = modifiers_of(node, s.PUBLIC | s.STATIC | s.FINAL if is_implied_constant else 0)
+        kind: SymbolKind = "constant" if modifiers.flags & s.STATIC and modifiers.flags & s.FINAL else "field"
+        own_name = reader.spelled(owner.definition.name)
+        base = own_name if is_enum_constant else reader.written(node.child_by_field_name("type"))
+        asked = lombok_annotations(modifiers.annotations, self._file)
+        is_final = owner.asked.get("FieldDefaults", {}).get("makeFinal") == "true" and "NonFinal" not in asked
+        flags = modifiers.flags | (s.FINAL if is_final else 0)
+        reader.step(modifiers.node)
+        for declarator in [node] if is_enum_constant else node.children_by_field_name("declarator"):
+            name, value = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
             if name is None or name.is_missing:
                 continue
-            definition = self._define(node, name, kind, owner.definition, modifiers)
-            written = base + dimensions(declarator)
-            owner.shape.fields[definition.name] = written, modifiers.flags
-            accessors += self._lombok_accessors(owner, definition, written, modifiers)
-            outer = self._around, self._in_code
-            self._around, self._in_code = definition, True
-            if constant:
-                self.steps.append(["chain", self.at(name), self.arguments(node), "constant"])
-                if body := node.child_by_field_name("body"):
-                    self.anonymous_class(body, base, (owner.definition.name, *self.at(name)[1:]))
-            elif value := declarator.child_by_field_name("value"):
-                self.steps.append(["cast", written, self.term(value)])
-            self._around, self._in_code = outer
-        return accessors
+            definition = self._symbols.define(node, name, kind, owner.definition, modifiers)
+            written, symbol = base + dimensions(declarator), _within_file(definition)
+            owner.shape.fields[definition.name] = s.Field(written, flags, symbol)
+            owner.properties.append(Property(definition.name, written, flags, symbol, asked, value is not None))
+            with self._code_of(definition):
+                if is_enum_constant:
+                    self._enum_constant(node, reader.at(name), owner.definition.name)
+                elif value:
+                    term = reader.term(value)
+                    reader.steps.append(t.Cast(written, term))
+                    reader.transfers.store(t.Name(reader.at(name)), term)
 
-    def _lombok_accessors(
-        self, owner: _Owner, field: Definition, written: str, modifiers: _Modifiers
-    ) -> Iterator[tuple[str, Method]]:
-        static = modifiers.flags & STATIC
-        asked = {*modifiers.annotations, *(() if static else owner.annotations)}
-        imports = self.interface.imports
-        asked = {name for name in asked if "lombok" in imports.get(name, imports.get("*", ()))}
-        flags, suffix = PUBLIC | GENERATED | static, field.id.removeprefix(owner.id)
-        stem = re.sub(r"^is(?=[A-Z])", "", field.name) if written == "boolean" else field.name
-        stem = stem[:1].upper() + stem[1:]
-        if asked & {"Getter", "Data", "Value"}:
-            yield f"{'is' if written == 'boolean' else 'get'}{stem}", Method(flags, (), written, (), suffix)
-        if asked & {"Setter", "Data"} and not modifiers.flags & FINAL:
-            yield f"set{stem}", Method(flags, (written,), "void", (), suffix)
+    def _enum_constant(self, node: Node, at: t.At, enum: str) -> None:
+        reader = self._reader
+        arguments = reader.arguments(node)
+        reader.steps.append(t.Chain(at, arguments, "constant"))
+        reader.transfers.call(enum, None, arguments)
+        if body := node.child_by_field_name("body"):
+            self._anonymous_class(body, reader.spelled(enum), t.At(enum, at.line, at.column))
 
 
-def _opened(node: Node | None) -> Iterator[Node]:
-    """The declarations in a body, those inside a syntax error included."""
-    for child in parts(node):
-        if child.type in ("ERROR", "enum_body_declarations"):
-            yield from _opened(child)
-        else:
-            yield child
-
-
-def _formal(listed: Node | None) -> list[Node]:
+def _formal_nodes(listed: Node | None) -> list[Node]:
     return [node for node in parts(listed) if node.type in ("formal_parameter", "spread_parameter")]
 
 
-def _dotted(node: Node) -> str:
-    return "".join(text(node).split())
+def _parameters(formal: list[Property]) -> tuple[Parameter, ...]:
+    return tuple(Parameter(each.name, "rest" if each.flags & s.VARARGS else "position") for each in formal)
 
 
-def _modifiers(declaration: Node, flags: int) -> _Modifiers:
-    node = declaration.child(0)
-    if node is None or node.type != "modifiers":
-        return _Modifiers(flags)
-    annotations = []
-    for child in node.children:
-        flags |= _FLAGS.get(child.type, 0)
-        if child.type in ANNOTATIONS:
-            annotations.append(text(child.child_by_field_name("name")).rpartition(".")[2])
-    return _Modifiers(flags, tuple(annotations), node)
+def _as_fields(formal: list[Property], owner: _Owner) -> list[Property]:
+    """A builder's setter stands for the field that its parameter is named after, if there is one."""
+    for each in formal:
+        if each.name in owner.shape.fields:
+            each.symbol = owner.shape.fields[each.name].symbol
+    return formal
 
 
-def _doc(node: Node) -> str | None:
-    """The Javadoc before a declaration, in either form."""
-    comment, lines = node.prev_sibling, []
-    while comment and comment.type == "line_comment":
-        if (line := text(comment)).startswith("///"):
-            lines.append(line[3:].strip())
-        comment = comment.prev_sibling
-    if not lines and comment and comment.type == "block_comment" and (block := text(comment)).startswith("/**"):
-        return re.sub(r"(?m)^[ \t]*\*+ ?", "", block[3:-2]).strip() or None
-    return "\n".join(reversed(lines)) or None
+def _within_file(definition: Definition) -> str:
+    return definition.id.partition("::")[2]

@@ -1,23 +1,37 @@
-"""The modules of Maven and Gradle builds, read from their files without running them."""
+"""The modules and dependencies of Maven and Gradle builds, read from their files without running them."""
 
 import posixpath
 import re
-from collections.abc import Iterator
-from xml.etree import ElementTree
+import zipfile
+from functools import lru_cache
+from pathlib import Path
 
 from msgspec import Struct
 
+from edgewise.jvm import gradle
+from edgewise.jvm.classpath import class_path
+from edgewise.jvm.maven import project_poms
 from edgewise.workspace.files import ProjectFiles, nearest_folder
 
-GRADLE_SCRIPTS = ("build.gradle", "build.gradle.kts")
 _TEST_PATH = re.compile(r"(^|/)src/(test\w*|it|\w+Test)/|^tests?/")
 _GRADLE_PROJECT = re.compile(r"""\bproject\s*\(\s*(?:path\s*[:=]\s*)?["']([\w:.-]+)["']|\bprojects\.([\w.]+)""")
 
 
+class Jar(Struct, array_like=True):
+    path: str
+    packages: list[str]
+
+
 class Layout(Struct):
-    """Each module's folder, with the modules that it declares a dependency on."""
+    """Each module's folder, with the modules that it declares a dependency on.
+
+    `declared` and `missing` are the libraries that the builds name, as `group:artifact`.
+    """
 
     modules: dict[str, list[str]]
+    jars: list[Jar] = []
+    declared: list[str] = []
+    missing: list[str] = []
 
     def reach(self, path: str) -> list[str]:
         """A file's module, then those that it depends on, nearest first."""
@@ -40,14 +54,29 @@ def is_test(path: str) -> bool:
 
 
 def find_layout(files: ProjectFiles) -> Layout:
-    poms = dict(read_poms(files))
+    found = class_path(files)
+    return Layout(_modules(files), [Jar(str(jar), _packages(jar)) for jar in found.jars], found.declared, found.missing)
+
+
+@lru_cache(maxsize=1024)
+def _packages(jar: Path) -> list[str]:
+    try:
+        with zipfile.ZipFile(jar) as archive:
+            folders = {name.rpartition("/")[0] for name in archive.namelist() if name.endswith(".class")}
+    except (OSError, ValueError, zipfile.BadZipFile):
+        return []
+    return sorted(folder.replace("/", ".") for folder in folders if folder and not folder.startswith("META-INF"))
+
+
+def _modules(files: ProjectFiles) -> dict[str, list[str]]:
+    poms = project_poms(files)
     by_artifact = {pom.findtext("{*}artifactId", "").strip(): folder for folder, pom in poms.items()}
     modules = {}
     for folder, pom in poms.items():
         named = [(each.text or "").strip() for each in pom.iterfind("{*}dependencies/{*}dependency/{*}artifactId")]
         named.append(pom.findtext("{*}parent/{*}artifactId", "?").strip())
         modules[folder] = [by_artifact[name] for name in named if name in by_artifact]
-    scripts = {posixpath.dirname(path): files.text(path) or "" for path in files.named(*GRADLE_SCRIPTS)}
+    scripts = {posixpath.dirname(path): files.text(path) or "" for path in files.named(*gradle.SCRIPTS)}
     by_ending: dict[str, list[str]] = {}
     for folder in scripts:
         names = folder.split("/")
@@ -58,18 +87,7 @@ def find_layout(files: ProjectFiles) -> Layout:
         for quoted, accessor in _GRADLE_PROJECT.findall(script):
             if fitting := by_ending.get(_letters(quoted or accessor)):
                 needed.append(max(fitting, key=lambda other: len(posixpath.commonprefix([folder, other]))))
-    return Layout(modules)
-
-
-def read_poms(files: ProjectFiles) -> Iterator[tuple[str, ElementTree.Element]]:
-    """Each POM with its folder. One that is broken, or that declares entities, counts as empty."""
-    for path in files.named("pom.xml"):
-        content = files.text(path) or ""
-        try:
-            pom = ElementTree.fromstring("" if "<!ENTITY" in content else content)
-        except (ElementTree.ParseError, ValueError):
-            pom = ElementTree.Element("project")
-        yield posixpath.dirname(path), pom
+    return modules
 
 
 def _letters(name: str) -> str:

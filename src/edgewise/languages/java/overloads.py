@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from edgewise.languages.java.members import Member
+from edgewise.languages.java.classes import Classes
+from edgewise.languages.java.members import Member, Members
 from edgewise.languages.java.shapes import VARARGS
 from edgewise.languages.java.subtyping import MAYBE, NO, YES, Subtyping, is_primitive
 from edgewise.languages.java.type_values import Class, Type, Variable, raw, unboxed
 from edgewise.languages.java.values import Function, Value, type_of
 
 _STRICT, _BOXING, _SPREAD = range(3)
+_MOST_COMPARED = 64
+"""With more overloads that fit, as for a `null`, they are not compared with each other."""
 
 
 class Candidate(NamedTuple):
@@ -23,36 +26,42 @@ class Candidate(NamedTuple):
     phase: int
 
 
-class Overloads(Subtyping):
+class Overloads:
+    def __init__(self, classes: Classes, members: Members, subtyping: Subtyping) -> None:
+        self._classes = classes
+        self._members = members
+        self._subtyping = subtyping
+
     def choose(self, members: Sequence[Member], arguments: Sequence[Value]) -> list[Candidate]:
         """The methods that the compiler may choose: one where the types decide, and none if none fits."""
-        count = len(arguments)
-        found: list[Candidate] = []
+        found: dict[int, Candidate] = {}
         for phase in (_STRICT, _BOXING, _SPREAD):
-            fitting = []
-            for member in members:
-                if phase == _SPREAD and member.flags & VARARGS and member.takes(count):
-                    formals = member.spread(count)
-                elif phase != _SPREAD and len(member.parameters) == count:
-                    formals = member.parameters
-                else:
-                    continue
-                if fit := self._all_fit(arguments, formals, member.variables, phase != _STRICT):
-                    fitting.append(Candidate(member, formals, fit, phase))
-            # A lambda is for a bare type variable only where no overload names a functional interface.
-            fitting = [each for each in fitting if not _takes_any_function(each, arguments)] or fitting
+            fitting = self._fitting(members, arguments, phase)
             certain = [each for each in fitting if each.fit == YES]
+            rivals = certain if len(fitting) <= _MOST_COMPARED else []
             for each in fitting:
-                beaten = any(
-                    other is not each
-                    and (self._beats(other, each, arguments) or self._rules_out(other, each, arguments))
-                    for other in certain
-                )
-                if not beaten and all(each.member is not earlier.member for earlier in found):
-                    found.append(each)
+                if not any(self._wins(other, each, arguments) for other in rivals if other is not each):
+                    found.setdefault(id(each.member), each)
             if certain:
                 break
-        return found
+        return list(found.values())
+
+    def _fitting(self, members: Sequence[Member], arguments: Sequence[Value], phase: int) -> list[Candidate]:
+        count, fitting = len(arguments), []
+        for member in members:
+            if phase == _SPREAD and member.flags & VARARGS and member.takes(count):
+                formals = member.spread(count)
+            elif phase != _SPREAD and len(member.parameters) == count:
+                formals = member.parameters
+            else:
+                continue
+            if fit := self._all_fit(arguments, formals, member.variables, phase != _STRICT):
+                fitting.append(Candidate(member, formals, fit, phase))
+        # A lambda is for a bare type variable only where no overload names a functional interface.
+        return [each for each in fitting if not _takes_any_function(each, arguments)] or fitting
+
+    def _wins(self, certain: Candidate, other: Candidate, arguments: Sequence[Value]) -> bool:
+        return self._beats(certain, other, arguments) or self._rules_out(certain, other, arguments)
 
     def _all_fit(
         self, arguments: Sequence[Value], formals: Sequence[Type], free: Sequence[Variable], boxing: bool
@@ -62,7 +71,7 @@ class Overloads(Subtyping):
             if isinstance(argument, Function):
                 fit = self._function_fits(argument, formal, free)
             else:
-                fit = self.fits(type_of(argument), formal, free, boxing=boxing)
+                fit = self._subtyping.fits(type_of(argument), formal, free, boxing=boxing)
             if fit == NO:
                 return NO
             least = min(least, fit)
@@ -71,25 +80,29 @@ class Overloads(Subtyping):
     def _function_fits(self, function: Function, formal: Type, free: Sequence[Variable]) -> int:
         if formal is None or formal in free:
             return MAYBE
-        wanted = self.function(formal)
+        wanted = self._members.function(formal)
         if wanted is None:
-            return MAYBE if isinstance(formal, Class) and self.absent_ancestors(formal.id) else NO
+            return MAYBE if isinstance(formal, Class) and self._classes.absent_ancestors(formal.id) else NO
         if function.arities is None:
             return MAYBE
         if len(wanted.parameters) not in function.arities:
             return NO
-        if function.way != "either" and (wanted.returns == "void") != (function.way == "void"):
+        if function.gives != "either" and (wanted.returns == "void") != (function.gives == "void"):
             return NO
         if function.parameters is not None and len(function.parameters) == len(wanted.parameters):
             for given, taken in zip(wanted.parameters, function.parameters, strict=True):
-                if given not in free and self.fits(given, self.erased(taken), (), boxing=not function.is_lambda) == NO:
+                if (
+                    given not in free
+                    and self._subtyping.fits(given, self._classes.erased(taken), (), boxing=not function.is_lambda)
+                    == NO
+                ):
                     return NO
         if function.parameters is None or wanted.returns == "void":
             return YES
         # An `int` constant may be returned as a narrower type.
         if function.result == "int" and unboxed(wanted.returns) in ("byte", "short", "char"):
             return MAYBE
-        return self.fits(function.result, raw(wanted.returns), free, boxing=True)
+        return self._subtyping.fits(function.result, raw(wanted.returns), free, boxing=True)
 
     def _beats(self, one: Candidate, other: Candidate, arguments: Sequence[Value]) -> bool:
         return self._is_as_specific(one, other, arguments) and not self._is_as_specific(other, one, arguments)
@@ -101,8 +114,10 @@ class Overloads(Subtyping):
         for mine, theirs, argument in zip(certain.formals, doubtful.formals, arguments, strict=True):
             if isinstance(argument, Function) or not isinstance(mine, Class) or not isinstance(theirs, Class):
                 continue
-            is_exact = self.erased(type_of(argument)) == Class(mine.id)
-            if mine.id != theirs.id and (is_exact or self.is_subtype(Class(theirs.id), Class(mine.id)) == NO):
+            is_exact = self._classes.erased(type_of(argument)) == Class(mine.id)
+            if mine.id != theirs.id and (
+                is_exact or self._subtyping.is_subtype(Class(theirs.id), Class(mine.id)) == NO
+            ):
                 return True
         return False
 
@@ -112,7 +127,7 @@ class Overloads(Subtyping):
             count = max(len(arguments), len(one.member.parameters), len(other.member.parameters))
             mine, theirs = one.member.spread(count), other.member.spread(count)
         for number, (lower, higher) in enumerate(zip(mine, theirs, strict=True)):
-            if self.is_subtype(lower, higher, other.member.variables) == YES:
+            if self._subtyping.is_subtype(lower, higher, other.member.variables) == YES:
                 continue
             argument = arguments[number] if number < len(arguments) else None
             if not isinstance(argument, Function) or not self._suits_better(argument, lower, higher, other.member):
@@ -121,16 +136,21 @@ class Overloads(Subtyping):
 
     def _suits_better(self, function: Function, one: Type, other: Type, rival: Member) -> bool:
         """Between unrelated functional interfaces, the result of an explicitly typed function decides."""
-        mine, theirs = self.function(one), self.function(other)
+        mine, theirs = self._members.function(one), self._members.function(other)
         if function.parameters is None or mine is None or theirs is None:
             return False
-        if isinstance(one, Class) and isinstance(other, Class) and one.id != other.id and self.viewed_as(other, one.id):
+        if (
+            isinstance(one, Class)
+            and isinstance(other, Class)
+            and one.id != other.id
+            and self._classes.viewed_as(other, one.id)
+        ):
             return False
         if theirs.returns == "void" or mine.returns == "void":
             return theirs.returns == "void"
         if is_primitive(mine.returns) != is_primitive(theirs.returns):
             return function.result is not None and is_primitive(mine.returns) == is_primitive(function.result)
-        return self.is_subtype(mine.returns, theirs.returns, rival.variables) == YES
+        return self._subtyping.is_subtype(mine.returns, theirs.returns, rival.variables) == YES
 
 
 def _takes_any_function(candidate: Candidate, arguments: Sequence[Value]) -> bool:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
+from edgewise.jvm.classpath import repository_jars
 from edgewise.languages.base import ServerContext, ServerWorkspace
-from edgewise.languages.java.dependencies import find_jars
 from edgewise.languages.java.layout import Layout
 from edgewise.workspace.files import ProjectFiles
 
@@ -33,7 +33,8 @@ def shadow_workspace(layout: Layout, context: ServerContext) -> ServerWorkspace:
             roots.setdefault(path.removesuffix(inner).rstrip("/"), []).append(path)
         else:
             strays.setdefault(inner, path)
-    folder, jars = context.scratch / "shadow", find_jars(files, trust=context.trust)
+    folder = context.scratch / "shadow"
+    jars = [Path(jar.path) for jar in layout.jars] + (repository_jars(files) if context.trust else [])
     folder.mkdir(exist_ok=True)
     if max(declared.values(), default=0) < 2:
         _write_project(folder / "all", files.root, roots, strays, [], jars)

@@ -5,8 +5,9 @@ A test gives `YES`, `NO`, or `MAYBE` where a type is unknown or absent, so that 
 
 from collections.abc import Sequence
 
-from edgewise.languages.java.members import Members
-from edgewise.languages.java.shapes import FINAL, INTERFACE
+from edgewise.languages.java.classes import Classes
+from edgewise.languages.java.declarations import Declarations
+from edgewise.languages.java.shapes import FINAL
 from edgewise.languages.java.type_values import (
     FREE,
     NUMERIC,
@@ -35,7 +36,11 @@ def is_primitive(type_: object) -> bool:
     return isinstance(type_, str) and type_ not in ("null", FREE)
 
 
-class Subtyping(Members):
+class Subtyping:
+    def __init__(self, classes: Classes, declarations: Declarations) -> None:
+        self._classes = classes
+        self._declarations = declarations
+
     def fits(self, actual: Type, formal: Type, free: Sequence[Variable], *, boxing: bool) -> int:
         """Whether a value can be passed for a parameter. The `free` variables may stand for anything in bounds."""
         if actual is None or formal is None:
@@ -48,7 +53,7 @@ class Subtyping(Members):
             return NO
         if is_primitive(actual):
             return self.is_subtype(boxed(actual), formal, free)
-        return MAYBE if actual == FREE else self.is_subtype(unboxed(self.erased(actual)), formal, free)
+        return MAYBE if actual == FREE else self.is_subtype(unboxed(self._classes.erased(actual)), formal, free)
 
     def is_subtype(self, lower: Type, higher: Type, free: Sequence[Variable] = ()) -> int:
         if lower is None or higher is None:
@@ -60,9 +65,9 @@ class Subtyping(Members):
         if isinstance(higher, Variable):
             if higher not in free:
                 return YES if self._extends(lower, higher) else NO
-            bound = self.bound(higher)
+            bound = self._classes.bound(higher)
             bounds = bound.parts if isinstance(bound, Intersection) else (bound,)
-            return min(self.is_subtype(lower, self.erased(each)) for each in bounds)
+            return min(self.is_subtype(lower, self._classes.erased(each)) for each in bounds)
         if isinstance(higher, Intersection):
             return min(self.is_subtype(lower, part, free) for part in higher.parts)
         if isinstance(higher, Array):
@@ -79,16 +84,16 @@ class Subtyping(Members):
         seen = []
         while isinstance(lower, Variable) and lower not in seen:
             seen.append(lower)
-            lower = self.declared_bound(lower)
+            lower = self._classes.declared_bound(lower)
         return higher in seen
 
     def _is_subclass(self, lower: Type, higher: Class, free: Sequence[Variable]) -> int:
-        viewed = self.viewed_as(lower, higher.id)
+        viewed = self._classes.viewed_as(lower, higher.id)
         if viewed is None:
-            classes, shape = self.classes_of(lower), self.shape(higher.id)
+            classes, shape = self._classes.classes_of(lower), self._declarations.shape(higher.id)
             # No class of a library extends one of the project's.
             closed = in_project(higher.id) or (shape and shape.flags & FINAL)
-            unseen = not classes or (not closed and any(self.absent_ancestors(each.id) for each in classes))
+            unseen = not classes or (not closed and any(self._classes.absent_ancestors(each.id) for each in classes))
             return MAYBE if unseen else NO
         if len(viewed.arguments) == len(higher.arguments):
             for given, wanted in zip(viewed.arguments, higher.arguments, strict=True):
@@ -102,7 +107,9 @@ class Subtyping(Members):
         if not isinstance(given, Class) or not isinstance(bound, Class):
             return False
         if not isinstance(wanted, Wildcard):
-            return given.id != bound.id and bool(self.shape(given.id) or self.shape(bound.id))
+            return given.id != bound.id and bool(
+                self._declarations.shape(given.id) or self._declarations.shape(bound.id)
+            )
         pair = Class(given.id), Class(bound.id)
         return self.is_subtype(*(pair[::-1] if wanted.lower else pair), free) == NO
 
@@ -118,19 +125,21 @@ class Subtyping(Members):
         for candidate in references:
             if all(self.is_subtype(each, candidate) == YES for each in references):
                 return candidate
-        classes = [self.classes_of(each) for each in references]
-        if not all(classes) or any(self.absent_ancestors(each.id) for group in classes for each in group):
+        classes = [self._classes.classes_of(each) for each in references]
+        if not all(classes) or any(self._classes.absent_ancestors(each.id) for group in classes for each in group):
             return None
-        above = [name for each in classes[0] for name in self.ancestors(each.id)]
-        shared = [name for name in dict.fromkeys(above) if all(self.viewed_as(each, name) for each in references)]
-        least = [name for name in shared if not any(o != name and name in self.ancestors(o) for o in shared)]
-        least.sort(key=lambda name: bool((shape := self.shape(name)) and shape.flags & INTERFACE))
+        above = [name for each in classes[0] for name in self._classes.ancestors(each.id)]
+        shared = [
+            name for name in dict.fromkeys(above) if all(self._classes.viewed_as(each, name) for each in references)
+        ]
+        least = [name for name in shared if not any(o != name and name in self._classes.ancestors(o) for o in shared)]
+        least.sort(key=self._declarations.is_interface)
         parts = tuple(self._shared_view(references, name) for name in least)
         return Intersection(parts) if len(parts) > 1 else parts[0] if parts else OBJECT
 
     def _shared_view(self, types: Sequence[Type], name: str) -> Type:
-        views = {self.viewed_as(each, name) for each in types}
-        return views.pop() if len(views) == 1 else Class(name, (None,) * len(self.variables(name)))
+        views = {self._classes.viewed_as(each, name) for each in types}
+        return views.pop() if len(views) == 1 else Class(name, (None,) * len(self._classes.variables(name)))
 
 
 def promoted(types: Sequence[Type]) -> Type:
@@ -143,8 +152,9 @@ def promoted(types: Sequence[Type]) -> Type:
 class Inference:
     """Gathers what a call's arguments and context say of its type variables."""
 
-    def __init__(self, types: Subtyping, variables: Sequence[Variable]) -> None:
-        self._types = types
+    def __init__(self, classes: Classes, subtyping: Subtyping, variables: Sequence[Variable]) -> None:
+        self._classes = classes
+        self._subtyping = subtyping
         self._bounds: dict[Variable, tuple[list[Type], list[Type], list[Type]]] = {v: ([], [], []) for v in variables}
         self._blind: set[Variable] = set()
 
@@ -164,11 +174,11 @@ class Inference:
 
     def _relate_classes(self, formal: Class, actual: Type, way: int) -> None:
         if way != UPPER:
-            mine, theirs = formal, self._types.viewed_as(actual, formal.id)
+            mine, theirs = formal, self._classes.viewed_as(actual, formal.id)
             if theirs is None or len(theirs.arguments) != len(mine.arguments):
                 self.relate(formal, None)
                 return
-        elif isinstance(actual, Class) and (viewed := self._types.viewed_as(formal, actual.id)):
+        elif isinstance(actual, Class) and (viewed := self._classes.viewed_as(formal, actual.id)):
             mine, theirs = viewed, actual
         else:
             return
@@ -194,9 +204,9 @@ class Inference:
             elif variable in self._blind:
                 found[variable] = None
             elif lower:
-                found[variable] = self._types.common(lower)
+                found[variable] = self._subtyping.common(lower)
             elif narrow := [each for each in higher if each != OBJECT]:
                 found[variable] = narrow[0]
             else:
-                found[variable] = self._types.erased(variable) if final else default
+                found[variable] = self._classes.erased(variable) if final else default
         return found

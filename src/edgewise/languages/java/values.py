@@ -9,6 +9,7 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from edgewise.languages.java.terms import At, Gives
 from edgewise.languages.java.type_values import Type
 
 
@@ -25,15 +26,16 @@ class Function:
     """A lambda or a method reference. `finish` takes the functional interface, and gives the types that it returns.
 
     `parameters` and `result` are known only where they do not depend on the context, and `arities` is None for a
-    reference to an unknown method.
+    reference to an unknown method. `handed_over` is the library's method that it is passed to.
     """
 
     is_lambda: bool
     arities: Container[int] | None
-    way: str
+    gives: Gives
     finish: Callable[[Type], list[Type]]
     parameters: tuple[Type, ...] | None = None
     result: Type = None
+    handed_over: At | None = None
 
 
 @dataclass(slots=True)
