@@ -1,16 +1,20 @@
 """Java's symbols, project layouts, server set-up and oracle. Resolution itself is tested by tests/cases/java."""
 
+import os
 import shutil
+import subprocess
 import textwrap
 
 import pytest
 
 import edgewise
 from edgewise.accuracy.oracles.java import judge
-from edgewise.languages.java.dependencies import find_jars
 from edgewise.languages.java.extraction import extract
-from edgewise.workspace.files import ProjectFiles
+from edgewise.languages.java.members import Members
+from edgewise.languages.java.subtyping import Subtyping
+from edgewise.lsp.servers import known_servers
 from edgewise.workspace.source import Source
+from in_memory import bound
 from support import CASES, built, edges, write
 
 TOOL = "package lib;\npublic class Tool { public void use() {} }\n"
@@ -74,6 +78,8 @@ def test_symbols():
     }
     cart, add = found["Cart"], found["Cart.add(Entry,int)"]
     assert (cart.doc, cart.signature, cart.start_line, cart.line) == ("Holds items.", "public class Cart<T>", 7, 8)
+    assert [(each.written, each.line, each.column) for each in cart.decorators] == [("Entity", 7, 2)]
+    assert [each.name for each in found["Cart.Line"].parameters] == ["count"]
     assert (add.doc, add.signature) == ("Adds one.", "public <U> void add(Map.Entry<T, U> item, int count) throws Full")
     assert [(each.name, each.passing) for each in found["Cart.add(String...)"].parameters] == [("names", "rest")]
 
@@ -169,18 +175,102 @@ def test_an_update_equals_a_clean_build(tmp_path):
     assert (summary.parsed, summary.bound) == (1, 1)
 
 
-def test_installed_jars_are_found_and_the_repositorys_need_trust(tmp_path, monkeypatch):
+def test_a_new_method_or_field_rebinds_one_file(tmp_path):
+    users = {f"app/App{number}.java": USER.replace("App", f"App{number}") for number in range(4)}
+    root = write(tmp_path / "edited", {"lib/Tool.java": TOOL, **users})
+    built(root, 1)
+    grown = TOOL.replace(
+        "public class Tool {", "import java.util.List;\npublic class Tool { List<Tool> all; void b() {}"
+    )
+    summary, updated = built(write(root, {"lib/Tool.java": grown}), 1)
+    clean = shutil.copytree(root, tmp_path / "clean", ignore=shutil.ignore_patterns(".edgewise"))
+    assert (summary.bound, updated) == (1, built(clean, 1)[1])
+
+
+def test_what_nothing_accounts_for_is_unresolved():
+    code = """package com.acme.shop;
+        import com.acme.shop.generated.Made;
+        import com.unheard.Of;
+        import org.springframework.web.bind.annotation.*;
+        class A { @GetMapping void f(Made made) { made.go(); Of.it(); } }"""
+    found, _ = bound("java", {"A.java": code, "B.java": "package com.acme.shop; class B { Twin twin; }"})
+    verdicts = {
+        site.name: (site.verdict.outcome, *site.verdict.targets) for each in found.values() for site in each.sites
+    }
+    assert [verdicts[name] for name in ("GetMapping", "go", "it", "Twin")] == [
+        ("external", "org.springframework.web.bind.annotation.GetMapping"),
+        ("unresolved", "com.acme.shop.generated.Made.go"),
+        ("unresolved", "com.unheard.Of.it"),
+        ("unresolved", "com.acme.shop.Twin"),
+    ]
+
+
+def test_a_call_that_no_longer_fits_points_at_the_only_overload():
+    code = "class Mill { Mill(int a) {} void grind(int a, int b) {} void f() { new Mill().grind(1); grind(); } }"
+    sites = [site for site in bound("java", {"M.java": code})[0]["M.java"].sites if site.kind == "call"]
+    assert [(site.verdict.outcome, *site.verdict.targets, site.arguments.count) for site in sites] == [
+        ("resolved", "M.java::Mill.Mill", 0),
+        ("resolved", "M.java::Mill.grind", 1),
+        ("resolved", "M.java::Mill.grind", 0),
+    ]
+
+
+def test_overloads_cost_in_proportion(monkeypatch):
+    compared = []
+    for owner, name in ((Subtyping, "fits"), (Members, "same_signature"), (Members, "is_accessible")):
+        original = getattr(owner, name)
+        monkeypatch.setattr(
+            owner, name, lambda *given, run=original, **named: compared.append(0) or run(*given, **named)
+        )
+
+    def cost(count):
+        compared.clear()
+        node = "class N{0} {{ void accept(Visitor v, Printer p) {{ v.visit(this); p.visit(this); }} }}"
+        files = {f"N{n}.java": node.format(n) for n in range(count)}
+        methods = "".join(f"public void visit(N{n} node) {{}}" for n in range(count))
+        files["Visitor.java"] = f"class Visitor {{ {methods} }}"
+        files["Printer.java"] = f"class Printer extends Visitor {{ {methods} }}"
+        found, lookups = bound("java", files)
+        targets = [site.verdict.targets for site in found["N7.java"].sites if site.kind == "call"]
+        assert targets == [("Visitor.java::Visitor.visit(N7)",), ("Printer.java::Printer.visit(N7)",)]
+        assert sum(site.kind == "overrides" for site in found["Printer.java"].sites) == count
+        return len(compared) + lookups
+
+    assert cost(200) <= 4.2 * cost(50)
+
+
+def test_layer_1_follows_types_through_an_installed_jar(tmp_path, monkeypatch):
+    library = """package far.away;
+        public class Shelf<T extends Comparable<T>> {
+            public static final long SIZE = 1L;
+            public interface Picker<A, B> { B pick(A a); }
+            public class Slot { public Slot(T item) {} public T item; }
+            public static <U extends Comparable<U>> Shelf<U> of(U... items) { return null; }
+            public <R> java.util.List<? extends R> map(Picker<? super T, R> picker) { return null; }
+            public Slot first() { return null; }
+        }"""
+    write(tmp_path, {"Shelf.java": library})
+    javac = known_servers()["jdtls"].home / "bin/javac"
+    subprocess.run([javac, "-d", "classes", "Shelf.java"], cwd=tmp_path, check=True, capture_output=True)
+    jar = tmp_path / ".m2/repository/x/y/1/y-1.jar"
+    jar.parent.mkdir(parents=True)
+    (tmp_path / "classes/far/away/Broken.class").write_bytes(b"\xca\xfe\xba\xbe")
+    os.rename(shutil.make_archive(jar, "zip", tmp_path / "classes"), jar)
+    code = """import far.away.*;
+        abstract class Book implements Comparable<Book> {
+            abstract Page open();
+            void read(Broken broken) { Shelf.of(this, this).map(book -> book.open()).get(0).turn(); }
+        }
+        class Page { void turn() {} }
+        class Wheel { void turn() {} void open() {} }"""
+    root = write(tmp_path / "app", {"Book.java": code, "build.gradle": "implementation 'x:y:1'"})
     monkeypatch.setenv("HOME", str(tmp_path))
-    maven, gradle = ".m2/repository/a/b/horn", ".gradle/caches/modules-2/files-2.1/c/bell"
-    jars = [f"{maven}/1.9/horn-1.9.jar", f"{gradle}/1.10/hash/bell-1.10.jar", "shop/lib/own.jar"]
-    decoys = [f"{maven}/2.0/horn-2.0.jar", f"{maven}/1.9/horn-1.9-sources.jar", f"{gradle}/1.9/hash/bell-1.9.jar"]
-    pom = """<project xmlns="urn:pom"><properties><v>1.9</v></properties><dependencies><dependency>
-        <groupId>a.b</groupId><artifactId>horn</artifactId><version>${v}</version>
-        </dependency></dependencies></project>"""
-    write(tmp_path, dict.fromkeys(jars + decoys, b"") | {"shop/pom.xml": pom, "shop/build.gradle": 'api "c:bell:$v"'})
-    files = ProjectFiles(tmp_path / "shop", [], ["build.gradle", "pom.xml"])
-    assert find_jars(files, trust=False) == [tmp_path / jar for jar in jars[:2]]
-    assert find_jars(files, trust=True) == [tmp_path / jar for jar in jars]
+    found = calls(built(root, 1)[1])
+    assert [(found[name].outcome, found[name].target) for name in ("of", "open", "turn")] == [
+        ("external", "far.away.Shelf.of"),
+        ("resolved", "Book.java::Book.open"),
+        ("resolved", "Book.java::Page.turn"),
+    ]
 
 
 def test_the_server_sees_every_module_and_runs_no_build(tmp_path):
@@ -217,11 +307,14 @@ def test_the_server_sees_every_module_and_runs_no_build(tmp_path):
 
 def test_javac_agrees_with_layer_1(tmp_path):
     root = shutil.copytree(CASES / "java/language-rules", tmp_path / "mill")
+    shutil.copytree(CASES / "java/reads-and-writes", root, dirs_exist_ok=True)
     truth = judge(root, sorted(path.relative_to(root).as_posix() for path in root.rglob("*.java")), trust=False)
     assert (truth.warnings, truth.unjudged) == ((), 0)
     assert {site.kind for site in truth.sites} == {
         "call",
         "reference",
+        "read",
+        "write",
         "type_ref",
         "inherits",
         "implements",

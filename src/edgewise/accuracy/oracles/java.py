@@ -43,7 +43,8 @@ class _File:
 
 def judge(root: Path, paths: Sequence[str], trust: bool) -> Truth:
     files: dict[str, _File] = {}
-    project, warnings = _project(root, paths), []
+    project = _project(root, paths)
+    warnings: list[str] = []
     with tempfile.TemporaryDirectory(prefix="edgewise-") as scratch:
         for number, path in enumerate(path for path in paths if Path(path).name != "module-info.java"):
             try:
