@@ -36,7 +36,8 @@ def class_path(files: ProjectFiles) -> ClassPath:
     while waiting and len(seen) < _MOST_ARTIFACTS:
         dependency, root, is_direct = waiting.popleft()
         ending = _ending(dependency)
-        if dependency.key in own or (dependency.key, ending) in seen or dependency.scope == "system":
+        is_own = dependency.key in own or ("", dependency.artifact) in own
+        if is_own or (dependency.key, ending) in seen or dependency.scope == "system":
             continue
         seen.add((dependency.key, ending))
         version = caches.installed(*dependency.key, dependency.version, ending)
@@ -45,7 +46,9 @@ def class_path(files: ProjectFiles) -> ClassPath:
         model = models.named(replace(dependency, version=version or dependency.version))
         if is_direct:
             found.declared.append(":".join(dependency.key))
-            if version is None and not _is_only_a_pom(caches, dependency, model):
+            # No build can fetch what has no version, unless a parent or a BOM that is missing too gives one.
+            can_be_fetched = dependency.version or not root.is_whole
+            if version is None and can_be_fetched and not _is_only_a_pom(caches, dependency, model):
                 found.missing.append(":".join(dependency.key))
             if version != dependency.version and len(found.missing) <= _MOST_WATCHED:
                 _watch(files, caches, dependency)

@@ -45,8 +45,11 @@ class Dependency:
 
 @dataclass
 class Model:
+    """`is_whole` if all its parents and BOMs were found."""
+
     dependencies: list[Dependency] = field(default_factory=list)
     managed: dict[Key, Dependency] = field(default_factory=dict)
+    is_whole: bool = False
 
 
 def project_poms(files: ProjectFiles) -> dict[str, Element]:
@@ -100,13 +103,15 @@ class Models:
         sections = [section for pom in lineage for section in _sections(pom)]
         properties = _properties(lineage[0], sections)
         rules = [each for section in sections for each in _listed(section, "dependencyManagement/", properties)]
-        model = Model()
+        model = Model(is_whole=lineage[-1].find("{*}parent") is None)
         for rule in rules:
             if rule.scope != "import" and not rule.classifier and rule.type != "test-jar":
                 model.managed.setdefault(rule.key, rule)
         for rule in rules:
             if rule.scope == "import":
-                model.managed = self.named(rule).managed | model.managed
+                bom = self.named(rule)
+                model.managed = bom.managed | model.managed
+                model.is_whole &= bom.is_whole
         listed = [each for section in sections for each in _listed(section, "", properties)]
         model.dependencies = [each.managed_by(model.managed) for each in listed]
         moved = lineage[0].find("{*}distributionManagement/{*}relocation")
