@@ -4,6 +4,7 @@ import os
 import shutil
 
 import pytest
+from languages.in_memory import bound
 
 import edgewise
 from edgewise.accuracy.oracles.go import judge
@@ -12,7 +13,6 @@ from edgewise.languages.go.constraints import build_for, constraint_of, holds
 from edgewise.languages.go.extraction import extract
 from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source
-from in_memory import bound
 from support import CASES, built, edges, write
 
 LIBRARY = "package lib\n\ntype Tool struct{}\n\nfunc New() Tool { return Tool{} }\n\nfunc (Tool) Use() {}\n"
@@ -145,7 +145,8 @@ def test_satisfaction_costs_in_proportion(shape):
     def lookups(count):
         files = {f"f{n}.go": f'package a\nimport "sync"\n{shape.format(n=n)}' for n in range(count)}
         found, total = bound("go", files)
-        assert [site.verdict.targets for site in found["f7.go"].sites if site.kind == "implements"][0] == ("f7.go::I7",)
+        implemented = [site.verdict for site in found["f7.go"].sites if site.kind == "implements"]
+        assert [verdict.targets for verdict in implemented if verdict.in_project] == [("f7.go::I7",)]
         assert sum(len(each.imports) for each in found.values()) < 2 * count
         return total
 

@@ -6,6 +6,7 @@ import subprocess
 import textwrap
 
 import pytest
+from languages.in_memory import bound
 
 import edgewise
 from edgewise.accuracy.oracles.java import judge
@@ -14,7 +15,6 @@ from edgewise.languages.java.members import Members
 from edgewise.languages.java.subtyping import Subtyping
 from edgewise.lsp.servers import known_servers
 from edgewise.workspace.source import Source
-from in_memory import bound
 from support import CASES, built, edges, write
 
 TOOL = "package lib;\npublic class Tool { public void use() {} }\n"

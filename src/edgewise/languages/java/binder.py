@@ -136,7 +136,7 @@ class _FileBinder:
             finished(value, recorder.written(unit.returns) if unit.returns else None)
 
     def _mention(self, mention: Mention) -> None:
-        named, name = self._classes.named(mention.dotted, self._recorder.scope), mention.dotted.rpartition(".")[2]
+        named, name = self._recorder.named(mention.dotted, self._recorder.scope), mention.dotted.rpartition(".")[2]
         if not isinstance(named.type, Class) or (name[:1].islower() and not self._declarations.shape(named.type.id)):
             return  # A type variable, or part of a package's name.
         if name.startswith("#"):

@@ -4,7 +4,9 @@ A function object is followed back through fields, parameters and results; see `
 share its fields, so this tells what can run, and not what does.
 """
 
+from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from edgewise.binding.sites import Site, resolved
 from edgewise.languages.java import terms as t
@@ -12,20 +14,14 @@ from edgewise.languages.java.members import FoundField, Member
 from edgewise.languages.java.origins import PASSING_ON, STORING
 from edgewise.languages.java.overloads import Candidate
 from edgewise.languages.java.recording import Recorder
-from edgewise.languages.java.shapes import (
-    ABSTRACT,
-    CONSTRUCTOR,
-    READS,
-    TRANSFERS,
-    Origin,
-    Subject,
-    Transfer,
-)
+from edgewise.languages.java.shapes import ABSTRACT, CONSTRUCTOR, READS, TRANSFERS, VARARGS, Origin, Subject, Transfer
 from edgewise.languages.java.type_values import Class, Scope, Type, in_project
 from edgewise.languages.java.values import Function, Value, type_of
 from edgewise.syntax.facts import path_of
 
 _MOST_STEPS = 2000
+_MOST_CALLS = 2
+"""A parameter is followed back through this many calls. Further on, general helpers would join everything."""
 _MOST_FILES = 200
 """With more files that fill holders of one name, none of them is read."""
 
@@ -36,11 +32,12 @@ class Callables:
         self._types = recorder.types
         self._classes = recorder.types.classes
         self._members = recorder.types.members
-        self._followed: dict[Origin, list[Origin]] = {}
+        self._function = cache(self._members.function)
+        self._earlier = cache(lambda origin: list(self._follow(origin)))
 
     def at_call(self, call: t.Call, receiver: Type, chosen: list[Candidate]) -> None:
         if call.receiver is not None and len(chosen) == 1 and chosen[0].member.flags & ABSTRACT:
-            function = self._members.function(receiver)
+            function = self._function(receiver)
             if function and function.target == chosen[0].member.target:
                 from_table = isinstance(call.receiver, t.Index) or _is_lookup(call.receiver)
                 self._add(call.at, "table-entry" if from_table else "callable-flow", self._run(call.receiver, function))
@@ -54,7 +51,7 @@ class Callables:
         for argument, value, formal in zip(call.arguments, values, formals, strict=True):
             if isinstance(value, Function):
                 value.handed_over = call.at
-            elif not isinstance(argument, t.Typed) and (function := self._members.function(formal)):
+            elif not isinstance(argument, t.Typed) and (function := self._function(formal)):
                 targets = self._implementing(type_of(value), function) or self._run(argument, function)
                 self._add(call.at, "handed-over", targets)
 
@@ -71,19 +68,18 @@ class Callables:
 
     def _run(self, term: t.Term, function: Member) -> list[str]:
         """The project's methods that may run when a value's one abstract method is called."""
-        waiting = self._recorder.origins.of(term)
-        seen, found = set(waiting), []
-        while waiting and len(seen) < _MOST_STEPS:
-            origin = waiting.pop()
+        calls_passed = dict.fromkeys(self._recorder.origins.of(term), 0)
+        waiting, found = deque(calls_passed), []
+        while waiting and len(calls_passed) < _MOST_STEPS:
+            origin = waiting.popleft()
+            count = calls_passed[origin] + (origin.kind == "argument")
             if origin.kind == "reference":
                 found += self._referred(origin, len(function.parameters))
             elif origin.kind == "instance":
                 found += self._implementing(self._type(origin.subject), function)
-            else:
-                if origin not in self._followed:
-                    self._followed[origin] = list(self._earlier(origin))
-                fresh = [each for each in self._followed[origin] if each not in seen]
-                seen.update(fresh)
+            elif count <= _MOST_CALLS:
+                fresh = {each: count for each in self._earlier(origin) if each not in calls_passed}
+                calls_passed |= fresh
                 waiting += fresh
         return found
 
@@ -94,10 +90,11 @@ class Callables:
         else:
             members = self._methods(origin.subject, origin.name)
         # After a type's name, the first argument may be the receiver.
-        fitting = [each for each in members if each.takes(count)] or [each for each in members if each.takes(count - 1)]
+        exact = [each for each in members if len(each.parameters) == count and not each.flags & VARARGS]
+        fitting = exact or [each for each in members if each.takes(count) or each.takes(count - 1)]
         return [each.target for each in fitting if in_project(each.target)]
 
-    def _earlier(self, origin: Origin) -> Iterator[Origin]:
+    def _follow(self, origin: Origin) -> Iterator[Origin]:
         if origin.kind == "field":
             field = self._field(origin.subject)
             yield from self._stored(field.target) if field and field.target else ()

@@ -1,6 +1,7 @@
 """Binds calls and constructions."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from edgewise.binding.sites import Arguments, Site, external, resolved
@@ -36,6 +37,9 @@ class Calls:
         self._guesses = guesses
         self._callables = Callables(recorder)
         self._value_of = value_of
+        self._all_methods = cache(self._members.methods_on)
+        self._is_crowded = cache(self._has_many_overloads)
+        self._is_open = cache(self._has_unseen_members)
 
     def call(self, call: t.Call) -> Value:
         recorder, name = self._recorder, call.at.name
@@ -67,7 +71,7 @@ class Calls:
 
     def new(self, new: t.New) -> Value:
         recorder, before = self._recorder, self._recorder.inferences
-        named, made = self._classes.named(new.written.partition("<")[0], recorder.scope), recorder.written(new.written)
+        named, made = recorder.named(new.written.partition("<")[0], recorder.scope), recorder.written(new.written)
         if new.outer is not None:
             outer = self._classes.classes_of(finished(self._value_of(new.outer)))
             if found := next(filter(None, (self._classes.member_class(each.id, new.at.name) for each in outer)), None):
@@ -108,8 +112,14 @@ class Calls:
             site.ask &= chain.keyword != "constant"
         return finished(result_of(recorder, chosen, values))
 
+    def _has_many_overloads(self, receiver: Type, name: str) -> bool:
+        return any(self._members.is_crowded(each.id, name) for each in self._classes.classes_of(receiver))
+
+    def _has_unseen_members(self, receiver: Type) -> bool:
+        return any(self._classes.absent_ancestors(each.id) for each in self._classes.classes_of(receiver))
+
     def _clue(self, receiver: Type, name: str, values: list[Value]) -> Clue:
-        if values and any(self._members.is_crowded(each.id, name) for each in self._classes.classes_of(receiver)):
+        if values and self._is_crowded(receiver, name):
             return self._members.clue([self._classes.erased(type_of(value)) for value in values])
         return ()
 
@@ -118,7 +128,7 @@ class Calls:
         narrowed = self._members.methods_on(receiver, name, caller, clue) if clue else []
         if any(each.takes(len(values)) for each in narrowed):
             return narrowed
-        return self._members.methods_on(receiver, name, caller)
+        return self._all_methods(receiver, name, caller)
 
     def _constructors(self, made: Class, values: list[Value], *, as_subclass: bool) -> list[Member]:
         clue = self._clue(made, CONSTRUCTOR, values)
@@ -128,9 +138,9 @@ class Calls:
         """The methods that a bare name may mean: those of the innermost class that has any, or else imported ones."""
         classes, declarations, path = self._classes, self._types.declarations, self._recorder.path
         absent: list[str] = []
-        for owner, _ in declarations.around(self._recorder.scope.owner):
-            if members := self._methods_on(classes.own_type(owner), name, values):
-                return _Callee(classes.own_type(owner), members, "past-outside-base" if absent else "scope")
+        for owner, _ in self._recorder.around(self._recorder.scope.owner):
+            if members := self._methods_on(self._recorder.own_type(owner), name, values):
+                return _Callee(self._recorder.own_type(owner), members, "past-outside-base" if absent else "scope")
             absent += classes.absent_ancestors(owner)
         single = classes.imported(tuple(declarations.static_imports(path, name)), path)
         owners = single + classes.imported(tuple(declarations.static_imports(path, "*")), path)
@@ -161,7 +171,7 @@ class Calls:
     ) -> tuple[Site, list[Candidate]]:
         recorder, count = self._recorder, len(values)
         members = [member for member in callee.members if member.takes(count)]
-        is_open = any(self._classes.absent_ancestors(each.id) for each in self._classes.classes_of(callee.receiver))
+        is_open = self._is_open(callee.receiver)
         chosen = self._choose(members, values, is_open=is_open)
         if chosen:
             may_be_hidden = is_open and in_project(chosen[0].member.owner) and not self._is_exact(chosen[0], values)

@@ -138,7 +138,7 @@ class Expressions:
     def _this(self, qualifier: t.Term | None) -> Type:
         named = Static(Class(self._recorder.scope.owner)) if qualifier is None else self._value(qualifier)
         if isinstance(named, Static) and isinstance(named.type, Class):
-            return self._classes.own_type(named.type.id)
+            return self._recorder.own_type(named.type.id)
         return None
 
     def _super(self, qualifier: t.Term | None) -> Type:
@@ -146,7 +146,7 @@ class Expressions:
         if not isinstance(own, Class):
             return None
         if qualifier is not None and self._types.declarations.is_interface(own.id):
-            return self._classes.viewed_as(self._classes.own_type(self._recorder.scope.owner), own.id)
+            return self._classes.viewed_as(self._recorder.own_type(self._recorder.scope.owner), own.id)
         return next(iter(self._classes.supers(own.id)), None)
 
     def _choice(self, term: t.Choice) -> Value:

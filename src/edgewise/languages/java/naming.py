@@ -17,15 +17,14 @@ class Naming:
         self._guesses = guesses
         self._declarations = recorder.types.declarations
         self._classes = recorder.types.classes
-        self._members = recorder.types.members
 
     def own_field(self, term: t.Name) -> FoundField | None:
         """A field of the classes around, as far out as the one whose local variable has the name."""
         caller, may_be_hidden = self._recorder.scope.owner, False
-        for owner, _ in self._declarations.around(caller):
+        for owner, _ in self._recorder.around(caller):
             if owner == term.declarer:
                 break
-            if field := self._members.field(self._classes.own_type(owner), term.at.name, caller):
+            if field := self._recorder.field(self._recorder.own_type(owner), term.at.name, caller):
                 return self._use(term, field, "past-outside-base" if may_be_hidden else "scope")
             may_be_hidden = may_be_hidden or bool(self._classes.absent_ancestors(owner))
         return None
@@ -37,7 +36,7 @@ class Naming:
             for owner in self._classes.imported(
                 tuple(self._declarations.static_imports(recorder.path, key)), recorder.path
             ):
-                if field := self._members.field(Class(owner), name, recorder.scope.owner):
+                if field := self._recorder.field(Class(owner), name, recorder.scope.owner):
                     return self._use(term, field, evidence).type
         named = self._classes.simple(name, recorder.scope)
         if named is None and not _looks_like_a_class(name):
@@ -51,7 +50,7 @@ class Naming:
         receiver = outer.type if isinstance(outer, Static) else finished(outer)
         if isinstance(receiver, Array) and name == "length":
             return "int"
-        if field := self._members.field(receiver, name, recorder.scope.owner):
+        if field := self._recorder.field(receiver, name, recorder.scope.owner):
             return self._use(term, field, evidence).type
         if not isinstance(outer, Static) or not isinstance(receiver, Class):
             if receiver is None:
@@ -65,7 +64,7 @@ class Naming:
         """After `case`: a constant of the selector's enum, or else one that is in scope."""
         term = t.Name(at)
         if self._classes.viewed_as(selector, "java.lang.Enum"):
-            if field := self._members.field(selector, at.name, self._recorder.scope.owner):
+            if field := self._recorder.field(selector, at.name, self._recorder.scope.owner):
                 self._use(term, field, "declared-type")
         elif not self.own_field(term):
             count = len(self._recorder.sites)

@@ -1,5 +1,7 @@
 """Where the binding of a file stands, and the sites that it has found."""
 
+from functools import cache
+
 from edgewise.binding.sites import Site, SiteKind, Verdict, external, resolved, unaccounted
 from edgewise.languages.java.classes import Named
 from edgewise.languages.java.library import is_jdk
@@ -24,6 +26,11 @@ class Recorder:
         self.source = self.path
         self.origins = Origins()
         self.inferences = 0
+        # What the file asks for again and again is kept. Its lookups are recorded the first time.
+        self.named = cache(types.classes.named)
+        self.around = cache(types.declarations.around)
+        self.own_type = cache(types.classes.own_type)
+        self.field = cache(types.members.field)
         self._misleads_server = False
         self._written: dict[tuple[str, Scope], Type] = {}
         self._absent: dict[str, Verdict] = {}
