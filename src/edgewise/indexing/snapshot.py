@@ -21,7 +21,18 @@ from edgewise.workspace.settings import Settings, load_settings
 from edgewise.workspace.source import digest, plain_stamp, read_table
 
 _PACKAGE = Path(__file__).parents[1]
-_CORE = ("binding", "frameworks", "indexing", "languages", "lsp", "resolution", "store", "syntax", "workspace")
+_CORE = (
+    "binding",
+    "compilers",
+    "frameworks",
+    "indexing",
+    "languages",
+    "lsp",
+    "resolution",
+    "store",
+    "syntax",
+    "workspace",
+)
 _PARSERS = ("tree_sitter", "tree_sitter_language_pack", "chardet", "msgspec")
 
 
@@ -136,9 +147,11 @@ def code_identity(family: str = "") -> str:
         folders = [spec.folder for spec in catalog.specs().values() if spec.family == family]
         if (catalog.specs()[family].folder / "graph.scm").exists():
             folders.append(_PACKAGE / "languages" / "generic")
+        folders += [each.parent for folder in folders for each in folder.glob("*/__init__.py")]
     else:
         models = next(filter(Path.is_dir, (_PACKAGE / "framework_models", _PACKAGE.parents[1] / "frameworks")))
         folders = [*(_PACKAGE / name for name in _CORE), models]
+        folders += [each for each in (_PACKAGE / "jvm", *_PACKAGE.glob("compilers/*_server")) if each.is_dir()]
     files = sorted(entry.path for folder in folders for entry in os.scandir(folder) if entry.is_file())
     code = b"".join(Path(file).read_bytes() for file in files)
     return hashlib.sha256(code + repr(_parser_versions()).encode()).hexdigest()[:32]

@@ -128,10 +128,17 @@ def _language_by_content(path: Path, named: str) -> str:
 
 def is_project_file(path: str) -> bool:
     """A pattern gives a file's name, or that with the name of its folder."""
+    if not path.endswith(_project_file_endings()):
+        return False  # as for nearly every file
     start = path.rfind("/")
     if project_file_pattern().match(path, start + 1):
         return True
     return start > 0 and _nested_pattern().match(path, path.rfind("/", 0, start) + 1) is not None
+
+
+@cache
+def _project_file_endings() -> tuple[str, ...]:
+    return tuple({re.split(r"[*?\]]", pattern)[-1] for spec in specs().values() for pattern in spec.project_files})
 
 
 @cache

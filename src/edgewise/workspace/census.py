@@ -102,6 +102,7 @@ class _Taker:
         nested = self._take_tracked(folder, os.fsdecode(staged.stdout))
         others = _paths(folder, untracked)
         census.untracked += [path for path in others if not path.endswith("/")]
+        census.links.update(path for path in others if os.path.islink(os.path.join(self._root, path)))
         census.ignored += _outermost(path for path in _paths(folder, ignored) if path != f"{folder}./")
         for path, reason in _UNOPENED.findall(os.fsdecode(untracked.stderr)):
             census.troubles[folder + path] = f"cannot be read: {reason}"
@@ -147,7 +148,7 @@ class _Taker:
             folder, is_ignored = waiting.pop()
             try:
                 with os.scandir(os.path.join(self._root, folder)) as scan:
-                    entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in scan}
+                    entries = {entry.name: entry for entry in scan}
             except OSError as error:
                 census.troubles[folder] = f"cannot be read: {error.strerror}"
                 continue
@@ -157,12 +158,15 @@ class _Taker:
                 continue
             if is_ignored is None and ".gitignore" in entries:
                 is_ignored = self._ignore_rules(folder)
-            for name, is_folder in entries.items():
+            for name, entry in entries.items():
+                is_folder = entry.is_dir(follow_symlinks=False)
                 path = f"{folder}{name}/" if is_folder else folder + name
                 if (is_folder and name in self._pruned_names) or (is_ignored and is_ignored(path)):
                     census.ignored.append(path)
                 elif not is_folder:
                     census.untracked.append(path)
+                    if entry.is_symlink():
+                        census.links.add(path)
                 else:
                     waiting.append((path, is_ignored))
 

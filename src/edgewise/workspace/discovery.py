@@ -165,7 +165,7 @@ class _Finder:
         for path in census.tracked:
             self._take(path, True, path in census.links)
         for path in census.untracked:
-            self._take(path, False, True)
+            self._take(path, False, path in census.links)
         for path in census.ignored:
             self._take_ignored(path)
         for folder in census.worktrees:
@@ -174,8 +174,9 @@ class _Finder:
             if self._is_open(folder, False):
                 self._skip(folder or "./", reason, lost=True)
 
-    def _take(self, path: str, is_tracked: bool, may_be_link: bool) -> None:
-        folder, name = _split(path)
+    def _take(self, path: str, is_tracked: bool, is_link: bool) -> None:
+        start = path.rfind("/") + 1
+        folder, name = path[:start], path[start:]
         language = self._language_of(name)
         if self._is_project_file(path) and self._is_open(folder, is_tracked):
             self._project_file(path)
@@ -185,7 +186,7 @@ class _Finder:
             is_library = not is_tracked and path.startswith(self._libraries) and name.endswith(".js")
             if not is_library and self._is_open(folder, is_tracked) and self._admits(path):
                 self._source_file(path, language)
-        elif may_be_link and os.path.islink(self._prefix + path):
+        elif is_link:
             if not os.path.isfile(self._prefix + path) and self._is_open(folder, is_tracked) and self._admits(path):
                 self._skip(path, self._link_reason(path))
         else:

@@ -52,6 +52,7 @@ def describe(definition: Definition, capture: Capture, source: Source, reading: 
         "entry": definition.name.lower() in ("main", "-main") and definition.kind in ("function", "method"),
         "exported": re.search(r"\b(?:public|pub|open|external)\b", header),
         "abstract": "abstract" in capture.properties,
+        "property": "accessor" in capture.properties,
         "test": is_test(source.path),
     }
     definition.traits = (*definition.traits, *(trait for trait, holds in traits.items() if holds))

@@ -1,148 +1,140 @@
-"""From a query's captures to a file's facts: nests them by position, and settles the local names."""
+"""From a query's captures to a file's facts: nests them by position, and makes the symbols."""
 
 import posixpath
-import re
 from bisect import bisect_right
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, cast
+from collections import defaultdict
+from typing import cast
 
-from tree_sitter import Query
+from tree_sitter import Node, Query
 
-from edgewise.binding.sites import SiteKind
-from edgewise.languages.generic.captures import Capture, captures
+from edgewise.languages.generic.captures import USES, Capture, captures
 from edgewise.languages.generic.describing import describe, is_test
 from edgewise.languages.generic.dialect import Dialect
 from edgewise.languages.generic.imports import read_imports
+from edgewise.languages.generic.posting import Postings
 from edgewise.languages.generic.reading import Reading, Span
+from edgewise.languages.generic.repair import parsed
+from edgewise.languages.generic.scopes import Defined, Placed, Scope
 from edgewise.languages.generic.shapes import (
     CALLABLES,
     HOLDERS,
-    MODULE,
     ROOT,
-    SELF,
-    SUPER,
+    TYPE_VARIABLE,
     TYPES,
-    UNKNOWN,
-    VALUE,
     VARIABLES,
     Body,
     Entry,
-    Expression,
     Interface,
+    Mark,
     Use,
     file_container,
+    instance_container,
+    plain,
+    static_container,
     within,
 )
-from edgewise.syntax.facts import Definition, Definitions, Facts, SymbolKind
-from edgewise.syntax.parsing import first_error_line, parse
+from edgewise.languages.generic.signatures import Signatures
+from edgewise.languages.generic.uses import Uses
+from edgewise.languages.generic.values import Values
+from edgewise.syntax.facts import Decorator, Definition, Definitions, Facts, SymbolKind
+from edgewise.syntax.parsing import first_error_line
 from edgewise.workspace.source import Source
 
-_USES = frozenset({"call", "reference", "type_ref", "inherits", "implements"})
 _ANONYMOUS = "<anonymous>"
-_MOST_STEPS = 12
-_MOST_ASSIGNMENTS = 4
-
-
-@dataclass
-class _Scope:
-    """A stretch of the file. `parent` is the symbol around it, and `prefix` what goes between that and its members.
-
-    A block has no container of its `own` until something is defined in it.
-    """
-
-    end: int
-    outer: "_Scope | None"
-    own: str | None
-    owner: str
-    parent: Definition
-    prefix: str = ""
-    is_type: bool = False
-    is_local: bool = False
-    locals: dict[str, list[Capture]] = field(default_factory=dict)
-    defined: dict[str, list["_Defined"]] = field(default_factory=dict)
-
-    @property
-    def container(self) -> str:
-        scope = self
-        while scope.own is None and scope.outer:
-            scope = scope.outer
-        return scope.own or ""
-
-
-class _Defined(NamedTuple):
-    definition: Definition
-    entry: Entry
-    scope: _Scope
-    captures: list[Capture]
 
 
 class Extraction:
     def __init__(self, source: Source, dialect: Dialect, query: Query) -> None:
         self._source = source
         self._dialect = dialect
-        self._reading = Reading(source, dialect)
-        self._root = parse(dialect.grammar, source.data)
-        self._captures = captures(query, self._root, self._reading)
+        self._reading = reading = Reading(source, dialect)
+        self._root = parsed(source.data, dialect)
+        self._captures = found = captures(query, self._root, reading)
         stem = posixpath.splitext(posixpath.basename(source.path))[0]
         self._definitions = Definitions(source.path, stem, source.line_count, dialect.joiner)
         self._definitions.module.traits = ("test",) if is_test(source.path) else ()
         self._private = file_container(source.path)
         top = {"global": "", "file": self._private, "file-name": stem[:1].upper() + stem[1:]}[dialect.top_level]
-        self._top = _Scope(len(source.data) + 1, None, top, top, self._definitions.module)
+        self._top = Scope(len(source.data) + 1, None, top, top, self._definitions.module)
         self._interface = Interface({}, [], [top] if top else [], [], (), {})
-        self._body = Body([], {})
-        self._postings: dict[str, Any] = {}
-        self._defined: list[_Defined] = []
-        self._calls = {c.node.byte_range: c for c in self._captures if c.role == "call"}
+        self._values = Values(found, reading, dialect, self._interface)
+        signatures = Signatures(found, reading, dialect)
+        self._uses = Uses(source, found, reading, dialect, self._values, signatures)
+        self._postings = Postings(reading, dialect, self._values, signatures)
+        self._adopted: dict[str, str] = {}
+        self._defined: list[Defined] = []
+        self._placed: list[Placed] = []
+        self._assigned: dict[tuple[str, str], list[Placed]] = defaultdict(list)
         if dialect.top_level == "file-name":
-            self._declare(top)
+            self._postings.declare(top)
 
     def facts(self) -> Facts[Interface, Body]:
-        imports = read_imports([c for c in self._captures if c.role == "import"], self._reading, self._dialect)
-        placed = self._nest()
+        self._read_type_variables()
+        self._nest()
         for defined in self._defined:
-            self._post(defined)
-        for number, (statement, name) in enumerate(imports):
-            self._interface.imports.append(statement)
-            place = self._source.position(name.point)
-            self._body.uses.append(Use("import", *place, name.text, self._source.path, "", "", count=number))
-        for capture, scope in placed:
+            defined.values.extend(self._assigned.get((defined.entry.container, defined.key), ()))
+            self._uses.all += self._postings.define(defined)
+        self._read_imports()
+        for capture, scope in self._placed:
             self._use(capture, scope)
         for capture in self._captures:
             if capture.role == "export":
                 self._interface.export = self._reading.chain(capture.node.byte_range)
-        self._body.uses.sort(key=lambda use: (use.line, use.column, use.kind))
-        error_line = first_error_line(self._root)
-        return Facts(self._definitions.all, self._interface, self._body, self._postings, error_line=error_line)
+        body = Body(self._uses.finish(), self._adopted)
+        hidden = self._hidden() if self._dialect.declared_results else []
+        postings = self._postings.all()
+        return Facts(self._definitions.all, self._interface, body, postings, hidden, first_error_line(self._root))
 
-    def _nest(self) -> list[tuple[Capture, _Scope]]:
-        """Make the symbols and scopes in the order of the text. Returns each use with the scope around it."""
+    def _read_type_variables(self) -> None:
+        variables = [(c.name.parts[-1], c) for c in self._captures if c.role == "type_variable" and c.name]
+        known = self._reading.type_variables
+        known.update(dict.fromkeys((key for key, _ in variables), (TYPE_VARIABLE,)))
+        for key in list(known):
+            bounds = {self._reading.type(c.nodes["type"]) for k, c in variables if k == key and "type" in c.nodes}
+            known[key] += bounds.pop() if len(bounds) == 1 else ()
+
+    def _read_imports(self) -> None:
+        found = [capture for capture in self._captures if capture.role == "import"]
+        for number, (statement, name, everywhere) in enumerate(read_imports(found, self._reading, self._dialect)):
+            self._interface.imports.append(statement)
+            self._postings.everywhere += [number] * everywhere
+            place = *self._source.position(name.point), name.text, self._source.path
+            self._uses.all.append(Use("import", *place, "", "", "", count=number))
+
+    def _hidden(self) -> list[Span]:
+        """The bodies of functions whose result a compiler does not infer."""
+        functions = (c for c in self._captures if c.kind in ("function", "constructor") and "body" in c.nodes)
+        spans = ((capture, capture.nodes["body"].byte_range) for capture in functions)
+        return [span for c, span in spans if "type" in c.nodes or self._source.data.startswith(b"{", span[0])]
+
+    def _nest(self) -> None:
+        """Make the symbols and scopes in the order of the text, and note the scope around each use."""
         rests = sorted(c.node.start_byte for c in self._captures if c.properties.get("extent") == "rest")
         events = sorted(
             ((self._extent(capture, rests), number, capture) for number, capture in enumerate(self._captures)),
             key=lambda event: (event[0][0], -event[0][1], event[1]),
         )
-        scope, ignored_until, placed = self._top, 0, []
+        scope, ignored_until = self._top, 0
         for (start, end), _, capture in events:
             while scope.outer and scope.end <= start:
                 scope = scope.outer
-            if capture.role == "ignore":
+            if capture.role in USES:
+                self._placed += [Placed(capture, scope)] if start >= ignored_until else []
+            elif capture.role == "ignore":
                 ignored_until = max(ignored_until, end)
-            elif capture.role in _USES:
-                placed += [(capture, scope)] if start >= ignored_until else []
             elif capture.role == "scope":
-                scope = _Scope(end, scope, None, scope.owner, scope.parent, is_local=True)
-                if "object" in capture.properties:
-                    scope.prefix, scope.is_type, scope.is_local = _ANONYMOUS, True, False
-                    scope.owner = self._furnish(scope)
+                scope = self._block(capture, scope, end)
             elif capture.role in ("namespace", "extension"):
                 scope = self._open(capture, scope, end)
             elif capture.role in ("local", "definition"):
                 scope = self._define(capture, scope, end)
-        return placed
+            elif capture.role == "result" and scope.function:
+                scope.function.values.append(Placed(capture, scope))
+            elif capture.role == "assigned" and capture.name:
+                self._assigned[scope.owner, capture.name.parts[-1]].append(Placed(capture, scope))
 
     def _extent(self, capture: Capture, rests: list[int]) -> Span:
-        if capture.role in _USES and capture.name:
+        if capture.role in USES and capture.name:
             return capture.name.offset, capture.name.offset
         start, end = capture.node.byte_range
         if capture.properties.get("extent") == "file":
@@ -152,19 +144,33 @@ class Extraction:
             return start, rests[following] if following < len(rests) else self._top.end
         return start, max(end, capture.nodes.get("body", capture.node).end_byte)
 
-    def _open(self, capture: Capture, scope: _Scope, end: int) -> _Scope:
+    def _block(self, capture: Capture, outer: Scope, end: int) -> Scope:
+        if "transparent" in capture.properties:
+            return outer
+        block = Scope(end, outer, None, outer.owner, outer.parent, is_local=True)
+        block.is_lambda = "lambda" in capture.properties
+        if "static" in capture.properties and outer.owner:
+            block.own = block.owner = static_container(outer.owner)
+            block.is_type, block.is_local = True, False
+            self._enter(block.own, outer, is_type=True)
+        elif "object" in capture.properties:
+            block.prefix, block.is_type, block.is_local = _ANONYMOUS, True, False
+            block.owner = self._furnish(block)
+        return block
+
+    def _open(self, capture: Capture, scope: Scope, end: int) -> Scope:
         """A namespace, or a block that adds members to a type."""
         assert capture.name
         container = within(scope.container, *(part for part in capture.name.parts if part != ROOT))
         is_type = capture.role == "extension"
-        self._declare(container, exactly=not is_type)
+        self._postings.declare(container, exactly=not is_type)
         self._enter(container, scope, is_type)
         if not is_type:
             self._interface.namespaces.append(container)
         prefix = within(capture.name.qualifier, capture.name.text) if is_type else ""
-        return _Scope(end, scope, container, container, scope.parent, prefix, is_type)
+        return Scope(end, scope, container, container, scope.parent, prefix, is_type)
 
-    def _furnish(self, block: _Scope) -> str:
+    def _furnish(self, block: Scope) -> str:
         """A scope's own container, made now if it has none."""
         if block.own is None:
             assert block.outer
@@ -172,85 +178,94 @@ class Extraction:
             self._enter(block.own, block.outer, block.is_type)
         return block.own
 
-    def _enter(self, container: str, scope: _Scope, is_type: bool) -> None:
+    def _enter(self, container: str, scope: Scope, is_type: bool) -> None:
         if container != scope.container and container not in self._interface.outer:
             self._interface.outer[container] = scope.container
             self._interface.types += [container] if is_type else []
 
-    def _declare(self, namespace: str, *, exactly: bool = True) -> None:
-        """Post a container and those above it; True says that this file declares that very namespace."""
-        self._postings[f"namespace {namespace}"] = exactly or self._postings.get(f"namespace {namespace}", False)
-        while (namespace := namespace.rpartition(".")[0]) and not namespace.startswith("/"):
-            self._postings.setdefault(f"namespace {namespace}", False)
-
-    def _define(self, capture: Capture, scope: _Scope, end: int) -> _Scope:
+    def _define(self, capture: Capture, scope: Scope, end: int) -> Scope:
         assert capture.name
-        key, home = capture.name.parts[-1], scope
-        if "value" in capture.nodes and self._alias([capture]) == (key,):
+        key, home, place = capture.name.parts[-1], scope, Placed(capture, scope)
+        renames_itself = "value" in capture.nodes and self._values.alias([place]) == (key,)
+        if renames_itself and not self._dialect.separate_names:
             return scope  # `local print = print` changes nothing.
         while "member" in capture.properties and home.outer and home.is_local:
             home = home.outer
         if capture.role == "local" or (capture.kind in VARIABLES and home.is_local):
-            scope.locals.setdefault(key, []).append(capture)
+            scope.locals.setdefault(key, []).append(place)
             return scope
+        if capture.kind in TYPES and (listed := capture.nodes.get("type_parameters")):
+            key = self._reading.type_key(key, self._reading.text(listed.byte_range)[1:-1])
+        defined = self._symbol(place, key, home, end)
+        if defined.entry.kind in VARIABLES:
+            self._uses.add_assignment(capture, scope)
+            if "accessor" not in capture.properties:
+                return scope
+            return Scope(end, scope, None, scope.owner, defined.definition, is_local=True)
+        inner, kind = defined.entry.inner, defined.entry.kind
+        self._enter(inner, scope, kind in TYPES or (kind in HOLDERS and self._dialect.separate_statics))
+        if kind in HOLDERS:
+            owner = static_container(inner) if self._dialect.separate_statics else inner
+            return Scope(end, scope, inner, owner, defined.definition, is_type=kind in TYPES or self._dialect.reopens)
+        is_put_in = len(capture.name.parts) > 1 or "owner" in capture.nodes or self._dialect.separate_statics
+        owner = defined.entry.container if is_put_in and kind == "method" else scope.owner
+        return Scope(end, scope, inner, owner, defined.definition, is_local=True, function=defined)
+
+    def _symbol(self, place: Placed, key: str, home: Scope, end: int) -> Defined:
+        """A new symbol, or the one that this place defines again."""
+        capture = place.capture
+        assert capture.name
         owner = self._reading.name(capture.nodes["owner"]) if "owner" in capture.nodes else None
         owners = tuple(part for part in (owner.parts if owner else capture.name.parts[:-1]) if part != ROOT)
-        container = self._container(capture, owners, home)
+        container = self._container(place, owners, home)
         kind = _kind(capture.kind, home.is_type or bool(owners and self._dialect.self_words))
-        parameters = capture.nodes.get("parameters")
-        least, most = self._reading.arity(parameters) if parameters and self._dialect.overloads else (0, None)
         known = home.defined.setdefault(within("", *owners, key), [])
-        last = known[-1] if known and known[-1].entry.kind == kind else None
-        if last and (kind not in CALLABLES or (self._dialect.clauses and last.entry.most == most)):
-            defined = last
-            defined.captures.append(capture)
-            defined.definition.also += (self._source.position(capture.name.point),)
+        last = next((each for each in reversed(known) if each.entry.container == container), None)
+        if last and last.entry.kind == kind and (kind not in CALLABLES or self._is_clause(capture, last)):
+            last.places.append(place)
+            last.definition.also += (self._source.position(capture.name.point),)
             if kind not in VARIABLES:
-                defined.definition.end_line = self._lines(capture, end)[1]
-        else:
-            prefix = within(home.prefix, *((owner.qualifier, owner.text) if owner else (capture.name.qualifier,)))
-            definition = self._add(capture, kind, home, prefix, end)
-            inner = definition.id if kind in CALLABLES else within(container, key)
-            extends = self._reading.type(capture.nodes["extends"])[-1] if "extends" in capture.nodes else ""
-            if extends and parameters and parameters.start_byte < capture.nodes["extends"].start_byte:
-                least -= 1
-            elif extends:
-                self._interface.extended[inner] = self._reading.type(capture.nodes["extends"])
-            local = home.is_local and not owners
-            definition.traits += ("local",) if local else ()
-            entry = Entry(
-                "",
-                definition.id,
-                kind,
-                container,
-                inner,
-                home.container,
-                (),
-                least,
-                most,
-                extends,
-                local,
-                self._root.has_error,
-            )
-            defined = _Defined(definition, entry, scope, [capture])
-            known.append(defined)
-            self._defined.append(defined)
-            if prefix and kind not in HOLDERS:
-                self._body.adopted[definition.id] = container
-        if kind in VARIABLES:
-            return scope
-        inner = defined.entry.inner
-        self._enter(inner, scope, kind in TYPES)
-        if kind in HOLDERS:
-            return _Scope(end, scope, inner, inner, defined.definition, is_type=kind in TYPES or self._dialect.reopens)
-        return _Scope(end, scope, inner, container if owners else scope.owner, defined.definition, is_local=True)
+                last.definition.end_line = self._lines(capture, end)[1]
+            return last
+        prefix = within(home.prefix, *((owner.qualifier, owner.text) if owner else (capture.name.qualifier,)))
+        definition = self._add(capture, kind, home, prefix, end)
+        inner = definition.id if kind in CALLABLES else within(container, key)
+        if "extends" in capture.nodes and not _is_parameter(capture.nodes["extends"], capture):
+            self._interface.extended[inner] = self._reading.type(capture.nodes["extends"])
+        is_local = home.is_local and not owners
+        definition.traits += ("local",) if is_local else ()
+        marks = Mark.LOCAL * is_local | Mark.ASTRAY * self._root.has_error
+        entry = Entry(definition.id, kind, container, inner, home.container, marks=int(marks))
+        defined = Defined(definition, key, entry, [place], [])
+        known.append(defined)
+        self._defined.append(defined)
+        if prefix and kind not in HOLDERS:
+            self._adopted[definition.id] = instance_container(container)
+        return defined
 
-    def _container(self, capture: Capture, owners: Expression, home: _Scope) -> str:
-        if "global" in capture.properties:
+    def _is_clause(self, capture: Capture, last: Defined) -> bool:
+        def length(of: Capture) -> int | None:
+            listed = of.nodes.get("parameters")
+            return len(self._reading.items(listed)) if listed and self._dialect.overloads else None
+
+        return self._dialect.clauses and length(capture) == length(last.places[0].capture)
+
+    def _container(self, place: Placed, owners: tuple[str, ...], home: Scope) -> str:
+        properties = place.capture.properties
+        if "global" in properties:
             return ""
-        if not owners:
-            return self._private if "private" in capture.properties and not home.outer else self._furnish(home)
-        scope: _Scope | None = home
+        if owners:
+            container = self._named_container(owners, home)
+        elif "private" in properties and not home.outer:
+            container = self._private
+        elif "member" in properties and self._dialect.separate_statics and place.scope.owner:
+            container = place.scope.owner
+        else:
+            container = self._furnish(home)
+        return static_container(container) if "static" in properties and container else container
+
+    def _named_container(self, owners: tuple[str, ...], home: Scope) -> str:
+        scope: Scope | None = home
         while scope and owners[0] not in scope.defined and owners[0] not in scope.locals:
             scope = scope.outer
         if owners[0] in self._dialect.self_words:
@@ -260,7 +275,7 @@ class Extraction:
         else:
             base = within((scope or (self._top if home.is_local else home)).container, owners[0])
         container = within(base, *owners[1:])
-        self._declare(container, exactly=False)
+        self._postings.declare(container, exactly=False)
         return container
 
     def _lines(self, capture: Capture, end: int) -> Span:
@@ -271,7 +286,7 @@ class Extraction:
         row, column = max(capture.node.end_point, capture.nodes.get("body", capture.node).end_point)
         return first, max(first, row + bool(column))
 
-    def _add(self, capture: Capture, kind: SymbolKind, home: _Scope, prefix: str, end: int) -> Definition:
+    def _add(self, capture: Capture, kind: SymbolKind, home: Scope, prefix: str, end: int) -> Definition:
         assert capture.name
         place = self._source.position(capture.name.point)
         first, last = self._lines(capture, end)
@@ -280,146 +295,38 @@ class Extraction:
         namespace = home.outer.container if home.prefix and home.outer else home.container
         if home.parent is self._definitions.module and namespace and not namespace.startswith("/"):
             joiner = self._dialect.namespace_joiner or self._dialect.joiner
-            definition.qualified_name = namespace.replace(".", joiner) + joiner + definition.qualified_name
+            definition.qualified_name = plain(namespace).replace(".", joiner) + joiner + definition.qualified_name
         describe(definition, capture, self._source, self._reading, self._root)
         return definition
 
-    def _post(self, defined: _Defined) -> None:
-        definition, entry, scope, (capture, *_) = defined
-        key = self._dialect.key(definition.name)
-        if capture.kind == "constructor":
-            if entry.container.rpartition(".")[2] == key:
-                return  # The name means the class.
-            entry = entry._replace(type=(SELF,))
-        elif entry.kind in VARIABLES or "type" in capture.nodes:
-            entry = entry._replace(type=self._held(defined.captures, scope, 0))
-        self._postings.setdefault(f"name {key}", []).append(entry[1:])
-        if entry.kind == "method" and capture.kind != "constructor":
-            declared = re.search(r"\boverride\b", definition.signature or "") is not None
-            place = definition.line, definition.column, definition.name, definition.id
-            use = Use("overrides", *place, entry.scope, entry.container, count=entry.most, tentative=not declared)
-            self._body.uses.append(use)
+    def _use(self, capture: Capture, scope: Scope) -> None:
+        use = self._uses.add(capture, scope)
+        if use and "decorator" in capture.properties:
+            self._decorate(capture, use, scope)
+        if use and use.kind in ("inherits", "implements"):
+            use.owner = instance_container(scope.owner)
+            # A base is named from around the type, where its own members are out of sight. A mixin is named inside.
+            is_mixin = "mixin" in capture.properties
+            use.scope = use.scope if is_mixin else self._interface.outer.get(use.owner, "")
+            is_static = "static" in capture.properties or scope.container != instance_container(scope.container)
+            self._postings.derive(static_container(use.owner) if is_static else use.owner, use, capture)
+            use.kind = "type_ref" if scope.prefix == _ANONYMOUS else use.kind
 
-    def _use(self, capture: Capture, scope: _Scope) -> None:
+    def _decorate(self, capture: Capture, use: Use, scope: Scope) -> None:
+        """It belongs to the symbol whose head it stands in, or to the variable that is declared next."""
         assert capture.name
-        kind, name = cast(SiteKind, capture.role), capture.name
-        is_value = kind in ("call", "reference")
-        written = self._receiver(capture, 0)
-        if not written and name.parts[-1] in (*self._dialect.self_words, *self._dialect.super_words):
-            return
-        receiver = self._settled(written, scope, name.offset, 0) if is_value else written
-        local, alias = False, cast(Expression, ())
-        if is_value and not written:
-            holder = self._scope_of(name.parts[0], scope, name.offset)
-            local = holder is not None and name.parts[0] not in holder.defined
-            if holder and kind == "call":
-                key = name.parts[0]
-                alias = self._alias(holder.locals[key] if local else holder.defined[key][0].captures)
-                alias = alias and self._settled(alias, holder, name.offset, 0)
-            if holder and self._dialect.ordered and not local and not _is_in_sight(holder, capture):
-                receiver = (UNKNOWN,)
-        tentative = kind == "reference" or "tentative" in capture.properties
-        if local and tentative:
-            return
-        place = *self._source.position(name.point), name.text, scope.parent.id, scope.container, scope.owner
-        use = Use(kind, *place, receiver, written[-1] if written else "", self._count(capture), tentative, local, alias)
-        if kind in ("inherits", "implements"):
-            # A base is named from around the type, where its own members are out of sight.
-            use.scope = self._interface.outer.get(scope.owner, "")
-            self._postings.setdefault(f"bases {scope.owner}", []).append((use.scope, (*receiver, name.parts[-1])))
-            use.kind = "type_ref" if scope.prefix == _ANONYMOUS else kind
-        self._body.uses.append(use)
+        definitions, place = self._definitions.all, (use.line, use.column)
+        following = bisect_right(definitions, place, lo=1, key=lambda each: (each.line, each.column))
+        is_own = (scope.parent.line, scope.parent.column) > place
+        if is_own or (following < len(definitions) and definitions[following].kind in VARIABLES and not scope.is_local):
+            definition = scope.parent if is_own else definitions[following]
+            definition.decorators += (Decorator(*place, within(capture.name.qualifier, use.name)),)
+            definition.traits += () if "decorated" in definition.traits else ("decorated",)
+            use.source = definition.id
 
-    def _alias(self, declarations: list[Capture]) -> Expression:
-        """The plain name that a variable is assigned once, as in `local insert = table.insert`."""
-        first = declarations[0]
-        if (
-            len(declarations) > 1
-            or "value" not in first.nodes
-            or not (first.role == "local" or first.kind in VARIABLES)
-        ):
-            return ()
-        span = self._value(first)
-        chain = () if span in self._calls or self._source.data.find(b"(", *span) >= 0 else self._reading.chain(span)
-        return () if UNKNOWN in chain else chain
 
-    def _value(self, capture: Capture) -> Span:
-        place = capture.nodes.get("name") if "parallel" in capture.properties else None
-        return self._reading.value_span(capture.nodes["value"], place)
-
-    def _count(self, capture: Capture) -> int | None:
-        arguments = capture.nodes.get("arguments")
-        if not self._dialect.overloads or not (arguments or capture.extra_arguments):
-            return None
-        items = self._reading.items(arguments) if arguments else []
-        if any(self._source.data.endswith(b"...", start, end) for start, end in items):
-            return None
-        if uncounted := self._dialect.uncounted_argument:
-            items = [span for span in items if not re.match(uncounted, self._reading.text(span))]
-        return len(items) + len(capture.extra_arguments)
-
-    def _receiver(self, capture: Capture, depth: int) -> Expression:
-        """What stands before a use's name, as it is written."""
-        assert capture.name
-        qualifier = capture.name.parts[:-1]
-        if "dynamic" in capture.properties:
-            return (UNKNOWN,)
-        if "receiver" in capture.nodes:
-            return self._expression(capture.nodes["receiver"].byte_range, depth + 1) + qualifier
-        if "selector" in capture.nodes:
-            return self._reading.chain(self._reading.before_selector(capture.nodes["selector"]))
-        if "module" in capture.nodes:
-            return MODULE, *self._reading.chain(capture.nodes["module"].byte_range)
-        return (MODULE, *qualifier) if qualifier and self._dialect.module_qualifiers else qualifier
-
-    def _expression(self, span: Span, depth: int) -> Expression:
-        call = self._calls.get(span)
-        if depth > _MOST_STEPS:
-            return (UNKNOWN,)
-        return (*self._receiver(call, depth), call.name.parts[-1]) if call and call.name else self._reading.chain(span)
-
-    def _settled(self, expression: Expression, scope: _Scope, offset: int, depth: int) -> Expression:
-        """An expression in which a local variable has given way to what it holds."""
-        head, rest = expression[0] if expression else "", expression[1:]
-        if head in self._dialect.self_words:
-            extended = self._interface.extended.get(scope.container)
-            return (*extended, VALUE, *rest) if extended else (SELF, *rest)
-        if head in self._dialect.super_words:
-            return SUPER, *rest
-        holder = self._scope_of(head, scope, offset)
-        if holder and head not in holder.defined:
-            expression = *self._held(holder.locals[head], holder, depth + 1), VALUE, *rest
-        return (UNKNOWN,) if len(expression) > _MOST_STEPS or expression[:1] == (UNKNOWN,) else expression
-
-    def _held(self, declarations: list[Capture], scope: _Scope, depth: int) -> Expression:
-        """A variable's declared type, or else the value that all its assignments agree on."""
-        if len(declarations) > _MOST_ASSIGNMENTS or depth > _MOST_ASSIGNMENTS:
-            return (UNKNOWN,)
-        found = set()
-        for capture in declarations:
-            if "type" in capture.nodes:
-                named = self._reading.type(capture.nodes["type"])
-                found.add((SELF,) if named[0] in self._dialect.self_words else named)
-            elif "value" in capture.nodes:
-                span = self._value(capture)
-                found.add(self._settled(self._expression(span, 0), scope, span[0], depth))
-            else:
-                found.add((UNKNOWN,))
-        return found.pop() if len(found) == 1 else (UNKNOWN,)
-
-    def _scope_of(self, key: str, innermost: _Scope, offset: int) -> _Scope | None:
-        """The scope that defines a name, or has it as a local variable at this place."""
-        scope: _Scope | None = innermost
-        while scope:
-            if key in scope.defined:
-                return scope
-            if key in scope.locals:
-                first = scope.locals[key][0]
-                # `val total = total()` does not call itself.
-                if offset >= (first.node.end_byte if "value" in first.nodes else 0):
-                    return scope
-            scope = scope.outer
-        return None
+def _is_parameter(node: Node, capture: Capture) -> bool:
+    return "parameters" in capture.nodes and capture.nodes["parameters"].start_byte < node.start_byte
 
 
 def _kind(captured: str, is_member: bool) -> SymbolKind:
@@ -427,10 +334,3 @@ def _kind(captured: str, is_member: bool) -> SymbolKind:
         return "method"
     members = {"function": "method", "variable": "field"} if is_member else {}
     return cast(SymbolKind, members.get(captured, captured))
-
-
-def _is_in_sight(scope: _Scope, use: Capture) -> bool:
-    """Where definitions take effect in order: whether the scope's own has done so at this use."""
-    assert use.name
-    first = scope.defined[use.name.parts[0]][0].captures[0]
-    return "recursive" in first.nodes or first.kind in HOLDERS or first.node.end_byte <= use.name.offset

@@ -1,25 +1,45 @@
 """Import statements: what each binds, and which file it names."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import Any
+
+from msgspec import Struct
 
 from edgewise.binding.project import Project
 from edgewise.languages.generic.captures import Capture
 from edgewise.languages.generic.dialect import Dialect
 from edgewise.languages.generic.reading import Name, Reading
-from edgewise.languages.generic.shapes import ROOT, Import
+from edgewise.languages.generic.shapes import ROOT, Import, Interface
 from edgewise.workspace.files import ProjectFiles, folders_above, join
 
-Layout = dict[str, str]
-"""Maps the start of an imported path, such as `package:shop/`, to a folder."""
+
+class Layout(Struct):
+    """`packages` maps the start of an imported path, such as `package:shop/`, to a folder.
+
+    `words` are those in the project's manifests, in lower case, among them the names of its dependencies.
+    """
+
+    packages: dict[str, str]
+    words: list[str]
+
+    def declares(self, word: str) -> bool:
+        place = bisect_left(self.words, word := _NO_LETTER.sub("", word.lower()))
+        return place < len(self.words) and self.words[place] == word
+
+
+_NO_LETTER = re.compile(r"[^a-z0-9]")
+_PACKAGE_NAME = re.compile(r"[a-z][a-z0-9_-]+")
 
 # As in `$(dirname "$0")/lib.sh` or `__DIR__ . '/lib.php'`, and Godot's root.
 _COMPUTED_START = re.compile(r"(?:.*(?:\$\w+|[)}]|__DIR__\s*\.\s*)[\"']*[/\\]|[\"']?res://)", re.DOTALL)
 
 
-def read_imports(found: list[Capture], reading: Reading, dialect: Dialect) -> list[tuple[Import, Name]]:
-    """Each import with its site. One that lists members or has an alias does not open its module."""
+def read_imports(found: list[Capture], reading: Reading, dialect: Dialect) -> list[tuple[Import, Name, bool]]:
+    """Each import with its site, and whether it holds in every file.
+
+    One that lists members or has an alias does not open its module.
+    """
 
     def statement(capture: Capture) -> int:
         return (capture.nodes.get("module") or capture.nodes["file"]).start_byte
@@ -44,7 +64,7 @@ def read_imports(found: list[Capture], reading: Reading, dialect: Dialect) -> li
         module += member.parts[:-1] if member else ()
         last = member and member.parts[-1]
         made = Import(module, file, last, binds and dialect.key(binds.text), opens, "exported" in properties)
-        imports.append((made, member or name))
+        imports.append((made, member or name, "everywhere" in properties))
     return imports
 
 
@@ -61,17 +81,21 @@ def _file(capture: Capture, reading: Reading) -> tuple[str | None, Name | None]:
 
 
 def find_layout(files: ProjectFiles, dialect: Dialect) -> Layout:
-    """The packages that the project's own manifests name."""
-    layout: Layout = {}
+    """What the project's own manifests name."""
+    packages: dict[str, str] = {}
+    words: set[str] = set()
     manifest = dialect.manifest
-    for path in files.project_files if manifest else ():
-        if named := re.search(manifest["name"], files.text(path) or "", re.MULTILINE):
+    for path in files.project_files:
+        text = files.text(path) or ""
+        for name in set(_PACKAGE_NAME.findall(text.lower())):
+            words.update(_NO_LETTER.split(name), [_NO_LETTER.sub("", name)])
+        if manifest and (named := re.search(manifest["name"], text, re.MULTILINE)):
             folder = join(path.rpartition("/")[0], manifest["folder"]) or ""
-            layout.setdefault(manifest["prefix"].replace("{}", named[1]), folder)
-    return layout
+            packages.setdefault(manifest["prefix"].replace("{}", named[1]), folder)
+    return Layout(packages, sorted(words - {""}))
 
 
-def find_file(project: Project[Layout, Any], importer: str, path: str, patterns: Sequence[str]) -> str | None:
+def find_file(project: Project[Layout, Interface], importer: str, path: str, patterns: Sequence[str]) -> str | None:
     """Looks in the importer's folder, and then in each above it, as the search path is seldom written down."""
     return next((found for found in _places(project.layout, importer, path, patterns) if project.exists(found)), None)
 
@@ -79,8 +103,8 @@ def find_file(project: Project[Layout, Any], importer: str, path: str, patterns:
 def _places(layout: Layout, importer: str, path: str, patterns: Sequence[str]) -> Iterator[str]:
     folders = list(folders_above(importer))
     prefix = path.partition("/")[0] + "/"
-    if prefix in layout:
-        folders, path = [layout[prefix]], path.removeprefix(prefix)
+    if prefix in layout.packages:
+        folders, path = [layout.packages[prefix]], path.removeprefix(prefix)
     elif path.startswith("../"):
         folders = folders[:1]
     for folder in folders:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain, islice
 
-from edgewise.binding.guessing import MOST_EXAMINED
-from edgewise.languages.generic.shapes import Entry
+from edgewise.binding.namesakes import MOST_EXAMINED
+from edgewise.languages.generic.shapes import Entry, instance_container, plain
 
 
 def folder_of(path: str) -> str:
@@ -17,10 +17,10 @@ def type_name(entry: Entry) -> str:
     """The name that a receiver of this member may be called after: its type's, or its file's."""
     if entry.container.endswith("/") or not entry.container:
         return entry.extends or entry.path.rpartition("/")[2].partition(".")[0]
-    return entry.extends or entry.container.rpartition(".")[2]
+    return plain(entry.extends or instance_container(entry.container).rpartition(".")[2])
 
 
-def _plain(name: str) -> str:
+def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name)).lower()
 
 
@@ -39,7 +39,7 @@ class Namesakes:
     def _by_clue(self) -> dict[tuple[str, str], list[Entry]]:
         groups = defaultdict(list)
         for entry in self.entries:
-            for clue in (("file", entry.path), ("folder", folder_of(entry.path)), ("type", _plain(type_name(entry)))):
+            for clue in (("file", entry.path), ("folder", folder_of(entry.path)), ("type", _letters(type_name(entry)))):
                 groups[clue].append(entry)
         return groups
 
@@ -47,6 +47,6 @@ class Namesakes:
         """All of them if they are few; otherwise some, starting with the near ones and those named like `label`."""
         if len(self.entries) <= MOST_EXAMINED:
             return self.entries
-        clues = [("file", path), ("type", _plain(label)), *(("file", file) for file in imported)]
+        clues = [("file", path), ("type", _letters(label)), *(("file", file) for file in imported)]
         groups = (self._by_clue.get(clue, ()) for clue in (*clues, ("folder", folder_of(path))))
         return list(dict.fromkeys(islice(chain(*groups, self.entries), MOST_EXAMINED)))

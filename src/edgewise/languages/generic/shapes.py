@@ -1,24 +1,56 @@
 """What extraction keeps of a file.
 
 A *container* holds names: a namespace or type by its full dotted name, the global one (`""`), a file's own
-(`file_container`), or a function by its id. An *expression* is a chain of names, in which a call and a read look alike.
+(`file_container`), a function by its id, or the methods of a class itself (`static_container`). A *key* is a name as
+it is looked up. An *expression* is a chain of steps, such as a name, a call of one of its members, and an element.
 """
 
-from typing import NamedTuple
+from enum import IntFlag, auto
+from typing import NamedTuple, Union
 
 from msgspec import Struct
 
-from edgewise.binding.sites import SiteKind
+from edgewise.binding.project import Posting
+from edgewise.binding.sites import Arguments, SiteKind
+from edgewise.syntax.facts import Parameter
 
-Expression = tuple[str, ...]
 
-# Steps that no name can spell. All but VALUE only stand first.
+class Typed(Struct, array_like=True, frozen=True, gc=False, tag="t"):
+    """A value of the type with this dotted name. `element` is the type's last argument, or what an array holds."""
+
+    keys: tuple[str, ...]
+    element: "Expression" = ()
+
+
+class Called(Struct, array_like=True, frozen=True, gc=False, tag="c"):
+    """The result of a call. `named` is the type that it names, as in `get<Cart>()` or `make(Cart::class)`."""
+
+    key: str
+    count: int | None = None
+    named: "Expression" = ()
+
+
+Step = Union[str, Typed, Called]  # noqa: UP007
+Expression = tuple[Step, ...]
+
+# Steps that no name can spell. These only stand first:
 UNKNOWN = "<unknown>"
+NULL = "<null>"
+FUNCTION = "<function>"  # a lambda; where its parameters are known, VALUE follows, and a step for each
+TYPE_VARIABLE = "<type variable>"
 SELF = "<self>"
 SUPER = "<super>"
 ROOT = "<root>"
 MODULE = "<module>"
-VALUE = "<value>"  # The steps before it are the type or the initial value of a variable.
+# And these follow others:
+VALUE = "<value>"  # The steps before it are what a variable was assigned.
+PERHAPS = "<perhaps>"  # The variable is assigned other things too.
+ELEMENT = "<element>"  # what indexing gives
+EACH = "<each>"  # what a loop gives
+
+ARRAY = "[]"
+LAMBDA_RECEIVER = "<receiver>"
+_STATIC = ".<class>"
 
 TYPES = frozenset({"class", "interface", "enum", "type"})
 HOLDERS = TYPES | {"module"}
@@ -26,40 +58,73 @@ CALLABLES = frozenset({"function", "method", "macro"})
 VARIABLES = frozenset({"field", "constant", "variable"})
 
 
-class Entry(NamedTuple):
-    """A definition as other files see it. It is posted under `name KEY`, without its path.
+class Mark(IntFlag):
+    """What else is known of an entry. It holds them as a plain `int`."""
 
-    `inner` is the container of its own members. `type` is its type or what it returns, to be read in `scope`.
-    `extends` is the type that an extension function adds itself to. `astray` says that its file has a syntax error,
-    which may have cut it off from its type.
+    LOCAL = auto()  # defined inside a function
+    ASTRAY = auto()  # Its file has a syntax error, which may have cut it off from its type.
+    STATIC = auto()
+    INFERRED = auto()  # Its type is not declared, but taken from what it is assigned or returns.
+    GENERIC = auto()  # It has type parameters of its own.
+    ACCESSOR = auto()  # a field whose reading runs code, or may do so
+
+
+class Slot(Struct, array_like=True, frozen=True, gc=False):
+    parameter: Parameter
+    type: Expression
+
+
+class Entry(Struct, array_like=True, frozen=True, gc=False, cache_hash=True):
+    """A definition as other files see it.
+
+    `inner` is the container of its own members. `type` is its type or what it returns, to be read in `scope`. It takes
+    from `least` to `most` arguments. `extends` is the key of the type that an extension function adds itself to.
     """
 
-    path: str
     id: str
     kind: str
     container: str
     inner: str
     scope: str
-    type: Expression
-    least: int
-    most: int | None
-    extends: str
-    local: bool
-    astray: bool
+    type: Expression = ()
+    slots: tuple[Slot, ...] | None = None
+    least: int = 0
+    most: int | None = None
+    extends: str = ""
+    marks: int = 0
+
+    @property
+    def path(self) -> str:
+        return self.id.partition("::")[0]
 
     def takes(self, count: int | None) -> bool:
         return count is None or (self.least <= count and (self.most is None or count <= self.most))
 
 
+class Base(Struct, array_like=True, frozen=True, gc=False):
+    """A base as it is written, to be read in `scope`. A `mixin` comes before the base class."""
+
+    scope: str
+    type: Expression
+    mixin: bool
+
+
 class Import(Struct, array_like=True, frozen=True):
     """`module` is a dotted name, unless `file` names one. An `open` import brings in all the names there."""
 
-    module: Expression
+    module: tuple[str, ...]
     file: str | None
     member: str | None
     binds: str | None
     open: bool
     exported: bool
+
+
+NAMES = Posting("name", list[Entry])
+NAMESPACES = Posting("namespace", bool)  # True if the file declares that very namespace, and not only one below it
+BASES = Posting("bases", list[Base])
+DERIVED = Posting("derived", list[str])  # by a base's key, the containers that name it
+EVERYWHERE = Posting("imports", list[int])  # under "", the numbers of the imports that hold in every file
 
 
 class Interface(Struct, array_like=True):
@@ -76,12 +141,24 @@ class Interface(Struct, array_like=True):
     extended: dict[str, Expression]
 
 
-class Use(Struct, array_like=True, gc=False):
+class Wanted(NamedTuple):
+    """What a lookup is for: a key, of one of these kinds, that takes so many arguments. None is any."""
+
+    key: str
+    kinds: frozenset[str] | None = None
+    arity: int | None = None
+
+
+class Use(Struct, array_like=True, gc=False, omit_defaults=True):
     """A site before binding.
 
-    `owner` is the container that `self` stands for. `count` is of the arguments, or at an import its number. `label`
-    is the receiver's last word. `local` says that the name is a local variable, and `alias` is the name that the
-    variable was assigned, if there is one.
+    `owner` is the container that `self` stands for. `label` is the receiver's last word, and `others` are the other
+    members that the function uses on it. `count` is of the arguments that choose an overload, or at an import its
+    number; `passed` are their values. `trailing` says that the last is a lambda after the parentheses.
+
+    For a `local` variable, `held` is what it holds, and `alias` the name that it was assigned. `implicit` is the
+    receiver of a lambda around the site, and `in_block` says that there is a lambda whose receiver is not known.
+    `names_type` says that the name can only be a type's, as after `new`.
     """
 
     kind: SiteKind
@@ -91,12 +168,23 @@ class Use(Struct, array_like=True, gc=False):
     source: str
     scope: str
     owner: str
+    key: str
     receiver: Expression = ()
     label: str = ""
+    others: tuple[str, ...] = ()
     count: int | None = None
+    arguments: Arguments | None = None
+    passed: tuple[Expression, ...] = ()
+    trailing: bool = False
+    is_generic: bool = False
     tentative: bool = False
     local: bool = False
+    held: Expression = ()
     alias: Expression = ()
+    implicit: Expression = ()
+    in_block: bool = False
+    names_type: bool = False
+    suffix: str = ""
 
 
 class Body(Struct, array_like=True):
@@ -114,5 +202,23 @@ def file_of(container: str) -> str | None:
     return container[1:-1] if container.startswith("/") and container.endswith("/") else None
 
 
+def static_container(container: str) -> str:
+    return instance_container(container) + _STATIC
+
+
+def instance_container(container: str) -> str:
+    return container.removesuffix(_STATIC)
+
+
 def within(container: str, *names: str) -> str:
     return ".".join(filter(None, (container, *names)))
+
+
+def key_of(step: Step) -> str:
+    """The last word of a step."""
+    return step if isinstance(step, str) else step.key if isinstance(step, Called) else step.keys[-1]
+
+
+def plain(key: str) -> str:
+    """A dotted key without the numbers of type parameters, which follow a backtick where they tell types apart."""
+    return ".".join(part.partition("`")[0] for part in key.split(".")) if "`" in key else key

@@ -1,1 +1,3 @@
 name: shop
+dependencies:
+  other: any
