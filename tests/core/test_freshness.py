@@ -217,3 +217,22 @@ def test_a_trace_adds_observed_edges_until_their_files_change(tmp_path):
     assert not observed()
     assert "their files have changed" in run(root, "resolve", "--trace", trace).stderr
     assert "main.py:1" in run(root, "resolve", "--trace", "main.py", code=1).stderr
+
+
+def test_a_check_in_a_child_process_sees_what_our_own_would(graph):
+    script = """if True:
+        import edgewise, edgewise.indexing.updater as updater
+        updater.usable_cores = lambda: 2
+        with edgewise.open(".") as graph:
+            graph.look_ahead()
+            found = graph._access.read(lambda reader: reader.listing().others)
+            print(graph._updater._checks == 1, found, len(graph.callers("make")))
+    """
+
+    def asked():
+        return subprocess.run([PYTHON, "-c", script], cwd=graph.root, capture_output=True, text=True).stdout
+
+    write(graph.root, {"notes.txt": ""})
+    assert asked() == "True ['notes.txt'] 1\n"
+    write(graph.root, {"more.py": "from factory import make\nmake()\n"})
+    assert asked() == "False ['notes.txt'] 2\n"

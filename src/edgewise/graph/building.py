@@ -44,6 +44,11 @@ class Building:
         self._access.close()
         self._updater.close()
 
+    def look_ahead(self) -> None:
+        """For a new process that asks its question at once: the check of freshness then runs beside its imports."""
+        if self._access.refreshes:
+            self._updater.look_ahead()
+
     def index(self, *, rebuild: bool = False, jobs: int | None = None) -> Summary:
         """Build or update layer 1. What layer 2 has found is kept."""
         return self._build(None, rebuild, jobs, ask=False)

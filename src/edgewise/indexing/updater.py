@@ -1,5 +1,7 @@
 """Decides whether an index needs work, and has it done. Cheap to import: a fresh index needs nothing heavy."""
 
+import contextlib
+import sys
 import threading
 import time
 from typing import TYPE_CHECKING
@@ -10,11 +12,13 @@ from edgewise.indexing.snapshot import Goal, Snapshot
 from edgewise.indexing.work import FOREVER, Effort, Work
 from edgewise.lsp.servers import known_servers
 from edgewise.model import Progress
+from edgewise.processes import usable_cores
 from edgewise.store.directory import FORMAT, BusyError, DamagedIndexError, IndexDirectory, Pointer
 from edgewise.workspace.discovery import Listing
 from edgewise.workspace.settings import load_settings
 
 if TYPE_CHECKING:
+    from edgewise.indexing.lookahead import Lookahead
     from edgewise.indexing.pool import WorkerPool
     from edgewise.resolution.running import ServerPool
     from edgewise.workspace.sentinel import Sentinel
@@ -41,6 +45,7 @@ class Updater:
         self._checks = 0
         self._listing: Listing | None = None
         self._sentinel: Sentinel | None = None
+        self._lookahead: Lookahead | None = None
         self._turn = threading.RLock()
 
     def build(
@@ -55,6 +60,22 @@ class Updater:
     def follow(self, progress: Progress | None) -> Work:
         """Update after an edit, for a watch."""
         return self._update(None, Effort(progress or _silent, trust=self.trust))
+
+    def look_ahead(self) -> None:
+        """Begin the check of the next `refresh` now. That will not see a file which changes in between."""
+        if threading.active_count() > 1 or "duckdb" in sys.modules or self._lookahead or usable_cores() < 2:
+            return
+        from edgewise.indexing.lookahead import Lookahead
+
+        def check() -> tuple[str, Listing]:
+            pointer = self.directory.pointer()
+            if pointer is None:
+                raise NoIndexError(self.directory)
+            snapshot = Snapshot(self.directory, goal_of(pointer))
+            return snapshot.digest, snapshot.listing
+
+        with contextlib.suppress(OSError):
+            self._lookahead = Lookahead(check)
 
     def refresh(self, *, wait: bool, progress: Progress | None = None) -> list[str]:
         """Update to the layer that the index was built to, before a query. Returns warnings for the answer."""
@@ -81,6 +102,10 @@ class Updater:
     def is_fresh(self, pointer: Pointer) -> bool:
         if not pointer.snapshot or not self.directory.is_whole(pointer) or self._is_foreign():
             return False
+        if self._lookahead and not self._checks:
+            self._checks += 1
+            if digest := self._lookahead.digest():
+                return digest == pointer.snapshot
         return self._is_made_from(pointer, self._snapshot(goal_of(pointer)))
 
     def _is_made_from(self, pointer: Pointer, snapshot: Snapshot) -> bool:
@@ -90,12 +115,15 @@ class Updater:
 
     def listing(self, *, again: bool) -> Listing:
         """The project's files as the last check of freshness found them, or as they are now."""
+        if self._lookahead and self._checks == 1 and self._listing is None and not again:
+            self._listing = self._lookahead.listing()
         return self._snapshot(Goal(1)).listing if again or self._listing is None else self._listing
 
     def close(self) -> None:
-        for resource in (self._servers, self._workers, self._sentinel):
+        for resource in (self._servers, self._workers, self._sentinel, self._lookahead):
             if resource:
                 resource.close()
+        self._lookahead = None
 
     def _snapshot(self, goal: Goal) -> Snapshot:
         """Walks the tree, unless a process that asks again and again is told that nothing in it has moved."""
