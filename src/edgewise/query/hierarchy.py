@@ -2,13 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
 
-from edgewise.model import LIKELY
-from edgewise.query.reader import Reader, among
+from edgewise.model import LIKELY, Edge
+from edgewise.query.reader import Reader, Table, among, edge_order
 
 DERIVES = ("inherits", "implements", "overrides")
 TYPES = ("class", "interface", "enum", "type")
 VALUES = ("field", "constant", "variable")
+
+_DERIVATIONS = Table(tuple(field.name for field in fields(Edge)), f"(FROM edges WHERE {among('kind', DERIVES)})")
+
+
+def derivations(reader: Reader, column: str, ids: Iterable[str]) -> list[Edge]:
+    """The edges to bases with one of these sources, or targets. It reads none of their many calls."""
+    return sorted((Edge(*row) for row in reader.lookup(_DERIVATIONS, column, ids)), key=edge_order)
 
 
 class Hierarchy:
@@ -22,7 +30,7 @@ class Hierarchy:
         self.constructed: dict[str, str] = {}
         self._inherited: set[str] = set()
         edges = reader.rows(
-            f"""SELECT source, coalesce(target, name), outcome IN ('external', 'unresolved') FROM all_edge_rows
+            f"""SELECT source, coalesce(target, name), outcome IN ('external', 'unresolved') FROM edge_rows
             WHERE {among("kind", DERIVES)} AND (confidence >= {LIKELY} OR outcome = 'unresolved')
             ORDER BY path, line, "column", 2"""
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from edgewise.model import LIKELY, SURE, Answer, Edge, Symbol
 from edgewise.query.denials.blindspots import caveats
 from edgewise.query.denials.records import Way
-from edgewise.query.hierarchy import DERIVES, TYPES, VALUES
+from edgewise.query.hierarchy import TYPES, VALUES, derivations
 from edgewise.query.reader import Reader, checked_limit
 from edgewise.query.reading.records import Listing
 from edgewise.query.sources import Sources
@@ -44,7 +44,7 @@ def show(reader: Reader, symbols: Sequence[Symbol], lines: int | None) -> Doubte
     callers = incoming(reader, shown, CALLS)
     accesses = incoming(reader, values, ("read", "write")) if values else Found()
     callees = outgoing(reader, ids, with_unresolved=False, classes=any(symbol.kind in TYPES for symbol in shown))
-    above, below = reader.edges_by("source", ids, DERIVES), reader.edges_by("target", ids, DERIVES)
+    above, below = derivations(reader, "source", ids), derivations(reader, "target", ids)
     sources, listings = Sources(reader), []
     for symbol in shown:
         start, text = entries[symbol.id].start_line, sources.lines(symbol.path)

@@ -6,7 +6,7 @@ from edgewise.errors import UsageError
 from edgewise.model import Edge, Symbol
 from edgewise.query.denials.blindspots import caveats, unseen_subtypes
 from edgewise.query.denials.records import Way
-from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, Tests, hiders
+from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, Tests, derivations, hiders
 from edgewise.query.lookalikes import Lookalikes
 from edgewise.query.naming import last_name
 from edgewise.query.reader import Reader, among, edge_order
@@ -81,7 +81,7 @@ def implementations(reader: Reader, target: Symbol | str, min_confidence: float,
     frontier, names = [subject, *reached], {last_name(target) if isinstance(target, str) else target.name}
     while frontier:
         hiding = [method for each in frontier for method in reader.kept(hiders).get(each, ())]
-        edges = reader.edges_by("target", frontier, DERIVES) + reader.edges_by("source", hiding, DERIVES)
+        edges = derivations(reader, "target", frontier) + derivations(reader, "source", hiding)
         frontier = [method for method in hiding if method not in mixed_in]
         mixed_in.update(frontier)
         for edge in sorted(edges, key=lambda edge: -edge.confidence):
