@@ -119,3 +119,14 @@ def test_unsaved_lines_move_the_places(editor):
     document = types.TextDocumentItem(file.as_uri(), "python", 1, "# one\n# two\n" + file.read_text())
     editor.tell(types.TEXT_DOCUMENT_DID_OPEN, types.DidOpenTextDocumentParams(document))
     assert editor.definition("shop/decoy.py", 8, 14) == [("shop/decoy.py", 3, 8)]
+
+
+def test_reads_and_writes_are_told_apart(editor):
+    found = editor.ask(
+        types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, types.DocumentHighlightParams(**editor.at("tab.py", 1, 5))
+    )
+    kinds = types.DocumentHighlightKind
+    assert [(each.range.start.character, each.kind) for each in found[1:]] == [(13, kinds.Write), (24, kinds.Read)]
+    document = {"uri": (editor.root / "tab.py").as_uri()}
+    asked = {"textDocument": document, "position": {"line": 1, "character": 5}, "kinds": ["read"]}
+    assert [each["range"]["start"]["character"] for each in editor.ask("edgewise/references", asked)] == [24]

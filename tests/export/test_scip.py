@@ -65,5 +65,6 @@ def test_the_official_schema_reads_it(shop, schema, tmp_path):
     assert described[add].kind == described[add].Kind.Value("Method")
     [overridden] = described[PREFIX + "shop/`cart.py`/GiftCart#total()."].relationships
     assert (overridden.symbol, overridden.is_implementation) == (PREFIX + "shop/`cart.py`/Cart#total().", True)
+    assert places("tab.py", PREFIX + "`tab.py`/Tab#sum.")[1:] == [(4, 13, 16, 4 | 8), (5, 20, 23, 8)]
     [call] = [each for each in documents["Till.cs"].occurrences if not each.symbol_roles]
     assert places("Till.cs", call.symbol)[0][1] == overloads.index("Pay(int")

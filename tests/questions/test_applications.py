@@ -76,6 +76,26 @@ def test_a_path_goes_into_a_callback_in_an_object_of_options(graph):
     assert (edges[0].name, edges[-1].name) == ("useSave", "save")
 
 
+def test_references_of_one_kind(graph):
+    assert [(e.line, e.kind) for e in graph.references("Tab.total", kind="write")] == [(9, "write")]
+    assert [e.line for e in graph.references("Tab.total", kind=["read", "write"])] == [9, 9, 13]
+    denied = run(graph.root, "references", "Tab.note", "--kind", "read").stdout
+    assert denied == "No references of api/models.py::Tab.note of the kind read.\n"
+    with pytest.raises(edgewise.UsageError, match="choose from"):
+        graph.references("Tab.total", kind="wrote")
+
+
+def test_a_field_is_shown_with_its_readers_and_writers(graph):
+    assert run(graph.root, "show", "Tab.total").stdout.endswith("Readers: Tab.add, bill\nWriters: Tab.add\n")
+
+
+def test_unused_fields_are_told_apart(graph):
+    answer = graph.unused(kind="field", path="api")
+    assert [each.name for each in answer] == ["note", "spare"]
+    assert answer.never_read == ("api/models.py::Tab.note",)
+    assert "serialiser" in answer.set_aside["api/wire.py::Reply.status_text"]
+
+
 def test_being_exported_is_of_use_only_where_other_projects_can_reach_it(graph):
     answer = graph.unused(language="typescript")
     assert [each.name for each in answer] == ["leftOver", "hinge", "families", "nobodyImportsMe"]

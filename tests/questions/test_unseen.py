@@ -37,7 +37,7 @@ PROJECT = {
 
         def charge(payer: Payer):
             payer.pay(1)
-            return sorted([], key=worth)
+            return worth
 
 
         def worth(item): ...

@@ -6,7 +6,7 @@ import click
 
 from edgewise.cli import options, reading
 from edgewise.cli.output import print_answer, print_footer, print_lines, warn
-from edgewise.query.exploring.records import BUDGET
+from edgewise.query.exploring import BUDGET
 from edgewise.rendering.exploration import exploration_lines
 from edgewise.rendering.overview import overview_lines
 from edgewise.rendering.symbols import set_aside_lines, unused_lines

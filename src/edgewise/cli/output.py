@@ -8,11 +8,7 @@ from typing import Any
 
 from edgewise.model import Answer
 from edgewise.rendering.doubts import doubts
-from edgewise.rendering.voice import PERSON, table
-from edgewise.rendering.voice import clean as clean
-from edgewise.rendering.voice import grade as grade
-from edgewise.rendering.voice import sureness as sureness
-from edgewise.rendering.voice import target_of as target_of
+from edgewise.rendering.voice import PERSON, clean, table
 
 
 def say(line: str = "") -> None:

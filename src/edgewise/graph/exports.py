@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, BinaryIO
 from edgewise.errors import UsageError
 from edgewise.graph.building import Building, StrPath
 from edgewise.model import LIKELY, Answer
-from edgewise.query.reading.matching import Match
 
 if TYPE_CHECKING:
     from edgewise.query.reader import Reader
+    from edgewise.query.reading.matching import Match
 
 FORMATS = {"jsonl": 0.0, "parquet": 0.0, "html": 0.0, "markdown": LIKELY, "scip": LIKELY, "mermaid": LIKELY}
 """Each format with the least confidence that it shows by default. Those that can filter later hold every edge."""
@@ -71,7 +71,7 @@ class Exports(Building):
         language: str | None = None,
         path: str | None = None,
         limit: int | None = None,
-    ) -> Answer[Match]:
+    ) -> "Answer[Match]":
         """The code that has the shape of a pattern, such as `requests.get($URL)`. This needs no index.
 
         A match fits none of the patterns in `not_`, and lies within each of those in `inside`. `path` is a file, a

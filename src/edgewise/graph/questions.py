@@ -1,17 +1,20 @@
 """The questions that a graph answers. docs/commands.md tells what each answer holds."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, overload
 
 from edgewise.errors import UsageError
 from edgewise.graph.building import Building, StrPath
 from edgewise.model import LIKELY, Answer, Explanation, Rows, Symbol
-from edgewise.query.exploring.records import BUDGET, Exploration
-from edgewise.query.reading.records import FileText, Listing, Occurrence, Overview
-from edgewise.query.usage.records import Called, Doubted, Meaning, Relations, Unused
+from edgewise.query.exploring import BUDGET
 
 if TYPE_CHECKING:
+    from edgewise.query.exploring.records import Exploration
     from edgewise.query.reader import Reader
+    from edgewise.query.reading.records import FileText, Listing, Occurrence, Overview
+    from edgewise.query.usage.records import Called, Doubted, Meaning, Relations, Unused
 
 
 class Questions(Building):
@@ -24,7 +27,7 @@ class Questions(Building):
     def symbols(self, ids: Iterable[str] | None = None, *, limit: int | None = None) -> Answer[Symbol]:
         """Those of these ids that exist, or else all symbols but the modules, in the order of their places."""
 
-        def question(reader: "Reader") -> Answer[Symbol]:
+        def question(reader: Reader) -> Answer[Symbol]:
             found = reader.symbols("kind != 'module'") if ids is None else reader.symbols_by("id", ids)
             return reader.answer(found, limit)
 
@@ -206,7 +209,7 @@ class Questions(Building):
 
         return self._access.read(lambda reader: run_sql(reader, query, limit, parameters))
 
-    def _target(self, reader: "Reader", symbol: str) -> Symbol | str:
+    def _target(self, reader: Reader, symbol: str) -> Symbol | str:
         from edgewise.query.naming import find_target
 
         return find_target(reader, symbol, self.root)

@@ -9,7 +9,7 @@ from edgewise.errors import SymbolError, UsageError
 from edgewise.graph import Graph
 from edgewise.mcp.pages import BUDGET, fitting, footer, page
 from edgewise.model import Answer, Symbol
-from edgewise.query.exploring.records import BUDGET as EXPLORING_BUDGET
+from edgewise.query.exploring import BUDGET as EXPLORING_BUDGET
 from edgewise.query.reading.records import FileText, Listing
 from edgewise.rendering.doubts import beside_source, notes
 from edgewise.rendering.exploration import exploration_lines

@@ -1,9 +1,11 @@
 """The classes that are of a structural type without saying so."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from edgewise.languages.catalog import family_of, specs
-from edgewise.query.hierarchy import TYPES, Hierarchy, closure
+from edgewise.model import Symbol
+from edgewise.query.hierarchy import TYPES, Hierarchy, closure, derivations
 from edgewise.query.reader import Reader, among
 
 
@@ -16,7 +18,7 @@ class Lookalikes:
     def __init__(self, reader: Reader) -> None:
         self.fitting: dict[str, list[str]] = defaultdict(list)
         self.fitted: dict[str, list[str]] = defaultdict(list)
-        contracts = _structural_types(reader)
+        contracts = reader.kept(_structural_types)
         if not contracts:
             return
         self._hierarchy = reader.kept(Hierarchy)
@@ -59,6 +61,40 @@ class Lookalikes:
             self.fitted[given].append(wanted)
 
 
+def fitted_members(reader: Reader, members: Sequence[Symbol]) -> dict[str, list[str]]:
+    """For each of some members, those of the structural types that it fits. Most have no such namesake at all."""
+    families = {family_of(member.language) for member in members}
+    if not any(any(_structural_marks(family)) for family in families):
+        return {}
+    own = {member.id for member in members}
+    namesakes = reader.symbols_by("name", (member.name for member in members))
+    owners = {
+        each.parent for each in namesakes if each.kind in ("method", "field") and (each.id not in own or len(own) > 1)
+    }
+    contracts = reader.kept(_structural_types) if owners else {}
+    if not contracts or not owners & {*contracts, *reader.kept(_above_contracts)}:
+        return {}
+    fitted = reader.kept(Lookalikes).fitted
+    return {member.id: fitted[member.id] for member in members if fitted.get(member.id)}
+
+
+def _above_contracts(reader: Reader) -> set[str | None]:
+    """The bases of structural types, whose members they demand too."""
+    found: set[str | None] = set()
+    frontier = list(reader.kept(_structural_types))
+    while frontier:
+        bases = {edge.target for edge in derivations(reader, "source", frontier) if edge.target_path}
+        frontier = [each for each in bases - found if each]
+        found |= bases
+    return found
+
+
+def _structural_marks(family: str) -> tuple[Sequence[str], Sequence[str]]:
+    """The kinds of symbol that are structural types, and the bases that make a class one."""
+    options = specs()[family].options
+    return options.get("structural_kinds", ()), options.get("structural_bases", ())
+
+
 def is_optional(name: str, signature: str | None) -> bool:
     return f"{name}?" in (signature or "")
 
@@ -68,7 +104,7 @@ def _structural_types(reader: Reader) -> dict[str, str]:
     found: dict[str, str] = {}
     for (language,) in reader.rows("SELECT DISTINCT language FROM file_rows ORDER BY 1"):
         family = family_of(language)
-        kinds, bases = (specs()[family].options.get(key, ()) for key in ("structural_kinds", "structural_bases"))
+        kinds, bases = _structural_marks(family)
         if kinds or bases:
             query = f"""SELECT id FROM symbol_rows WHERE language = ? AND ({among("kind", kinds)} OR id IN (
                 SELECT source FROM edge_rows WHERE kind = 'inherits' AND {among("name", bases)})) ORDER BY 1"""

@@ -1,19 +1,16 @@
 """The blind spots of symbols, and the caveats that an answer gives for them.
 
-What the graph shows is cheap to find (`roles`). The project's text is searched only for a symbol that would otherwise
-be denied: for its name (`mentions`), and for reflection that needs no name (`lookups`).
+What the graph shows is cheap to find (`certain`, `roles`). The project's text is searched only for a symbol that would
+otherwise be denied: for its name (`mentions`), and for reflection that needs no name (`lookups`).
 """
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import partial
 
-from edgewise.languages.catalog import family_of
-from edgewise.languages.reflection import finds, reflection
-from edgewise.model import LIKELY, Symbol
-from edgewise.query.denials.records import BlindSpot, Line, Way
-from edgewise.query.denials.roles import Roles
-from edgewise.query.hierarchy import TYPES, Hierarchy, closure
+from edgewise.query.denials.certain import certain_spots
+from edgewise.query.denials.records import BlindSpot, Way
+from edgewise.query.hierarchy import Hierarchy
 from edgewise.query.reader import Entry, Reader
 
 Spots = dict[str, list[BlindSpot]]
@@ -40,11 +37,12 @@ def blind_spots(reader: Reader, ids: Iterable[str], *, first_only: bool = False,
 
     With `first_only` a symbol is not looked at further once it has a blind spot.
     """
+    from edgewise.query.denials.roles import Roles
     from edgewise.query.denials.searching import Search
 
     entries = reader.entries_by("id", ids)
     roles = Roles(reader, entries)
-    search = Search(reader, roles)
+    search = Search(reader, roles.holders)
     found = {each.symbol.id: [spot for spot in roles.spots(each) if spot.way not in without] for each in entries}
     for step in (search.by_name, search.by_reflection, search.by_holder, partial(_by_class, reader)):
         open_entries = [entry for entry in entries if not (first_only and found[entry.symbol.id])]
@@ -71,12 +69,11 @@ def caveats(
     denied = [each for each in wanted if each not in used]
     found = blind_spots(reader, denied, without=listed) if denied else {}
     if entries := reader.entries_by("id", [each for each in wanted if each in used]):
-        roles = Roles(reader, entries)
-        found |= {entry.symbol.id: list(roles.certain_spots(entry)) for entry in entries}
+        found |= certain_spots(reader, entries)
         if by_name:
             from edgewise.query.denials.searching import Search
 
-            for identifier, spot in Search(reader, roles).by_name(entries):
+            for identifier, spot in Search(reader, {}).by_name(entries):
                 found[identifier].append(spot)
     return {identifier: [str(spot) for spot in spots if spot.way not in listed] for identifier, spots in found.items()}
 
@@ -109,27 +106,3 @@ def _merged(spots: Sequence[BlindSpot]) -> list[BlindSpot]:
         )
         for way, own in by_way.items()
     ]
-
-
-def unseen_subtypes(reader: Reader, symbol: Symbol) -> list[str]:
-    """The warnings for a type or a method of which no subtype or override was found."""
-    from edgewise.query.denials.documents import Document
-    from edgewise.query.denials.mentions import Form, mentions
-
-    owners = [symbol.id] if symbol.kind in TYPES else [symbol.parent or ""]
-    owners += closure(owners, reader.kept(Hierarchy).derived)
-    names = {symbol.name, *(each.name for each in reader.symbols_by("id", owners))}
-    unparsed = {
-        Line(each.path, each.line)
-        for found in mentions(reader, names).values()
-        for each in found
-        if each.form is Form.UNPARSED and each.family == family_of(symbol.language)
-    }
-    makes_types = reflection(symbol.language).makes_types
-    derived = {
-        Line(edge.path, edge.line)
-        for edge in reader.edges_by("target", owners, ("reference",))
-        if edge.confidence >= LIKELY and finds(makes_types, Document(reader, edge.path).lines(edge.line, edge.line))
-    }
-    spots = BlindSpot(Way.UNPARSED, tuple(sorted(unparsed))), BlindSpot(Way.DERIVED, tuple(sorted(derived)))
-    return [str(spot) for spot in spots if spot.places]

@@ -1,20 +1,15 @@
 """The blind spots that the graph itself shows: what a symbol is, what holds it, and who is handed it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from edgewise.languages.reflection import finds, is_one_of, reflection
-from edgewise.model import LIKELY, Symbol
+from edgewise.model import Symbol
+from edgewise.query.denials.certain import Uses, certain_spots
 from edgewise.query.denials.records import BlindSpot, Line, Way
 from edgewise.query.hierarchy import TYPES, VALUES, Hierarchy, closure
-from edgewise.query.lookalikes import Lookalikes
 from edgewise.query.naming import last_name
-from edgewise.query.reader import Entry, Reader, Table, among
-
-_USES = Table(("target", "kind", "path", "line", "confidence", "outcome"), "edge_rows")
-_ROUTES = Table(("handler", "method", "pattern"), "route_rows")
-_CERTAIN = (Way.HANDLER, Way.SPECIAL, Way.OVERRIDE, Way.CONTRACT, Way.VALUE)
-_CALLABLE = ("function", "method")
+from edgewise.query.reader import Entry, Reader, among
 
 
 class Roles:
@@ -30,42 +25,27 @@ class Roles:
         self._known = {each.symbol.id: each for each in reader.entries_by("id", [*parents, *bases, *twins])}
         self._known |= {entry.symbol.id: entry for entry in entries}
         self.holders = {parent: self._known[parent] for parent in parents if parent in self._known}
-        members = [entry.symbol.id for entry in entries if entry.symbol.kind in ("method", "field")]
-        contracts = [wanted for each in members for wanted in reader.kept(Lookalikes).fitted.get(each, ())]
+        self._certain = certain_spots(reader, entries)
         fields = [entry.symbol for entry in entries if entry.symbol.kind in VALUES]
         kindred = [each for field in fields for each in (field.parent or "", *self._kindred_fields(field))]
         overridden = closure([each.symbol.id for each in entries if each.symbol.kind not in TYPES], hierarchy.bases)
-        self._routes: dict[str, list[str]] = defaultdict(list)
-        for handler, method, pattern in sorted(set(reader.lookup(_ROUTES, "handler", ids))):
-            self._routes[handler].append(f"{method} {pattern}")
-        self._uses: dict[str, list[tuple[str, Line]]] = defaultdict(list)
-        for target, kind, path, line, confidence, outcome in reader.lookup(
-            _USES, "target", [*ids, *contracts, *overridden, *(each for each in kindred if "::" in each)]
-        ):
-            # A faint use as a value is still the only trace of a callback.
-            if outcome in ("resolved", "ambiguous") and (confidence >= LIKELY or kind == "reference"):
-                self._uses[target].append((kind, Line(path, line)))
+        classes = [entry.symbol.id for entry in entries if entry.symbol.kind == "class"]
+        self._uses = Uses(reader, [*classes, *overridden, *(each for each in kindred if "::" in each)])
 
     def spots(self, entry: Entry) -> Iterator[BlindSpot]:
-        routes = self._routes.get(entry.symbol.id)
-        if routes:
-            yield BlindSpot(Way.HANDLER, names=tuple(routes))
-        yield from (spot for spot in by_traits(entry) if not routes or spot.way not in (Way.ENTRY, Way.DECORATED))
-        if entry.symbol.kind in TYPES:
-            yield from self._of_type(entry.symbol)
+        symbol, certain = entry.symbol, self._certain[entry.symbol.id]
+        yield from certain
+        # A route says more than the decorator that makes it.
+        is_handler = any(spot.way is Way.HANDLER for spot in certain)
+        yield from (spot for spot in by_traits(entry) if not is_handler or spot.way not in (Way.ENTRY, Way.DECORATED))
+        if symbol.kind in TYPES:
+            yield from self._of_type(symbol)
         elif "constructor" in entry.traits:
-            yield from self._of_constructor(entry.symbol)
+            yield from self._of_constructor(symbol)
         else:
-            yield from self._of_member(entry)
-        if entry.symbol.kind in (*_CALLABLE, "class") and "property" not in entry.traits:
-            yield from self._at_uses(Way.VALUE, [entry.symbol.id], ("reference",))
-        if twins := [self._known[each].symbol for each in _twins(entry.symbol.id) if each in self._known]:
+            yield from self._of_member(symbol)
+        if twins := [self._known[each].symbol for each in _twins(symbol.id) if each in self._known]:
             yield BlindSpot(Way.TWIN, tuple(Line(each.path, each.line) for each in twins))
-
-    def certain_spots(self, entry: Entry) -> Iterator[BlindSpot]:
-        """Those that are no mere suspicions. A class is often a value only to test an instance."""
-        certain = (Way.HANDLER,) if entry.symbol.kind in TYPES else _CERTAIN
-        yield from (spot for spot in self.spots(entry) if spot.way in certain)
 
     def _of_type(self, symbol: Symbol) -> Iterator[BlindSpot]:
         rules = reflection(symbol.language)
@@ -73,6 +53,8 @@ class Roles:
         lineage = [symbol.id, *closure([symbol.id], self._hierarchy.bases)]
         if holder and holder.symbol.kind in TYPES and not is_private(symbol):
             yield BlindSpot(Way.NESTED)
+        # This is no certain one, as a class is often a value only to test an instance.
+        yield from self._uses.spots(Way.VALUE, [symbol.id], ("reference",))
         hooked = self._reader.kept(_owners_of, tuple(rules.registering_members))
         registering = [each for each in lineage[1:] if each in hooked]
         registering += [each for each in lineage if self._has_signature(each, rules.registering_types)]
@@ -87,16 +69,10 @@ class Roles:
         if heirs and not self._hierarchy.is_inherited(symbol.id):
             yield BlindSpot(Way.BY_SUBTYPES, names=tuple(heirs))
 
-    def _of_member(self, entry: Entry) -> Iterator[BlindSpot]:
-        symbol, hierarchy = entry.symbol, self._hierarchy
+    def _of_member(self, symbol: Symbol) -> Iterator[BlindSpot]:
         rules = reflection(symbol.language)
-        overridden = closure([symbol.id], hierarchy.bases)
-        if outside := [base for each in (symbol.id, *overridden) for base in hierarchy.outside_bases.get(each, ())]:
-            yield BlindSpot(Way.OVERRIDE, names=tuple(dict.fromkeys(outside)))
-        yield from self._at_uses(Way.BASE_USED, overridden, ("reference", "read", "dispatch"))
-        if symbol.kind in ("method", "field"):
-            fitted = self._reader.kept(Lookalikes).fitted.get(symbol.id, ())
-            yield from self._at_uses(Way.CONTRACT, fitted, ("call", "reference", "read"))
+        overridden = closure([symbol.id], self._hierarchy.bases)
+        yield from self._uses.spots(Way.BASE_USED, overridden, ("reference", "read", "dispatch"))
         holder = self.holders.get(symbol.parent or "")
         if holder is None or holder.symbol.kind not in TYPES:
             if symbol.kind in ("method", "field"):
@@ -104,7 +80,7 @@ class Roles:
             return
         if symbol.kind in VALUES:
             yield from self._of_field(symbol, holder.symbol)
-        if outside or is_private(symbol):
+        if is_private(symbol) or any(spot.way is Way.OVERRIDE for spot in self._certain[symbol.id]):
             return
         if bases := self._library_bases(holder.symbol.id, symbol):
             yield BlindSpot(Way.LIBRARY_BASE, names=bases)
@@ -113,9 +89,9 @@ class Roles:
 
     def _of_field(self, symbol: Symbol, owner: Symbol) -> Iterator[BlindSpot]:
         rules = reflection(symbol.language)
-        yield from self._at_uses(Way.BASE_USED, self._kindred_fields(symbol), ("reference", "read", "call"))
+        yield from self._uses.spots(Way.BASE_USED, self._kindred_fields(symbol), ("reference", "read", "call"))
         if any(last_name(base) in rules.read_by_value for base in self._reader.kept(_outside_bases, owner.id)):
-            yield from self._at_uses(Way.LISTED, [owner.id], ("call",))
+            yield from self._uses.spots(Way.LISTED, [owner.id], ("call",))
         # A nested class of settings is read by the base of the class around it.
         if bases := self._library_bases(owner.parent or "", owner):
             yield BlindSpot(Way.LIBRARY_BASE, names=bases)
@@ -142,12 +118,6 @@ class Roles:
 
     def _has_signature(self, identifier: str, pattern: str) -> bool:
         return identifier in self._known and finds(pattern, self._known[identifier].symbol.signature)
-
-    def _at_uses(self, way: Way, targets: Iterable[str], kinds: Sequence[str]) -> Iterator[BlindSpot]:
-        uses = [(target, place) for target in targets for kind, place in self._uses.get(target, ()) if kind in kinds]
-        if uses:
-            names = () if way is Way.VALUE else tuple(sorted({target for target, _ in uses}))
-            yield BlindSpot(way, tuple(sorted({place for _, place in uses})), names)
 
 
 def by_traits(entry: Entry) -> Iterator[BlindSpot]:

@@ -1,7 +1,7 @@
 """The blind spots that only the project's text shows. Each step yields a symbol's id with one of its blind spots."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from edgewise.languages.catalog import family_of
 from edgewise.languages.reflection import finds, reflection
@@ -9,7 +9,7 @@ from edgewise.model import LIKELY, SURE, Symbol
 from edgewise.query.denials.lookups import Lookups
 from edgewise.query.denials.mentions import Form, Mention, is_compound, mentions
 from edgewise.query.denials.records import BlindSpot, Line, Way
-from edgewise.query.denials.roles import Roles, by_traits, is_private, is_reachable
+from edgewise.query.denials.roles import by_traits, is_private, is_reachable
 from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, Tests, closure
 from edgewise.query.reader import Entry, Reader, Row, Table, among
 
@@ -27,9 +27,11 @@ _WAYS = {
 
 
 class Search:
-    def __init__(self, reader: Reader, roles: Roles) -> None:
+    """`holders` are the parents of the symbols, by id."""
+
+    def __init__(self, reader: Reader, holders: Mapping[str, Entry]) -> None:
         self._reader = reader
-        self._roles = roles
+        self._holders = holders
 
     def by_name(self, entries: Sequence[Entry]) -> Found:
         """The mentions of each name, and its sites whose target is not known."""
@@ -53,7 +55,7 @@ class Search:
         lookups = self._reader.kept(Lookups)
         reachable = [each for each in entries if _can_be_spelled(each) and "constructor" not in each.traits]
         parents = {each.symbol.parent for each in reachable}
-        holders = {parent: entry for parent, entry in self._roles.holders.items() if parent in parents}
+        holders = {parent: entry for parent, entry in self._holders.items() if parent in parents}
         for way, found in (
             (Way.BUILT_NAME, lookups.building(reachable)),
             (Way.LISTED, lookups.listing([each for each in reachable if "special" not in each.traits], holders)),
@@ -65,10 +67,10 @@ class Search:
         """Whoever loads a module or a class that the project's code does not may use any of its members."""
         members = defaultdict(list)
         for entry in entries:
-            holder = self._roles.holders.get(entry.symbol.parent or "")
+            holder = self._holders.get(entry.symbol.parent or "")
             if holder and holder.symbol.kind in ("module", "class") and _is_offered(entry, holder.symbol):
                 members[holder.symbol.id].append(entry.symbol.id)
-        holders = [self._roles.holders[each] for each in self._not_used_in_code(list(members))]
+        holders = [self._holders[each] for each in self._not_used_in_code(list(members))]
         found = mentions(self._reader, {_spelling(holder.symbol) for holder in holders})
         for holder in holders:
             symbol = holder.symbol

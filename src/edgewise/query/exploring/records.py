@@ -6,9 +6,6 @@ from edgewise.model import Answer, Symbol
 from edgewise.query.reading.records import Excerpt
 from edgewise.query.routes.records import Route
 
-BUDGET = 12_000
-"""The characters of an answer as text, unless another number is asked for."""
-
 
 @dataclass(frozen=True, slots=True)
 class Passage:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from edgewise.errors import UsageError
 from edgewise.model import Edge, Symbol
-from edgewise.query.denials.blindspots import caveats, unseen_subtypes
+from edgewise.query.denials.blindspots import caveats
 from edgewise.query.denials.records import Way
 from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, Tests, derivations, hiders
 from edgewise.query.lookalikes import Lookalikes
@@ -99,6 +99,8 @@ def implementations(reader: Reader, target: Symbol | str, min_confidence: float,
         found.warnings.append(f"these fit it by their names, without declaring it: {first_few(alike, MOST_PLACES)}")
     found.unresolved, found.pending = open_sites(reader, names, DERIVES, [subject, *reached])
     if isinstance(target, Symbol) and not reached:
+        from edgewise.query.denials.subtypes import unseen_subtypes
+
         found.warnings += unseen_subtypes(reader, target)
         if target.kind == "method" and target.parent:
             # A class whose base is not known may derive from the method's class, and override it.
