@@ -7,13 +7,14 @@ from edgewise.binding.namesakes import Namesake, Surroundings, examined, guess
 from edgewise.binding.sites import Verdict, ranked, resolved, unresolved
 from edgewise.languages.c import shapes
 from edgewise.languages.c.choices import Choices
-from edgewise.languages.c.conversions import fits
+from edgewise.languages.c.conversions import Conversions, fits
 from edgewise.languages.c.overloads import Choice, Overloads, Values
 from edgewise.languages.c.scopes import Found, Scopes
 from edgewise.languages.c.shapes import Entry, Guard, Scope, words
 from edgewise.languages.c.values import DOUBTFUL, INFERRED, Value
 from edgewise.languages.c.view import View
 
+_MOST_NAMESAKES = 200
 _STANDARD_MEMBERS = words(
     """size empty begin end data clear find insert erase append push_back pop_back get reset swap length compare
     front back at count str c_str substr resize reserve assign push pop top release lock unlock read write"""
@@ -33,6 +34,8 @@ class Calls:
 
     def __init__(self, view: View, scopes: Scopes, choices: Choices) -> None:
         self._view, self._scopes, self._choices = view, scopes, choices
+        self._conversions = Conversions(scopes)
+        self._all_namesakes = cache(self._read_namesakes)
         self.overloads = cache(self._overloads)
         self.constructors = cache(self._constructors)
         self.call = cache(self._call)
@@ -41,10 +44,14 @@ class Calls:
         self._associated = cache(self._with_namespaces)
 
     def _overloads(self, found: Found) -> Overloads:
-        return Overloads(self._scopes, [(entry, found.owner) for entry in found.entries if entry.kind == "function"])
+        return Overloads(
+            self._scopes,
+            self._conversions,
+            [(entry, found.owner) for entry in found.entries if entry.kind == "function"],
+        )
 
     def _constructors(self, made: Value) -> Overloads:
-        return Overloads(self._scopes, self._scopes.constructors(made))
+        return Overloads(self._scopes, self._conversions, self._scopes.constructors(made))
 
     def with_associated(self, found: Found, name: str, arguments: Values) -> Found:
         """Argument-dependent lookup."""
@@ -139,11 +146,15 @@ class Calls:
 
     def _namesakes(self, name: str, kinds: tuple[str, ...], is_member: bool, receiver: str) -> tuple[list[Entry], bool]:
         """Those that are worth a look, and whether there are more."""
-        view = self._view
-        entries = [entry for group in view.everywhere(name) for entry in group if entry.kind in kinds]
+        entries, count = self._all_namesakes(name, kinds, is_member)
+        nearest = list(examined(Surroundings(self._view.path, self._view.paths), receiver, entries, _described))
+        return nearest, len(nearest) < count
+
+    def _read_namesakes(self, name: str, kinds: tuple[str, ...], is_member: bool) -> tuple[list[Entry], int]:
+        """The first of them, those in sight before the others, and the number of all."""
+        entries = [entry for group in self._view.everywhere(name) for entry in group if entry.kind in kinds]
         entries = [entry for entry in entries if not entry.qualifier and (entry.flags & shapes.MEMBER or not is_member)]
-        nearest = list(examined(Surroundings(view.path, view.paths), receiver, entries, _described))
-        return nearest, len(nearest) < len(entries)
+        return sorted(entries, key=lambda entry: entry.path not in self._view.paths)[:_MOST_NAMESAKES], len(entries)
 
 
 def _described(entry: Entry) -> tuple[str, str]:

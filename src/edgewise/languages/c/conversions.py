@@ -1,6 +1,8 @@
 """How well an argument converts to a parameter's type."""
 
 from enum import IntEnum
+from functools import cache
+from typing import Literal
 
 from edgewise.languages.c import shapes
 from edgewise.languages.c.scopes import Scopes
@@ -9,6 +11,10 @@ from edgewise.languages.c.values import DEPENDENT, NUMBERS, Value, is_standard
 
 _SMALL = frozenset(("bool", "char", "signed char", "unsigned char", "short", "unsigned short"))
 _ARITHMETIC = frozenset(NUMBERS.values())
+
+
+Key = Entry | Literal["plain", "any"]
+"""What a parameter takes: a type of the project, a number or a pointer that no class converts to, or anything."""
 
 
 class Rank(IntEnum):
@@ -33,6 +39,7 @@ def fits(function: Entry, count: int) -> bool:
 class Conversions:
     def __init__(self, scopes: Scopes) -> None:
         self._scopes = scopes
+        self.made_from = cache(self._made_from)
 
     def rank(self, argument: Value | None, parameter: Value | None, written: Type, may_construct: bool = True) -> Rank:
         """`written` is the parameter's type as it is declared, which says whether it is a reference."""
@@ -72,24 +79,44 @@ class Conversions:
     def _construction(self, argument: Value, parameter: Value) -> Rank:
         may_convert_itself = is_opaque(argument) or (argument.record and self.may_convert(argument))
         ranks = [Rank.UNSURE if may_convert_itself else Rank.IMPOSSIBLE]
-        for written, taken in self.made_from(parameter):
-            ranks.append(max(Rank.CONSTRUCTED, self.rank(argument, taken, written, may_construct=False)))
+        sources = self.made_from(parameter)
+        for key in self.keys(argument) or sources:
+            for written, taken in sources.get(key, ()):
+                ranks.append(max(Rank.CONSTRUCTED, self.rank(argument, taken, written, may_construct=False)))
         return min(ranks)
 
-    def made_from(self, record: Value) -> list[tuple[Type, Value | None]]:
+    def _made_from(self, record: Value) -> dict[Key, list[tuple[Type, Value | None]]]:
         """The parameters of a class's converting constructors, as they are written and as they are meant."""
-        found = []
+        found: dict[Key, list[tuple[Type, Value | None]]] = {}
         for function, owner in self._scopes.constructors(record):
             if fits(function, 1) and function.parameters and not function.flags & shapes.EXPLICIT:
                 taken = self._scopes.type(self._scopes.place_of(function, owner), function.parameters[0])
                 if taken is None or taken.head is not record.head:
-                    found.append((function.parameters[0], taken))
+                    found.setdefault(key_of(taken), []).append((function.parameters[0], taken))
         return found
+
+    def keys(self, argument: Value | None) -> list[Key]:
+        """The keys of the parameters that may take an argument without a constructor. Empty if any may."""
+        if argument is None or not is_known(argument) or is_opaque(argument) or argument.head in ("0", "nullptr"):
+            return []
+        if argument.record and self.may_convert(argument):
+            return []
+        classes = (argument, *self._scopes.ancestors(argument._replace(pointers=0)))
+        own = [each.head for each in classes if isinstance(each.head, Entry)]
+        return [*own, "any"] if argument.record else [*own, "plain", "any"]
 
     def may_convert(self, argument: Value) -> bool:
         """Whether a class may have a conversion operator."""
         classes = (argument, *self._scopes.ancestors(argument))
         return any(not isinstance(each.head, Entry) or each.head.flags & shapes.CONVERTS for each in classes)
+
+
+def key_of(parameter: Value | None) -> Key:
+    if parameter is None:
+        return "any"
+    if isinstance(parameter.head, Entry):
+        return parameter.head
+    return "plain" if parameter.head in _ARITHMETIC else "any"
 
 
 def is_known(value: Value | None) -> bool:

@@ -27,6 +27,7 @@ class Holders:
     def __init__(self, view: View, records: Records) -> None:
         self._view, self._index, self._records = view, view.index, records
         self.verdict = cache(self._verdict)
+        self._functions = cache(self._functions_named)
 
     def of_variable(self, variable: Entry, count: int) -> Verdict | None:
         """Within its class, C++ names a field as it does a variable."""
@@ -54,7 +55,7 @@ class Holders:
         evidence = "callable-flow" if all(slot.kind in ("parameter", "result") for slot in slots) else "table-entry"
         return Verdict("resolved", evidence, tuple(sorted(functions)), capped=is_capped)
 
-    def _functions(self, source: _Source) -> list[Entry]:
+    def _functions_named(self, source: _Source) -> list[Entry]:
         """The functions that a name means in its file: the file's own, or else the nearest."""
         slot, path = source
         if slot.kind != "name":

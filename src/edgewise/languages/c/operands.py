@@ -30,12 +30,16 @@ _SPACE = " \t\n\r\f\\"
 
 @dataclass(slots=True, eq=False)
 class Local:
-    """A parameter or a local variable. The type of an array counts its dimensions as pointers."""
+    """A parameter or a local variable. The type of an array counts its dimensions as pointers.
+
+    `until` is the offset at which another variable of the same name is declared.
+    """
 
     name: str
     offset: int
     type: Type | None
     may_be_function: bool
+    until: int | None = None
 
 
 Operand = int | Local | Type | None

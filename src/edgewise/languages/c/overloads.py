@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from edgewise.languages.c import shapes
-from edgewise.languages.c.conversions import Conversions, Rank, fits, is_known, is_opaque
+from edgewise.languages.c.conversions import Conversions, Key, Rank, fits, is_known, is_opaque, key_of
 from edgewise.languages.c.scopes import Scopes
 from edgewise.languages.c.shapes import Entry, Type
 from edgewise.languages.c.values import DOUBTFUL, Value
@@ -57,21 +57,21 @@ class _Standing(NamedTuple):
 class Overloads:
     """The functions of one name that a lookup found."""
 
-    def __init__(self, scopes: Scopes, candidates: Iterable[Candidate]) -> None:
+    def __init__(self, scopes: Scopes, conversions: Conversions, candidates: Iterable[Candidate]) -> None:
         self.candidates = list(candidates)
-        self._scopes, self._conversions = scopes, Conversions(scopes)
+        self._scopes, self._conversions = scopes, conversions
         by_signature: dict[tuple[object, ...], Form] = {}
         for candidate in self.candidates:
             by_signature.setdefault((candidate[0].scope, signature(candidate[0])), []).append(candidate)
         self._forms = list(by_signature.values())
         self._fitting: dict[int, list[Form]] = {}
-        self._by_class: dict[tuple[int, int], dict[Entry | None, list[Form]]] = {}
+        self._by_key: dict[tuple[int, int], dict[Key, list[Form]]] = {}
 
     @cached_property
     def copying(self) -> "Overloads":
         """Of constructors, those whose first parameter is of their own class."""
         own = [(each, owner) for each, owner in self.candidates if [p.name for p in each.parameters[:1]] == [each.name]]
-        return Overloads(self._scopes, own)
+        return Overloads(self._scopes, self._conversions, own)
 
     def fitting(self, count: int) -> list[Form]:
         if count not in self._fitting:
@@ -103,35 +103,23 @@ class Overloads:
         """Without the forms that take another class than an argument's, so that many cost no more than few."""
         fewest = self.fitting(len(arguments))
         for position, argument in enumerate(arguments):
-            if argument is None or not is_known(argument) or is_opaque(argument) or argument.head in ("0", "nullptr"):
-                continue
-            plain = argument._replace(pointers=0)
-            if plain.record and self._conversions.may_convert(plain):
-                continue
-            table = self._classes_at(position, len(arguments))
-            heads = [each.head for each in (plain, *self._scopes.ancestors(plain)) if isinstance(each.head, Entry)]
-            lists = [table.get(head, []) for head in (*heads, None)]
-            if sum(map(len, lists)) < len(fewest):
-                fewest = [form for each in lists for form in each]
+            keys = self._conversions.keys(argument)
+            lists = [self._keys_at(position, len(arguments)).get(key, []) for key in keys]
+            if keys and sum(map(len, lists)) < len(fewest):
+                fewest = list({id(form): form for each in lists for form in each}.values())
         return fewest
 
-    def _classes_at(self, position: int, count: int) -> dict[Entry | None, list[Form]]:
-        """The forms by the class that they take at a position. Under None are those that may take others too."""
-        if (position, count) not in self._by_class:
-            table = self._by_class[position, count] = {}
+    def _keys_at(self, position: int, count: int) -> dict[Key, list[Form]]:
+        """The forms by what they take at a position, itself or through a constructor."""
+        if (position, count) not in self._by_key:
+            table = self._by_key[position, count] = {}
             for form in self.fitting(count):
                 function, owner = form[0]
                 written = function.parameters[position] if position < len(function.parameters) else None
                 taken = self._scopes.type(self._scopes.place_of(function, owner), written)
-                is_closed = (
-                    taken
-                    and isinstance(taken.head, Entry)
-                    and (taken.pointers or not self._conversions.made_from(taken))
-                )
-                table.setdefault(
-                    taken.head if taken and is_closed and isinstance(taken.head, Entry) else None, []
-                ).append(form)
-        return self._by_class[position, count]
+                for key in (key_of(taken), *(self._conversions.made_from(taken) if taken and taken.record else ())):
+                    table.setdefault(key, []).append(form)
+        return self._by_key[position, count]
 
     def _standings(self, forms: Sequence[Form], arguments: Values, const: bool, given: Values) -> list[_Standing]:
         # An unknown argument decides nothing where all take the same type.

@@ -14,6 +14,7 @@ _EVIDENCE = ("declared-type", "inferred-type", "macro-type", "only-field", "inac
 _MOST_ALIASES = 8
 _LAST_PARAMETER = Slot("parameter", "")
 _MOST_ELSEWHERE = 40
+_MOST_NAMESAKES = 200
 
 
 class Struct(NamedTuple):
@@ -36,6 +37,7 @@ class Records:
         self.of_name = cache(self._of_name)
         self.field = cache(self._field)
         self.guess = cache(self._guess)
+        self._namesakes = cache(self._read_namesakes)
 
     def of_type(self, written: Type | None, evidence: str = "declared-type") -> Struct | None:
         """`evidence` is that for the type itself."""
@@ -128,14 +130,7 @@ class Records:
 
     def _guess(self, name: str, receiver_name: str) -> tuple[Verdict | None, Field | None]:
         """For a receiver of unknown type. Also gives the field, if only one is in sight."""
-        view, by_path = self._view, self._view.index.fields(name)
-        paths = [path for path in (by_path if len(by_path) < len(view.paths) else view.paths) if path in by_path]
-        paths = sorted(path for path in paths if path in view.paths)
-        is_in_sight, is_capped = bool(paths), False
-        if not paths and not view.sees_all:
-            is_capped = len(by_path) > _MOST_ELSEWHERE
-            paths = [] if is_capped else list(by_path)
-        fields = [(path, field) for path in paths for field in by_path[path]]
+        view, (fields, is_in_sight, is_capped) = self._view, self._namesakes(name)
         if len(fields) == 1 and is_in_sight:
             return resolved("only-field", fields[0][1].id), fields[0][1]
         if not fields and not is_capped:
@@ -144,6 +139,18 @@ class Records:
         nearest = examined(here, receiver_name, fields, lambda each: (each[0], each[1].owner))
         namesakes = [Namesake(field.id, path, field.owner, fits=view.odds(field.guard) == 1) for path, field in nearest]
         return guess(here, receiver_name, namesakes, capped=is_capped or len(nearest) < len(fields)), None
+
+    def _read_namesakes(self, name: str) -> tuple[list[tuple[str, Field]], bool, bool]:
+        """The fields of a name with their paths, whether they are in sight, and whether there are more."""
+        view, by_path = self._view, self._view.index.fields(name)
+        fewer = by_path if len(by_path) < len(view.paths) else view.paths
+        paths = in_sight = sorted(path for path in fewer if path in by_path and path in view.paths)
+        if not in_sight and not view.sees_all:
+            if len(by_path) > _MOST_ELSEWHERE:
+                return [], False, True
+            paths = list(by_path)
+        fields = [(path, field) for path in paths for field in by_path[path]]
+        return fields[:_MOST_NAMESAKES], bool(in_sight), len(fields) > _MOST_NAMESAKES
 
     def holder_of(self, slot: Slot, depth: int = 0) -> Struct | None:
         """The struct that a field's slot lies in."""

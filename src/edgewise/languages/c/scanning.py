@@ -56,7 +56,7 @@ class Scanner:
     """Reads one stretch of `code`. `given` are a macro's parameters.
 
     `offsets` are those of the mentions. `values` are the spans of the words that stand alone as a value, and so may
-    be functions.
+    be functions. `head_end` is where a function's body starts.
     """
 
     def __init__(self, found: Collection, code: str, start: int, end: int, given: Iterable[str] = ()) -> None:
@@ -75,13 +75,13 @@ class Scanner:
         self._calls: list[tuple[int, int, int]] = []
         self._type: Type | None = None
         self._is_tagged = self._defines_type = False
-        self._head_end = 0
+        self.head_end = 0
         self._stepped = {match.end(1) for match in _STEPPED.finditer(code, start, end)}
 
     def passage(self, source: str) -> Passage:
         if source in self._found.heads:
             body = self.code.find("{", self.start, self.end)
-            self._head_end = self.end if body < 0 else body
+            self.head_end = self.end if body < 0 else body
         keywords, known, ends = _CPP_KEYWORDS if self._found.cpp else _C_KEYWORDS, self._locals, self.operands.ends
         code, role, previous_end = self.code, _NO_ROLE, 0
         for match in _WORD.finditer(code, self.start, self.end):
@@ -167,7 +167,7 @@ class Scanner:
         is_one_sided = (self.code[end] == "*") != (self.code[after - 1] == "*")
         if mark in ";{}" or (is_one_sided and mark in "(,)"):
             return True
-        return mark in "(," and end < self._head_end
+        return mark in "(," and end < self.head_end
 
     def _follows_cpp_type(self, offset: int) -> bool:
         """As in `Item& item` and `vector<Item> items`."""
@@ -292,6 +292,8 @@ class Scanner:
             Local(name, offset, written, shapes.may_be_function(written.name if written else "", name)),
             self._locals.get(name),
         )
+        if earlier is not None:
+            earlier.until = offset
         if earlier is not None and earlier.type != written:
             self._hidden[local] = earlier
         self._locals[name] = local
@@ -310,6 +312,8 @@ class Scanner:
         return name in self._given or (local is not None and self._is_in_scope(local.offset, offset))
 
     def _is_in_scope(self, declared: int, offset: int) -> bool:
+        if declared < self.head_end:
+            return True
         depth = 0
         for brace in _BRACES.finditer(self.code, declared, offset):
             depth += 1 if brace[0] == "{" else -1

@@ -18,10 +18,14 @@ _CHAIN = re.compile(rf"(?![\d(]){CHAIN}")
 _THEN_CALLED = re.compile(rf"(?:\]\s*+\)?|\))(?=\s*+({BRACKETS}))")
 _ASSIGNMENT = re.compile(r"(?<![-+*/%&|^<>=!])=(?!=)|\breturn\b")
 _RETURNED = re.compile(r"\breturn\b([^;]*+)")
+_FILLED = re.compile(
+    rf"(?:\s*+(?:\[[^\]]*+\]|\)\s*+{BRACKETS}))*+\s*+(?:=(?!=)|:(?!:)|\.(?:{'|'.join(sorted(KEEPERS))})\()([^;]*+)"
+)
 _SCOPE = re.compile(r"(\w+)\s*::\s*$")
 _LOOKS_INSIDE = frozenset({"second", "at", "find", "front", "back", "get", "value", "begin"})
 _LONGEST_STATEMENT = 200
 _MOST_LOCALS = 8
+_MOST_VALUES = 200
 
 
 class Stores:
@@ -31,6 +35,7 @@ class Stores:
         self._found, self._scanner, self._operands = found, scanner, scanner.operands
         self._code, self._mentions = scanner.code, scanner.mentions
         self._function = found.heads.get(source)
+        self._values: dict[Local, list[tuple[int, int]]] = {}
 
     def stores(self) -> Iterator[tuple[Slot, Slot]]:
         """Each place that is filled, and where its value comes from."""
@@ -77,12 +82,13 @@ class Stores:
             yield from self.slot(callee.receiver)
         elif callee.form in (shapes.CALL, shapes.MEMBER_CALL):
             yield Slot("parameter", callee.name, position)
-            if self._function and self._function.is_constructor and self._scanner.offsets[call] < self._body_start():
+            if (
+                self._function
+                and self._function.is_constructor
+                and self._scanner.offsets[call] < self._scanner.head_end
+            ):
                 # In a constructor's list, this fills a field.
                 yield Slot("name", callee.name)
-
-    def _body_start(self) -> int:
-        return self._code.find("{", self._scanner.start)
 
     def slot(self, operand: Operand) -> Iterator[Slot]:
         """The slot of a variable, a field or a call's result. A local variable has none."""
@@ -124,15 +130,22 @@ class Stores:
 
     def _given_to(self, local: Local, followed: set[Local]) -> Iterator[Slot]:
         """All that a local variable is given, wherever in the function."""
-        if self._function and local.name in self._function.parameters and local.offset < self._body_start():
+        if self._function and local.name in self._function.parameters and local.offset < self._scanner.head_end:
             yield Slot("parameter", self._function.name, self._function.parameters.index(local.name))
-        kept = "|".join(sorted(KEEPERS))
-        given = re.compile(rf"\b{re.escape(local.name)}\b(?<![.>]{re.escape(local.name)})")
-        filled = re.compile(rf"(?:\s*+(?:\[[^\]]*+\]|\)\s*+{BRACKETS}))*+\s*+(?:=(?!=)|:(?!:)|\.(?:{kept})\()([^;]*+)")
-        for use in given.finditer(self._code, local.offset, self._scanner.end):
-            if value := filled.match(self._code, use.end(), self._scanner.end):
-                start, end = value.span(1)
-                yield from self._sources_in(start, _end_of_value(self._code, start, end), followed)
+        if local not in self._values:
+            self._values[local] = self._values_of(local)
+        for start, end in self._values[local]:
+            yield from self._sources_in(start, end, followed)
+
+    def _values_of(self, local: Local) -> list[tuple[int, int]]:
+        spans: list[tuple[int, int]] = []
+        code, position, until = self._code, local.offset, local.until or self._scanner.end
+        while len(spans) < _MOST_VALUES and (start := code.find(local.name, position, until)) >= 0:
+            position = start + len(local.name)
+            is_use = self._operands.ends.get(position) is local
+            if is_use and (value := _FILLED.match(code, position, self._scanner.end)):
+                spans.append((value.start(1), _end_of_value(code, *value.span(1))))
+        return spans
 
     def _sources_in(self, start: int, end: int, followed: set[Local]) -> Iterator[Slot]:
         for chain in _CHAIN.finditer(self._code, start, end):

@@ -1,6 +1,7 @@
 """Which functions a value may be: those that are stored where it came from."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from edgewise.binding.project import remembered
 from edgewise.binding.sites import Verdict
@@ -22,6 +23,10 @@ class Callables:
 
     def verdict(self, origins: Iterable[Origin], count: int) -> Verdict | None:
         """On a call with this many arguments. None if no function is seen to reach it."""
+        return self._verdict(tuple(islice(origins, _MOST_FUNCTIONS + 1)), count)
+
+    @remembered()
+    def _verdict(self, origins: tuple[Origin, ...], count: int) -> Verdict | None:
         waiting = list(origins)
         seen, functions, from_table = set(waiting), list[str](), False
         for origin in waiting:

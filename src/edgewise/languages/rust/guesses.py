@@ -21,6 +21,8 @@ _COMMON = frozenset(
 _WIDE_TRAITS = ("std::iter::", "std::io::")
 """The outline lists only some of the methods of these."""
 
+_MOST_NAMESAKES = 200
+
 _Posted = Sequence[tuple[str, Member]]
 
 
@@ -28,7 +30,7 @@ class Guesses:
     def __init__(self, types: Types, at: Position) -> None:
         self._types, self._items, self._at = types, types.items, at
         self._path = at.frame.scope[0]
-        self._candidates = cache(self._read_candidates)
+        self._posted = cache(self._read_posted)
 
     def is_project_method(self, name: str) -> bool:
         return bool(self._types.project.posted(shapes.METHODS, name))
@@ -96,9 +98,15 @@ class Guesses:
         source = self._at.frame.source
         return Surroundings(self._path, in_test="test" in source, caller=source)
 
-    def _read_candidates(self, name: str, is_field: bool, count: int | None, spelled: str) -> tuple[_Posted, bool]:
+    def _candidates(self, name: str, is_field: bool, count: int | None, spelled: str) -> tuple[_Posted, bool]:
         """The members that are worth a look, and whether there are more."""
-        folder = self._path.rpartition("/")[0]
+        posted, total = self._posted(name, is_field, count)
+        nearest = examined(Surroundings(self._path), spelled, posted, lambda each: (each[0], each[1].type_name))
+        return nearest, len(nearest) < total
+
+    def _read_posted(self, name: str, is_field: bool, count: int | None) -> tuple[_Posted, int]:
+        """The nearest of the members that this file can reach, and the number of all."""
+        folder, here = self._path.rpartition("/")[0], Surroundings(self._path)
         posted = [
             (path, member)
             for path, members in self._types.project.posted(shapes.FIELDS if is_field else shapes.METHODS, name)
@@ -106,5 +114,4 @@ class Guesses:
             for member in members
             if count in (None, member.arity)
         ]
-        nearest = examined(Surroundings(self._path), spelled, posted, lambda each: (each[0], each[1].type_name))
-        return nearest, len(nearest) < len(posted)
+        return sorted(posted, key=lambda each: -here.nearness(each[0]))[:_MOST_NAMESAKES], len(posted)

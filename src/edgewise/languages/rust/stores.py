@@ -18,6 +18,8 @@ KEEPERS = frozenset({"Some", "Ok", "new", "from", "pin", "insert", "push", "push
 
 _VALUE = re.compile(rb"(?<![\w.'])[a-z_]\w*+(?=\s*+(?:[,;)\]}]|as\b))")
 _CONSTANT_OR_FIELD = re.compile(rb"\b[A-Z][A-Z0-9_]+\b|(?<!\.)\.([a-z_]\w*+)(?!\s*[(:])")
+_PARAMETER = re.compile(rb"\b(\w++)\s*+:\s")
+_BINDING = re.compile(rb"(?:\b(?:let|mut|for)\s++(?!mut\b)|\|\s*+)(\w++)")
 _CALLABLE = re.compile(r"Fn|Func|Handler|Callback|Hook|Listener|Action")
 _PATTERN_HOLDERS = frozenset({"parameter", "closure_parameters", "let_declaration", "match_pattern", "field_pattern"})
 
@@ -49,6 +51,7 @@ class Holder:
 
     def __init__(self, index: int, item: Item, body: Node, parameters: Mapping[str, int]) -> None:
         self._index, self._item, self._body, self._parameters = index, item, body, parameters
+        self._bindings: dict[bytes, int] | None = None
 
     def stores(self, code: bytes, functions: frozenset[bytes]) -> Iterator[tuple[str, Store]]:
         """`functions` are the names that the file defines or imports."""
@@ -71,7 +74,7 @@ class Holder:
                 yield self._stored(*_whole_path(node, code), 0)
             elif name in self._parameters:
                 yield self._stored(node, None, self._parameters[name])
-            elif name not in hidden and not _is_bound_before(name, code, self._body, start):
+            elif name not in hidden and not self._is_bound_before(found[0], start, code):
                 yield self._stored(node, Term("path", (name,)), 0)
 
     def _handed_on(self, code: bytes) -> Iterator[tuple[str, Store]]:
@@ -79,6 +82,15 @@ class Holder:
         for found in _CONSTANT_OR_FIELD.finditer(code, self._body.start_byte, self._body.end_byte):
             source = Term("field", (found[1].decode(),)) if found[1] else Term("path", (found[0].decode(),))
             yield result_key(self._item), Store(self._index, source)
+
+    def _is_bound_before(self, name: bytes, offset: int, code: bytes) -> bool:
+        """Whether a local variable or a parameter may hide the function."""
+        if self._bindings is None:
+            body = self._body
+            found = [*_PARAMETER.finditer(code, (body.parent or body).start_byte, body.start_byte)]
+            found += _BINDING.finditer(code, body.start_byte, body.end_byte)
+            self._bindings = {each[1]: each.start() for each in reversed(found)}
+        return self._bindings.get(name, offset) < offset
 
     def _stored(self, node: Node, function: Term | None, position: int) -> tuple[str, Store]:
         key, owner = self._destination(node)
@@ -140,12 +152,3 @@ def _is_bound_here(name: Node) -> bool:
     if parent is None or parent.child_by_field_name("value") == name:
         return False
     return parent.type in _PATTERN_HOLDERS or parent.type.endswith(("_pattern", "use_list", "use_declaration"))
-
-
-def _is_bound_before(name: str, code: bytes, body: Node, offset: int) -> bool:
-    """Whether a local variable or a parameter may hide the function."""
-    start = body.parent.start_byte if body.parent else body.start_byte
-    binding = re.compile(rb"(?:\b(?:let|mut|for)\s+|\|\s*)%b\b|\b%b\s*:\s" % (name.encode(), name.encode()))
-    found = binding.search(code, start, offset)
-    # After the parameters, `name:` starts a field of a literal.
-    return found is not None and (found.start() < body.start_byte or not found[0].rstrip().endswith(b":"))
