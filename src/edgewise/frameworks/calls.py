@@ -164,7 +164,8 @@ class Calls:
             result = containers.of_function(last_name(callee.name), call.arguments) if result is None else result
         elif isinstance(callee, Object):
             result = self.fire(self._rules.for_kind("call", callee.kind, CALLED), call, callee)
-        return Lazy(lambda: _wrapped(call) or UNKNOWN) if result is None else result
+        unknown = Unknown.LIBRARY if isinstance(callee, Outside) and not callee.name.startswith(".") else UNKNOWN
+        return Lazy(lambda: _wrapped(call) or unknown) if result is None else result
 
     def _function(self, callee: Closure | Method, call: Invocation) -> Value:
         function, receiver = (callee.function, callee.receiver) if isinstance(callee, Method) else (callee, None)

@@ -1,6 +1,5 @@
 """The members of modules, classes and objects, and the marks that decorators and bases leave on them."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -43,16 +42,18 @@ class Classes:
         definition = scope.module.by_id.get(identifier)
         if definition is None:
             return UNKNOWN
+        scope.has(definition.name)
         places = [(definition.line, definition.column), *definition.also]
         if definition.parent != path and not any(place in scope.defined for place in places):
             holder = force(self.symbol(definition.parent or path))
             if isinstance(holder, Type):
                 scope = self.body(holder)
+                scope.has(definition.name)
             elif is_known(holder):
                 return self.member(holder, definition.name)
         defined = [scope.defined[place] for place in places if place in scope.defined]
         names = (definition.name, f"export {definition.name}")
-        return defined[-1] if defined else next((scope.variables[n] for n in names if n in scope.variables), UNKNOWN)
+        return defined[-1] if defined else next(map(scope.get, filter(scope.has, names)), UNKNOWN)
 
     def id_of(self, definition: Closure | Type) -> str | None:
         symbol = definition.scope.module.symbol(definition.node)
@@ -68,8 +69,10 @@ class Classes:
             of.body = of.scope.inner()
             of.body.owner = of.body.receiver = of
             of.body.thorough &= of.scope.module is self._trial.root
-            for member in of.node.members:
-                self._runner.value(member, of.body)
+            if of.body.thorough:
+                self._runner.value(p.Other(of.node.members), of.body)
+            else:
+                of.body.begin(of.node.plan, self._runner.value)
         return of.body
 
     def lineage(self, of: Type) -> list[Type | Outside]:
@@ -147,24 +150,24 @@ class Classes:
         """What a module stands for where it is called or mounted."""
         if not isinstance(value, File):
             return value
-        return force(self._runner.module_scope(value.path).variables.get(p.DEFAULT_EXPORT, value))
+        scope = self._runner.module_scope(value.path)
+        return force(scope.get(p.DEFAULT_EXPORT)) if scope.has(p.DEFAULT_EXPORT) else value
 
     def _of_module(self, module: File, name: str) -> Value:
-        variables = self._runner.module_scope(module.path).variables
-        if f"export {name}" in variables:
-            return variables[f"export {name}"]
+        scope = self._runner.module_scope(module.path)
+        if scope.has(f"export {name}"):
+            return scope.get(f"export {name}")
         exported = self.default(module)
         if not isinstance(exported, File) and is_known(found := force(self.member(exported, name))):
             return found
-        return variables.get(name, UNKNOWN)
+        return scope.get(name)
 
     def inherited(self, holder: Value, name: str, after: Type | None = None) -> Value:
         """A member as the nearest class has it, bound to the holder. With `after`, only classes beyond that count."""
         classes = self.own_classes(holder)
         for each in classes[classes.index(after) + 1 :] if after and after in classes else classes:
-            variables = self.body(each).variables
-            if name in variables:
-                return self._bound(force(variables[name]), holder)
+            if self.body(each).has(name):
+                return self._bound(force(self.body(each).get(name)), holder)
         return UNKNOWN
 
     def _bound(self, found: Value, holder: Value) -> Value:
@@ -187,15 +190,12 @@ class Classes:
 
     def _prepare(self, holder: Object, name: str) -> None:
         """Run a method that gives an object a field, as a constructor or a test's set-up does."""
-        assigns = re.compile(rf"(?:self|cls|this)(?:\.|->){re.escape(name)}\s*(?::[^=\n]+)?=[^=]")
         for of in self.own_classes(holder):
-            source = of.scope.module.source
-            if f"{name} =" not in source.text and f"{name}:" not in source.text:
-                continue
-            for method in self.body(of).defined.values():
-                if not isinstance(method, Closure) or method.node in holder.prepared:
-                    continue
-                if assigns.search("\n".join(source.lines[method.node.start[0] - 1 : method.node.end[0]])):
+            lines = of.scope.module.fields_given.get(name, ())
+            inside = [line for line in lines if of.node.start[0] <= line <= of.node.end[0]]
+            for method in self.body(of).definitions() if inside else ():
+                gives = any(method.node.start[0] <= line <= method.node.end[0] for line in inside)
+                if gives and isinstance(method, Closure) and method.node not in holder.prepared:
                     holder.prepared.add(method.node)
                     self._runner.run_alone(method, holder)
                     if name in holder.fields:

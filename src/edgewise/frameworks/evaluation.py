@@ -85,7 +85,10 @@ class Evaluation:
             is_root = path == self.trial.root.path
             module = self.trial.root if is_root else self.trial.consult(path)
             self._modules[path] = Scope(module, thorough=is_root)
-            self.value(module.program, self._modules[path])
+            if is_root:
+                self.value(module.program, self._modules[path])
+            else:
+                self._modules[path].begin(module.plan, self.value)
         return self._modules[path]
 
     def run_module(self, path: str, call: Invocation) -> None:
@@ -157,8 +160,7 @@ class Evaluation:
     def _exported(self, found: Value, member: str) -> Value:
         if not isinstance(found, File) or not member or member == "default":
             return self.classes.default(found) if member else found
-        exports = any(name.startswith("export ") for name in self.module_scope(found.path).variables)
-        return self.classes.member(found, member) if exports else found
+        return self.classes.member(found, member) if self.trial.consult(found.path).has_exports else found
 
     def _bound(self, place: p.Place, scope: Scope) -> Value:
         target = scope.module.target(place)
@@ -244,7 +246,8 @@ class Evaluation:
                 fields |= spread if isinstance(spread, dict) else {}
             if not isinstance(struct := force(of_type), Type):
                 return fields
-            names = {str(number): name for number, name in enumerate(self.classes.body(struct).variables)}
+            declared = (each.target for each in struct.node.members if isinstance(each, p.Assign))
+            names = {str(number): _named(target)[1] for number, target in enumerate(declared)}
             return Object(place.identity, types=(struct,), fields={names.get(k, k): v for k, v in fields.items()})
 
         return later(built, of_type, *(value if key is None else key for key, value in entries))
@@ -278,7 +281,7 @@ class Evaluation:
             each = isinstance(over, Object) and self.fire(
                 self.trial.rules.for_kind("call", over.kind, _EACH), use, over
             )
-            turns = [(UNKNOWN.value, each or (over if isinstance(over, Unknown) else UNKNOWN))]
+            turns = [(as_text(UNKNOWN), each or (over if isinstance(over, Unknown) else UNKNOWN))]
         results, scope.is_unsure = [], True
         for key, value in turns:
             scope.context = f"{key}#{context}"
@@ -298,7 +301,9 @@ class Evaluation:
 
     def _assign(self, target: p.Expression, value: Value, scope: Scope, declares: bool) -> None:
         if isinstance(target, p.Name):
-            variables = ((not declares and scope.declaring(target.name)) or scope).variables
+            home = (not declares and scope.declaring(target.name)) or scope
+            home.waiting.pop(target.name, None)
+            variables = home.variables
             is_alternative = scope.is_unsure and target.name in variables and not declares
             variables[target.name] = _first_known([value, variables[target.name]]) if is_alternative else value
         elif isinstance(target, p.ListOf):

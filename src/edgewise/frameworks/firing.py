@@ -36,8 +36,12 @@ from edgewise.frameworks.vocabulary import FUNCTIONS, Vocabulary
 ActionT = TypeVar("ActionT", bound=Repeated)
 
 ANY_METHOD = "*"
+MADE_BY_A_LIBRARY = "(library)"
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT")
 _METHOD_FIRST = re.compile(rf"({'|'.join(_METHODS)})\s+")
+_ONLY_A_BASE = re.compile(
+    rf"(?:\w+://[^/]*)?(?:[/{HOLE}]|api|rest|admin|internal|public|v\d+)*{FROM_PARAMETER}(?!.*/\w)"
+)
 _LINES_OF_A_CALL = 30
 
 
@@ -198,7 +202,7 @@ class Firing:
         if isinstance(value, Outside):
             return None if value.name.startswith(".") else value.name
         if not isinstance(value, Closure | Type):
-            return None
+            return MADE_BY_A_LIBRARY if value is Unknown.LIBRARY else None
         module, node = value.scope.module, value.node
         if identifier := self._classes.id_of(value):
             return identifier
@@ -215,7 +219,7 @@ class Firing:
             is_router = isinstance(child, Object) and bool(child.kind)
             if child is Unknown.PARAMETER and scope.origin:
                 self._seek_callers()
-            if is_router or (action.required and isinstance(child, Unknown)):
+            if is_router or (action.required and child in (UNKNOWN, Unknown.PARAMETER)):
                 identity = self._identity(child) if is_router else ""
                 if child is UNKNOWN and self._is_in_root and not self._trial.root.is_test:
                     spot = self._spot()
@@ -236,7 +240,7 @@ class Firing:
                     self._runner.run_module(runs.path, self._call)
                 elif isinstance(runs, Closure):
                     force(self._runner.invoke(runs, self._call.passing(router, self.names.get("options"))))
-                elif isinstance(runs, Unknown):
+                elif runs is UNKNOWN:
                     self._mount(MountAction(child="runs", parent="router"), {"runs": runs, "router": router})
         finally:
             self._trial.routers.pop()
@@ -274,8 +278,8 @@ class Firing:
         scope, url, name = self._call.scope, self._text(action.url, names), self._text(action.name, names)
         method = self._value(action.method, names)
         verb = as_text(self._vocabulary.name_of(method) or method).upper().removeprefix("METHOD")
-        # With only the last segment from a parameter, as in `/users/{id}`, the URL stands for itself.
-        takes_path = re.search(f"^[^/]*(?:/[^/]*)?/?{FROM_PARAMETER}|[^/=]{FROM_PARAMETER}", url + name)
+        # With its resource spelled out, as in `/api/users/{id}`, a URL stands for itself.
+        takes_path = _ONLY_A_BASE.match(url + name)
         if scope.origin and (takes_path or FROM_PARAMETER in verb):
             self._seek_callers()
         if url.startswith(NAMED_URL):

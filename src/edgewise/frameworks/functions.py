@@ -191,10 +191,15 @@ class Functions:
         scopes = [self._classes.body(each) for each in self._classes.own_classes(function.owner)]
         scopes += [self._runner.module_scope(each) for each in (path, *sorted(above, key=len, reverse=True))]
         for scope in scopes:
-            renamed = scope.defined.values() if f'name="{name}"' in scope.module.source.text.replace("'", '"') else ()
-            for each in (force(scope.variables.get(name)), *renamed):
+            renamed = scope.definitions() if _names(scope.module.source.text, name) else ()
+            for each in (force(scope.get(name)), *renamed):
                 if isinstance(each, Closure) and each.node is not function.node:
                     marks = self._classes.marks(each)
                     if any(mark.kind == kind and as_text(mark.fields.get("name")) == name for mark in marks):
                         return each
         return None
+
+
+def _names(text: str, name: str) -> bool:
+    """Whether a provider may be given this name in place of its function's."""
+    return f'name="{name}"' in text or f"name='{name}'" in text

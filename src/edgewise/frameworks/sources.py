@@ -5,7 +5,7 @@ import importlib.util
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -17,10 +17,10 @@ from edgewise.binding.sites import Bound, Site
 from edgewise.syntax import program as p
 from edgewise.syntax.facts import Definition
 from edgewise.syntax.lowering import Lowering
-from edgewise.workspace.source import Source, UnreadableError, digest, read_source
+from edgewise.workspace.source import Source, UnreadableError, digest, read_bytes
 
 _KEPT_MODULES = 600
-_GIVES_A_FIELD = re.compile(r"(?:self|cls|this)(?:\.|->)\w+[^=(]*=")
+_GIVES_A_FIELD = re.compile(r"(?:self|cls|this)(?:\.|->)(\w+)[ \t]*(?::[^=\n]+)?=(?!=)")
 _SCOPES = ("class", "interface", "function", "method")
 
 
@@ -63,7 +63,7 @@ class Module:
     @cached_property
     def source(self) -> Source:
         try:
-            return read_source(self._root, self.path)
+            return Source(self.path, read_bytes(self._root / self.path))
         except UnreadableError:
             return Source(self.path, b"")
 
@@ -71,6 +71,25 @@ class Module:
     def program(self) -> p.Expression:
         lowering = lowering_of(self.family)
         return lowering(self.source).module() if lowering else p.OTHER
+
+    @cached_property
+    def plan(self) -> p.Plan:
+        return p.Plan([self.program])
+
+    @cached_property
+    def has_exports(self) -> bool:
+        """Whether it says what it exports, as a JavaScript module does."""
+        assigned = (each.target for each in self.plan.in_order if isinstance(each, p.Assign))
+        names = (*self.plan.waiting, *(each.name for each in assigned if isinstance(each, p.Name)))
+        return any(name.startswith("export ") for name in names)
+
+    @cached_property
+    def fields_given(self) -> dict[str, list[int]]:
+        """The lines on which a method gives its object a field, by the field's name."""
+        lines = defaultdict(list)
+        for found in _GIVES_A_FIELD.finditer(self.source.text):
+            lines[found[1]].append(self.place_at(found.start())[0])
+        return lines
 
     @property
     def language(self) -> type[Lowering]:
@@ -162,11 +181,12 @@ class Module:
 
 
 class Sources:
-    """`families` has the family of each indexed file."""
+    """`families` has the family of each indexed file. `module` keeps what it has read, and `glance` does not."""
 
     def __init__(self, root: Path, families: Mapping[str, str], stored: Stored) -> None:
         self.families = families
-        self.module = lru_cache(_KEPT_MODULES)(lambda path: Module(root, path, families[path], stored))
+        self.glance: Callable[[str], Module] = lambda path: Module(root, path, families[path], stored)
+        self.module = lru_cache(_KEPT_MODULES)(self.glance)
 
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:

@@ -61,9 +61,10 @@ def wanted_lines(module: Module, rules: Rulebook, sought: Container[str]) -> Ite
 
 def _starts(site: Site, module: Module, rules: Rulebook, names: Container[str]) -> bool:
     verdict = site.verdict
-    outside = normalised(verdict.targets[0]) if verdict.targets and not verdict.in_project else ""
-    if site.name not in names and last_name(outside) not in names:
+    target = verdict.targets[0] if verdict.targets and not verdict.in_project else ""
+    if site.name not in names and (not target or target.endswith(site.name) or last_name(target) not in names):
         return False
+    outside = normalised(target)
     if not _EVERYDAY.fullmatch(site.name) or any(model.provides(outside) for model in rules.models):
         return True
     return verdict.evidence != "builtin" and bool(_TELLING.search(module.source.lines[site.line - 1]))

@@ -26,7 +26,7 @@ class State(Struct):
     """
 
     paths: list[str] = []
-    mentioned: dict[str, dict[str, int]] = {}
+    mentioned: dict[str, dict[str, bool]] = {}
     at_work: list[str] = []
     findings: dict[str, Findings] = {}
     namesakes: dict[str, list[Namesake]] = {}
@@ -80,13 +80,13 @@ class Updater:
     def _models_at_work(self, changed: Collection[str]) -> list[str]:
         mentioned, by_family = self._state.mentioned, defaultdict(list)
         for model in self._models.values():
-            mentioned[model.name] = {p: line for p, line in mentioned.get(model.name, {}).items() if p not in changed}
+            mentioned[model.name] = {p: sign for p, sign in mentioned.get(model.name, {}).items() if p not in changed}
             for family in model.languages:
                 by_family[family].append(model)
         for path in changed:
             if models := by_family.get(self._sources.families.get(path, "")):
-                for name, line in mentions(self._sources.module(path), models):
-                    mentioned[name][path] = line
+                for name, by_sign in mentions(self._sources.glance(path), models):
+                    mentioned[name][path] = by_sign
         return [
             name
             for name, model in sorted(self._models.items())
@@ -117,8 +117,13 @@ class Updater:
         homes = {symbol.partition("::")[0] for symbol in symbols}
         names = {re.split(r"[.:]", symbol.partition("(")[0].partition("#")[0])[-1] for symbol in symbols}
         candidates = filter(self._concerns, self._sources.families)
-        naming = homes | {path for path in candidates if self._names_any(self._sources.module(path), names, symbols)}
-        return naming | {path for path, found in self._state.findings.items() if not naming.isdisjoint(found.consulted)}
+        naming = {path for path in candidates if self._names_any(self._sources.glance(path), names, symbols)}
+        return naming | {
+            path
+            for path, found in self._state.findings.items()
+            if path in homes
+            or any(each in homes or (not outline and each in naming) for each, outline in found.consulted.items())
+        }
 
     def _names_any(self, module: Module, names: Iterable[str], symbols: Collection[str]) -> bool:
         text = module.source.text
@@ -145,7 +150,7 @@ class Updater:
             family for name in state.at_work if self._models[name].templates for family in self._models[name].languages
         }
         for path in (families if is_new else changed) if names else ():
-            module = self._sources.module(path) if families.get(path) in hosts else None
+            module = self._sources.glance(path) if families.get(path) in hosts else None
             for each in module.definitions if module and not module.is_test else ():
                 if each.name in names and each.kind in ("function", "method", "field") and "local" not in each.traits:
                     namesakes[each.name].append(Namesake(each.id, path, each.kind != "function"))

@@ -7,7 +7,7 @@ rule needs them, so that code which no framework touches is never followed.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, auto
 from typing import TypeAlias
 
 from edgewise.frameworks.findings import Spot
@@ -20,8 +20,10 @@ NAMED_URL = "\3"
 
 
 class Unknown(Enum):
-    VALUE = HOLE
-    PARAMETER = FROM_PARAMETER
+    VALUE = auto()
+    PARAMETER = auto()
+    LIBRARY = auto()
+    """What a library's function gave."""
 
 
 UNKNOWN = Unknown.VALUE
@@ -60,6 +62,8 @@ class Scope:
     caller: Spot | None = None
     variables: dict[str, "Value"] = field(default_factory=dict)
     defined: dict[p.Place, "Closure | Type"] = field(default_factory=dict)
+    waiting: dict[str, p.Expression] = field(default_factory=dict)
+    run: Callable[[p.Expression, "Scope"], "Value"] | None = None
     results: list["Value"] = field(default_factory=list)
     has_returned: bool = False
     is_unsure: bool = False
@@ -69,9 +73,31 @@ class Scope:
             self.module, self, self.context, self.origin, self.thorough, self.owner, self.receiver, self.caller
         )
 
+    def begin(self, plan: p.Plan, run: Callable[[p.Expression, "Scope"], "Value"]) -> None:
+        """Run a body that is not thorough, apart from what can wait."""
+        self.waiting, self.run = dict(plan.waiting), run
+        for statement in plan.in_order:
+            run(statement, self)
+
+    def has(self, name: str) -> bool:
+        if name in self.waiting and self.run:
+            was_unsure, self.is_unsure = self.is_unsure, False
+            self.run(self.waiting.pop(name), self)
+            self.is_unsure = was_unsure
+        return name in self.variables
+
+    def get(self, name: str) -> "Value":
+        return self.variables[name] if self.has(name) else UNKNOWN
+
+    def definitions(self) -> "list[Closure | Type]":
+        """All its functions and classes, in the order of the text."""
+        for name in [name for name, each in self.waiting.items() if not isinstance(each, p.Assign)]:
+            self.has(name)
+        return [self.defined[place] for place in sorted(self.defined)]
+
     def declaring(self, name: str) -> "Scope | None":
         scope: Scope | None = self
-        while scope and name not in scope.variables:
+        while scope and name not in scope.variables and not (name in scope.waiting and scope.has(name)):
             scope = scope.outer
         return scope
 
@@ -215,7 +241,7 @@ def as_text(value: Value) -> str:
     value = force(value)
     if isinstance(value, str):
         return value
-    return value.value if isinstance(value, Unknown) else "" if value is None else HOLE
+    return "" if value is None else FROM_PARAMETER if value is Unknown.PARAMETER else HOLE
 
 
 def items(value: Value) -> list[Value]:

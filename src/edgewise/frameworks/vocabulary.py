@@ -113,8 +113,8 @@ class Vocabulary:
         return bool(items(value)) and all(isinstance(each, str) for each in items(value))
 
     def exports(self, module: Value, name: Value) -> Value:
-        variables = self._runner.module_scope(module.path).variables if isinstance(module, File) else {}
-        return as_text(name) in variables or f"export {as_text(name)}" in variables
+        names = as_text(name), f"export {as_text(name)}"
+        return isinstance(module, File) and any(map(self._runner.module_scope(module.path).has, names))
 
     def keyword(self, name: Value) -> Value:
         """An argument whose keyword a formula cannot spell, such as `if`."""
@@ -198,7 +198,7 @@ class Vocabulary:
         found: list[Value] = []
         hidden: set[str] = set()
         for each in self._classes.own_classes(unwrapped(of)):
-            methods = [method for method in self._classes.body(each).defined.values() if isinstance(method, Closure)]
+            methods = [method for method in self._classes.body(each).definitions() if isinstance(method, Closure)]
             marked = [(method, mark) for method in methods for mark in items(self.marks(method, kind))]
             for method, mark in marked:
                 nearest = unwrapped(self._classes.member(of, method.node.name))
@@ -226,7 +226,7 @@ class Vocabulary:
         """The classes in the files of a name, which is given without its extension."""
         paths = self._runner.trial.files(as_text(file_name))[:_MOST_MODULES]
         scopes = [self._runner.module_scope(path) for path in paths]
-        return [each for scope in scopes for each in scope.defined.values() if isinstance(each, Type)]
+        return [each for scope in scopes for each in scope.definitions() if isinstance(each, Type)]
 
     def named(self, dotted: Value) -> Value:
         """What `package.module.name` means; or a class by the file that is named after it."""

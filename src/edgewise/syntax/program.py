@@ -4,7 +4,8 @@ This is all that the framework engine sees of source code. Each language *lowers
 has no form here only for the calls inside it. A statement is an expression whose value is not used.
 """
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -212,6 +213,48 @@ class Class(Expression):
     @cached_property
     def members(self) -> Sequence[Expression]:
         return self.lower_members()
+
+    @cached_property
+    def plan(self) -> "Plan":
+        return Plan(self.members)
+
+
+class Plan:
+    """A body's statements, as those that must run in order and those that can wait until their name is asked for."""
+
+    def __init__(self, body: Sequence[Expression]) -> None:
+        statements = list(_flattened(body))
+        names = [_declared(each) for each in statements]
+        counts = Counter(names)
+        # An assignment may read a name that is given another value further down.
+        is_steady = all(
+            counts[name] == 1 for name, each in zip(names, statements, strict=True) if name and isinstance(each, Assign)
+        )
+        self.waiting: dict[str, Expression] = {}
+        self.in_order: list[Expression] = []
+        for name, each in zip(names, statements, strict=True):
+            can_wait = is_steady or not isinstance(each, Assign) or isinstance(each.value, Imported)
+            if name and counts[name] == 1 and can_wait:
+                self.waiting[name] = each
+            elif not isinstance(each, Constant):
+                self.in_order.append(each)
+
+
+def _flattened(body: Sequence[Expression]) -> Iterator[Expression]:
+    for each in body:
+        if isinstance(each, Other):
+            yield from _flattened(each.parts)
+        else:
+            yield each
+
+
+def _declared(statement: Expression) -> str:
+    if isinstance(statement, Assign):
+        defines = isinstance(statement.value, Function | Class)
+        return statement.target.name if isinstance(statement.target, Name) and not defines else ""
+    if isinstance(statement, Function):
+        return statement.name if statement.declares else ""
+    return statement.name if isinstance(statement, Class) else ""
 
 
 OTHER = Other()

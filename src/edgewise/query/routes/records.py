@@ -8,7 +8,8 @@ class Route:
     """A method and a whole path, and the id of what handles them. `path` and `line` are where it is declared.
 
     `method` is `*` for any, and a part of `pattern` that could not be worked out is `{?}`. `handler` is a library's
-    dotted name for one of its own views, and None if it could not be worked out.
+    dotted name for one of its own views, `(library)` for what a library made, and
+    None if it could not be worked out.
     """
 
     method: str
