@@ -1,15 +1,17 @@
 """The questions about a change. docs/impact.md tells what the answer holds."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from edgewise.errors import UsageError
 from edgewise.graph.building import Building
 from edgewise.model import LIKELY
-from edgewise.query.change.records import Break, Impact
-from edgewise.query.usage.records import Doubted
 
 if TYPE_CHECKING:
+    from edgewise.query.change.records import Break, Impact
+    from edgewise.query.usage.records import Doubted
     from edgewise.query.reader import Reader
 
 

@@ -1,12 +1,17 @@
 """A graph's accuracy."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from edgewise.accuracy.report import Accuracy
 from edgewise.graph.building import Building, StrPath
 from edgewise.model import LIKELY
+
+if TYPE_CHECKING:
+    from edgewise.accuracy.report import Accuracy
 
 
 class Reports(Building):

@@ -15,8 +15,12 @@ class Pattern:
 
     def __init__(self, written: str | list[str] | None = None) -> None:
         alternatives = [written] if isinstance(written, str) else written or ["(?!)"]
+        self._is_given = bool(written)
         compiled = re.compile("|".join(f"(?:{each})" for each in alternatives))
         self.fullmatch, self.search, self.finditer = compiled.fullmatch, compiled.search, compiled.finditer
+
+    def __bool__(self) -> bool:
+        return self._is_given
 
     def captured(self, text: str) -> list[str]:
         """What the group of each match holds, or the empty text where there is none."""
@@ -90,8 +94,24 @@ class Conventions(Struct, frozen=True, forbid_unknown_fields=True):
     """In code, starts something that finds the project's modules by itself."""
     hosts_in_tests: Pattern = _NOTHING
     """The same, where the code is a test's or its helper's."""
+    helpers_are_loaded: bool = True
+    """Whether the runner may load a test's helper that nothing imports or names."""
+
+    # Handlers. Without `requests`, a route's handler runs wherever it is declared.
+    requests: Pattern = _NOTHING
+    """Lines that make a request."""
+    requests_in_tests: Pattern = _NOTHING
+    any_request: Pattern = _NOTHING
+    """Lines that may lead to any route, whatever edge they have."""
+    commands: Pattern = _NOTHING
+    """Decorators that make a command, which runs only when it is invoked."""
+    declarations: Pattern = _NOTHING
+    """Lines that add a command to a group."""
+    invocations: Pattern = _NOTHING
 
     # Escapes.
+    types_make_instances: bool = True
+    """Whether to name a type in a declaration may be enough to have an instance of it."""
     plain: Pattern = _NOTHING
     """Decorators and functions, by resolved name, that keep nothing of what they are given."""
     inert_bases: Pattern = _NOTHING

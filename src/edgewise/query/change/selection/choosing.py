@@ -8,6 +8,7 @@ from typing import NamedTuple
 from edgewise.languages.catalog import language_of, specs
 from edgewise.query.change.conventions import conventions
 from edgewise.query.change.selection.edges import EdgeRules
+from edgewise.query.change.selection.gates import Gates
 from edgewise.query.change.selection.holding import HoldingRules
 from edgewise.query.change.selection.logic import Fact, Reason, Rules, Solver
 from edgewise.query.change.selection.others import is_prose, readable
@@ -68,10 +69,11 @@ class Chooser:
         rules, hierarchy = Rules(), reader.kept(Hierarchy)
         self._program = program = Program(reader)
         self._others = readable(texts)
-        self._edges = edges = EdgeRules(reader, program, rules)
-        text = TextRules(reader, program, edges, self._others, rules)
-        HoldingRules(program, hierarchy, edges, text.mentioned, rules)
-        self.files = Runners(program, hierarchy, edges, text.modules, self._others, rules).files
+        gates = Gates(reader, program, rules)
+        edges = EdgeRules(reader, program, gates, rules)
+        text = TextRules(reader, program, edges, gates, self._others, rules)
+        HoldingRules(program, hierarchy, edges, gates, text.mentioned, rules)
+        self.files = Runners(program, hierarchy, edges, text, self._others, rules).files
         self._solver = Solver(rules, {started(path): 1 << number for number, path in enumerate(self.files)})
         self._families = sorted({program.files[path].family for path in self.files})
 

@@ -1,12 +1,15 @@
 """The rules that edges give. Whatever names a function may run it, however faint the edge."""
 
+import posixpath
 from collections import defaultdict
 from typing import NamedTuple
 
+from edgewise.binding.rules import SHARED_RULES
 from edgewise.model import SURE
+from edgewise.query.change.selection.gates import Gates
 from edgewise.query.change.selection.logic import Fact, Reason, Rules
 from edgewise.query.change.selection.program import FUNCTIONS, File, Item, Program, held, named
-from edgewise.query.hierarchy import TYPES, VALUES
+from edgewise.query.hierarchy import TYPES, VALUES, Hierarchy, closure
 from edgewise.query.reader import Reader
 
 # These lead from where a function ends up to the function. Where it was named has an edge too, and is the narrower.
@@ -19,7 +22,7 @@ _GUESSED = "an uncertain edge leads to {}"
 
 
 class Site(NamedTuple):
-    """Edges that say the same. `line` is 0 in the body of a function, where it does not matter."""
+    """Edges that say the same. `line` is 0 for most sites in the body of a function, where it does not matter."""
 
     kind: str
     path: str
@@ -35,17 +38,16 @@ class Site(NamedTuple):
 class EdgeRules:
     """Also gathers what the other rules need to know of the edges."""
 
-    def __init__(self, reader: Reader, program: Program, rules: Rules) -> None:
-        self._program, self._rules = program, rules
+    def __init__(self, reader: Reader, program: Program, gates: Gates, rules: Rules) -> None:
+        self._program, self._gates, self._rules = program, gates, rules
+        self._hierarchy = reader.kept(Hierarchy)
         self.users: dict[str, set[str]] = defaultdict(set)
         """For each file, the other files that import it, or name what is at its top level."""
         self.targets: set[str] = set()
         self.with_reads: set[str] = set()
         """The families of languages whose reads of values have edges."""
-        self.computed: set[str] = set()
-        """The values that are made by a call which may keep its arguments."""
         self.keepers: set[str] = set()
-        """The functions that read or write a variable or a field, in which they may keep what they are given."""
+        """What may keep something: the symbols with a call that is not plain, and functions that use a variable."""
         self.overriding_outside: set[str] = set()
         self.called_names: dict[str, set[str]] = defaultdict(set)
         self.imports: dict[str, list[Site]] = defaultdict(list)
@@ -78,6 +80,12 @@ class EdgeRules:
         if site.kind == "overrides":
             self._add_override(site, target)
             return
+        if site.kind == "type_ref" and target and not self._may_make(file, owner, target):
+            return
+        if target and target.id in self._gates.handlers and self._add_handler(file, site, actor, target):
+            return
+        if site.kind == "dispatch" and site.outcome == "unresolved":
+            self._rules.add(actor, ("requesting", file.family))
         actors = [(actor, None)] if not self._runs_on_load(site, owner, actor) else self._on_load(file, actor)
         for each, reason in actors:
             if site.is_open and site.kind != "dispatch":
@@ -87,6 +95,33 @@ class EdgeRules:
             if target:
                 self._add_use(each, site, target, reason)
 
+    def _may_make(self, file: File, owner: Item | None, target: Item) -> bool:
+        """An annotation makes no instance, unless a framework reads it: that of a decorated symbol, or of a model."""
+        if file.conventions.types_make_instances or target.kind != "class" or owner is None:
+            return True
+        holder = self._program.type_of(owner)
+        if owner.kind in FUNCTIONS:
+            is_injected = "constructor" in owner.traits and holder and holder.decorators
+            return bool(is_injected) or not all(map(file.conventions.plain.fullmatch, owner.decorators))
+        model = owner if owner.kind in TYPES else holder
+        if model is None or model.decorators:
+            return True
+        lineage = [model.id, *closure([model.id], self._hierarchy.bases)]
+        bases = [base for each in lineage for base in self._hierarchy.outside_bases.get(each, ())]
+        return not all(map(file.conventions.inert_bases.fullmatch, bases))
+
+    def _add_handler(self, file: File, site: Site, actor: Fact, handler: Item) -> bool:
+        """Whether that is all there is to say of a site that names a handler."""
+        if site.kind == "dispatch" and site.evidence not in SHARED_RULES:
+            self._rules.add(actor, handler.id)
+            self._gates.note_followed(file.path, site.line)
+            return True
+        line = file.lines[site.line - 1] if 0 < site.line <= len(file.lines) else ""
+        if site.kind in ("reference", "dispatch") and self._gates.is_declared_at(handler.id, file, line):
+            self._rules.add(actor, handler.path)
+            return True
+        return False
+
     def _on_load(self, file: File, actor: Fact) -> list[tuple[Fact, Reason | None]]:
         loaded = file.path, Reason(_ON_LOAD, file.path)
         return [loaded] if actor == file.path else [loaded, (actor, None)]
@@ -94,6 +129,8 @@ class EdgeRules:
     def _runs_on_load(self, site: Site, owner: Item | None, actor: Fact) -> bool:
         """Calls outside the bodies of functions do, as does what stands in a class's head beside its bases."""
         if not site.line or actor == held(site.path) or (owner and "local" in owner.traits):
+            return False
+        if owner and owner.kind in FUNCTIONS and site.line >= owner.line:
             return False
         if site.kind == "reference" and owner and owner.kind in TYPES:
             return site.line == owner.line
@@ -120,8 +157,10 @@ class EdgeRules:
         self._rules.add(actor, target.path)
         line = file.lines[site.line - 1] if 0 < site.line <= len(file.lines) else ""
         if target.kind != "module":
-            # A module's names include those that it imports.
-            self._rules.add(held(file.path), target.id)
+            # What a package or a file of tests imports is there to be found in it.
+            if file.is_test or file.conventions.folder_files.fullmatch(posixpath.basename(file.path)):
+                self._rules.add(held(file.path), target.id)
+            self._rules.add_both(named(file.family, site.name), held(file.path), target.id)
         elif file.conventions.whole_imports.search(line):
             self._rules.add(actor, held(target.path), Reason("{} is imported as a whole", target.path))
 
@@ -141,8 +180,8 @@ class EdgeRules:
             self.with_reads.add(file.family)
         if site.kind == "call":
             self.called_names[file.path].add(site.name)
-            if owner and owner.kind in VALUES and not file.conventions.plain.fullmatch(site.target or site.name):
-                self.computed.add(owner.id)
+            if owner and not file.conventions.plain.fullmatch(site.target or site.name):
+                self.keepers.add(owner.id)
         if target is None:
             return
         is_named = not site.is_open and site.kind != "dispatch" and self._program.holder(target) is None
@@ -150,7 +189,8 @@ class EdgeRules:
             self.users[target.path].add(file.path)
         if site.kind != "overrides":
             self.targets.add(target.id)
-        if target.kind in VALUES:
+        is_in_function = owner is not None and owner.kind in FUNCTIONS
+        if is_in_function and target.kind in VALUES and (site.kind != "write" or target.kind != "field"):
             self.keepers.add(site.source)
 
     def _lines_not_loaded(self, file: File) -> set[int]:
@@ -167,7 +207,8 @@ class EdgeRules:
 
 _SITES = f"""
 SELECT DISTINCT e.kind, e.path,
-    CASE WHEN s.kind IN {FUNCTIONS} AND e.line >= s.line AND e.kind != 'import' THEN 0 ELSE e.line END,
+    CASE WHEN s.kind IN {FUNCTIONS} AND e.line >= s.line AND e.kind IN ('call', 'type_ref', 'read', 'write')
+        THEN 0 ELSE e.line END,
     e.name, e.source, coalesce(e.target, ''), e.outcome, e.evidence,
     coalesce(e.capped, false) OR e.outcome IN ('ambiguous', 'unresolved') OR e.confidence < {SURE}
 FROM edge_rows e LEFT JOIN symbol_rows s ON s.id = e.source

@@ -4,6 +4,7 @@ from collections.abc import Container
 from functools import cache
 
 from edgewise.query.change.selection.edges import EdgeRules
+from edgewise.query.change.selection.gates import Gates
 from edgewise.query.change.selection.logic import Reason, Rules
 from edgewise.query.change.selection.program import (
     FUNCTIONS,
@@ -30,10 +31,16 @@ class HoldingRules:
     """`mentioned` are the names that some text uses."""
 
     def __init__(
-        self, program: Program, hierarchy: Hierarchy, edges: EdgeRules, mentioned: Container[str], rules: Rules
+        self,
+        program: Program,
+        hierarchy: Hierarchy,
+        edges: EdgeRules,
+        gates: Gates,
+        mentioned: Container[str],
+        rules: Rules,
     ) -> None:
         self._program, self._hierarchy, self._edges, self._rules = program, hierarchy, edges, rules
-        self._mentioned = mentioned
+        self._gates, self._mentioned = gates, mentioned
         self._by_name = {item.qualified_name: item for item in program.items.values() if item.kind in FUNCTIONS}
         self._keeps = cache(self._may_keep)
         self._under_libraries = self._types_under_libraries()
@@ -73,7 +80,7 @@ class HoldingRules:
 
     def _add_top_level(self, file: File, item: Item) -> None:
         rules, conventions, name = self._rules, file.conventions, named(file.family, item.name)
-        if conventions.inert_values.fullmatch(item.name):
+        if conventions.inert_values.fullmatch(item.name) or item.id in self._gates.handlers:
             return
         rules.add(held(file.path), item.id, Reason(_HELD, file.path))
         # A method at the top level is one of a type from elsewhere.
@@ -82,7 +89,7 @@ class HoldingRules:
         else:
             rules.add_both(name, file.path, item.id, Reason(_NAMED, item.id))
         if item.kind in VALUES:
-            if item.id in self._edges.computed or file.family not in self._edges.with_reads:
+            if item.id in self._edges.keepers or file.family not in self._edges.with_reads:
                 rules.add(file.path, item.id, Reason(_STORED, item.id))
         elif "special" in item.traits or conventions.run_on_load.fullmatch(item.name):
             rules.add(file.path, item.id, Reason("{} may run once its file is loaded", item.id))
@@ -91,7 +98,8 @@ class HoldingRules:
 
     def _add_member(self, file: File, item: Item, owner: Item) -> None:
         rules = self._rules
-        rules.add(item.id, owner.id)
+        if item.kind != "field":
+            rules.add(item.id, owner.id)
         if item.kind not in FUNCTIONS or "constructor" in item.traits:
             rules.add(owner.id, item.id)
         elif self._is_called_unnamed(file, item, owner):
@@ -103,14 +111,14 @@ class HoldingRules:
                 rules.add_both(reflecting(file.family), owner.id, item.id, Reason(_REFLECTED, item.id))
             for base in self._hierarchy.bases.get(item.id, ()):
                 rules.add_both(base, owner.id, item.id)
-        if item.kind in FUNCTIONS and self._escapes(file, item):
+        if item.kind in FUNCTIONS and self._escapes(file, item) and not self._is_gated(item):
             rules.add(hosting(file.family), item.id, Reason(_HELD, file.path))
 
     def _add_type(self, file: File, item: Item) -> None:
         rules = self._rules
         if item.id in self._registered and "local" not in item.traits:
             rules.add(file.path, item.id, Reason(_REGISTERED, item.id))
-        if item.id in self._under_libraries and not item.test:
+        if item.id in self._under_libraries and not item.test and not self._is_gated(item):
             rules.add(hosting(file.family), item.id, Reason(_HELD, file.path))
         for base in self._hierarchy.bases.get(item.id, ()):
             # Reflection on `self` sees the members of bases and of subtypes.
@@ -121,6 +129,12 @@ class HoldingRules:
                 rules.add_both(named(file.family, lister), base, listed)
                 rules.add_both(listed, file.path, item.id, Reason(_REGISTERED, item.id))
         rules.add(("reflects", item.id), ("reflected", item.id))
+
+    def _is_gated(self, item: Item) -> bool:
+        """Whether a symbol is a handler, has one, or is a member of one."""
+        owner = item if item.kind in TYPES else self._program.type_of(item)
+        related = [item, owner, *self._program.members.get(owner.id, ())] if owner else [item]
+        return any(each.id in self._gates.handlers for each in related)
 
     def _is_called_unnamed(self, file: File, method: Item, owner: Item) -> bool:
         return (
@@ -137,18 +151,21 @@ class HoldingRules:
         conventions = file.conventions
         if not item.decorators:
             return "decorated" in item.traits
-        known = (conventions.plain, conventions.fixtures, conventions.test_decorators)
+        known = conventions.plain, conventions.fixtures, conventions.test_decorators, conventions.commands
         return any(self._keeps(name) for name in item.decorators if not any(each.fullmatch(name) for each in known))
 
     def _may_keep(self, decorator: str) -> bool:
-        """A plain function of the project keeps nothing if it touches no variable, nor calls another that may."""
+        """A function of the project keeps nothing if it only marks what it is given, or wraps it."""
         function = self._by_name.get(decorator)
         if function is None or function.kind != "function":
             return True
         if self._program.files[function.path].family not in self._edges.with_reads:
             return True
-        parts = [function.id, *(inner.id for inner in self._program.members.get(function.id, ()))]
-        return not self._edges.keepers.isdisjoint(parts)
+        # What takes any arguments is the wrapper, which runs only when the function is called.
+        inner = [each for each in self._program.members.get(function.id, ()) if "*" not in each.signature]
+        text = self._program.files[function.path].lines[function.line - 1 : function.end_line]
+        is_stored = any("] = " in line or "]=" in line for line in text)
+        return is_stored or not self._edges.keepers.isdisjoint(each.id for each in (function, *inner))
 
     def _types_under_libraries(self) -> set[str]:
         """The types whose methods a library's base may call: its subtypes, and their other bases."""
@@ -168,6 +185,6 @@ class HoldingRules:
             registering = self._program.files[item.path].conventions.registering_types
             if item.kind in TYPES and registering.search(item.signature):
                 watchers.append(item.id)
-            elif item.kind == "method" and registering.fullmatch(item.name):
+            elif item.kind == "method" and registering.fullmatch(item.name) and item.id in self._edges.keepers:
                 watchers.append(item.parent)
         return {*watchers, *closure(watchers, self._hierarchy.derived)}

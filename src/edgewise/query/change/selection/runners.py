@@ -7,9 +7,18 @@ from collections.abc import Mapping
 
 from edgewise.query.change.selection.edges import EdgeRules
 from edgewise.query.change.selection.logic import Fact, Reason, Rules
-from edgewise.query.change.selection.modules import Modules
-from edgewise.query.change.selection.program import FUNCTIONS, File, Item, Program, any_test, held, named, started
-from edgewise.query.change.selection.text import TOKEN, WORD
+from edgewise.query.change.selection.program import (
+    FUNCTIONS,
+    File,
+    Item,
+    Program,
+    any_test,
+    held,
+    hosting,
+    named,
+    started,
+)
+from edgewise.query.change.selection.text import TOKEN, WORD, TextRules
 from edgewise.query.hierarchy import TYPES, Hierarchy, closure
 from edgewise.workspace.files import folders_above
 
@@ -17,7 +26,8 @@ _GLOB = re.compile(r"[\w*?./-]*\*[\w*?./-]*|[\w./-]+\.\w+")
 
 _SHARED = "{} is loaded for every test below it"
 _SET_UP = "the runner's settings load {} for every test"
-_HELPER = "nothing imports {}, so the runner may load it for any test"
+_HELPER = "nothing imports {}, so it may be loaded in another way"
+_SAMPLE = "a string names {}, or its folder"
 _AUTOMATIC = "{} is a fixture that no test has to ask for"
 
 
@@ -34,11 +44,12 @@ class Runners:
         program: Program,
         hierarchy: Hierarchy,
         edges: EdgeRules,
-        modules: Modules,
+        text: TextRules,
         others: Mapping[str, str],
         rules: Rules,
     ) -> None:
-        self._program, self._hierarchy, self._edges, self._modules = program, hierarchy, edges, modules
+        self._program, self._hierarchy, self._edges, self._modules = program, hierarchy, edges, text.modules
+        self._hosts = text.hosts
         self._rules = rules
         self._globs: dict[str, list[str]] = {}
         for file in {file.family: file for file in program.files.values()}.values():
@@ -121,16 +132,26 @@ class Runners:
 
     def _add_helper(self, file: File) -> None:
         rules, conventions, family = self._rules, file.conventions, file.family
-        is_loaded = self._edges.users.get(file.path) or posixpath.basename(file.path) == conventions.package_file
         if conventions.shared_files.search(f"/{file.path}"):
             rules.add(below(family, file.folder), file.path, Reason(_SHARED, file.path))
         elif file.is_test and conventions.folder_is_package:
             rules.add(("beside", file.folder), file.path)
-        elif file.is_test and not is_loaded:
-            rules.add(any_test(family), held(file.path), Reason(_HELPER, file.path))
+        elif file.is_test:
+            self._add_sample(file, is_imported=bool(self._edges.users.get(file.path)))
         for item in file.items:
             if item.test and item.parent == file.path and self._is_test(file, item):
                 rules.add(file.path, item.id, Reason("the tests of {} may be imported", file.path))
+
+    def _add_sample(self, file: File, *, is_imported: bool) -> None:
+        """A file beside the tests may start them, be loaded by its name, or lie in a folder that a test names."""
+        rules, family = self._rules, file.family
+        for name in (self._modules.last_names[file.path], *file.folder.split("/")[1:]):
+            rules.add(("string", family, name), held(file.path), Reason(_SAMPLE, file.path))
+        if is_imported or posixpath.basename(file.path) == file.conventions.package_file:
+            return
+        starts_the_tests = file.path in self._hosts and file.path.count("/") < 2
+        loader = any_test(family) if file.conventions.helpers_are_loaded or starts_the_tests else hosting(family)
+        rules.add(loader, held(file.path), Reason(_HELPER, file.path))
 
     def _add_fixtures(self, file: File) -> None:
         """A fixture is asked for by a parameter of its name, or by a string."""

@@ -7,8 +7,10 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
+from edgewise.languages.catalog import is_project_file
 from edgewise.model import SURE
 from edgewise.query.change.selection.edges import EdgeRules
+from edgewise.query.change.selection.gates import Gates
 from edgewise.query.change.selection.logic import Fact, Reason, Rules
 from edgewise.query.change.selection.modules import Modules
 from edgewise.query.change.selection.program import (
@@ -29,6 +31,7 @@ from edgewise.query.reader import Reader
 WORD = re.compile(r"[\w$]+")
 TOKEN = re.compile(r"[\w$./:-]+")
 _MEMBER = re.compile(r"(?:\.|->|::)#?([\w$]+)")
+_WORD_LIST = re.compile(r"""["']([\w\s,]+)["']+\)?\.split\(""")
 
 _BY_STRING = "a string in {} names code on the way"
 _BY_FILE = "{} names code on the way"
@@ -56,18 +59,23 @@ def _strings(quotes: str) -> _Strings:
 
 
 class TextRules:
-    """`others` is the text of the project's files that are no source. `mentioned` gathers the names that are used."""
+    """`others` is the text of the project's files that are no source. `mentioned` gathers the names that are used, and
+    `hosts` the files that start a framework or a process.
+    """
 
     def __init__(
-        self, reader: Reader, program: Program, edges: EdgeRules, others: Mapping[str, str], rules: Rules
+        self, reader: Reader, program: Program, edges: EdgeRules, gates: Gates, others: Mapping[str, str], rules: Rules
     ) -> None:
-        self._program, self._edges, self._rules = program, edges, rules
+        self._program, self._edges, self._gates, self._rules = program, edges, gates, rules
         self.modules = Modules(program)
         self.mentioned: set[str] = set()
+        self.hosts: set[str] = set()
         self._names = {item.name for item in program.items.values()}
         self._forwards = sorted(item.name for item in program.items.values() if item.kind in (*FUNCTIONS, *TYPES))
         self._backwards = sorted(name[::-1] for name in self._forwards)
         self._families = sorted({file.family for file in program.files.values()})
+        folders = {name for file in program.files.values() if file.is_test for name in file.folder.split("/")}
+        self._loadable = self.modules.by_name.keys() | folders
         self._in_strings: set[str] = set()
         explained: dict[str, dict[int, list[str]]] = defaultdict(dict)
         for path, line, names in reader.rows(_EXPLAINED):
@@ -98,6 +106,7 @@ class TextRules:
                 self._add_hosts(file, actor, line)
                 continue
             texts[actor, owner.id if owner else ""].append(line)
+            self._gates.add_line(file, actor, number, line)
             found = words.findall(line)
             defined = [owner.name] if owner and owner.line == number else []
             for name in (*explained.get(number, ()), *defined):
@@ -121,12 +130,17 @@ class TextRules:
         patterns, names = _strings(file.conventions.quotes), set()
         for token in sorted(set(patterns.token.findall(text))):
             words = WORD.findall(token)
-            names.update(words)
-            for word in {token, *words[-1:]} & self.modules.by_name.keys():
+            if not words:
+                continue
+            if "/" not in token:
+                names.add(words[-1])
+            for word in sorted({token.strip("./").rpartition("/")[2], words[-1]} & self._loadable):
                 self._in_strings.add(word)
                 self._rules.add(actor, ("string", file.family, word))
             for _, fact in self.modules.named_by(token, file.folder):
                 self._rules.add(actor, fact, Reason(_BY_STRING, file.path))
+        for listed in _WORD_LIST.findall(text):
+            names.update(WORD.findall(listed))
         for prefix in set(patterns.prefix.findall(text)):
             names.update(_starting(self._forwards, prefix))
         for suffix in set(patterns.suffix.findall(text)):
@@ -140,6 +154,7 @@ class TextRules:
         conventions = file.conventions
         if conventions.hosts.search(text) or (file.is_test and conventions.hosts_in_tests.search(text)):
             self._rules.add(actor, hosting(file.family))
+            self.hosts.add(file.path)
         if conventions.loaders.search(text):
             self._rules.add(actor, loading(file.family))
 
@@ -190,7 +205,7 @@ class TextRules:
         """A module that the project's own code does not import is there for something else to load."""
         rules, family, files = self._rules, file.family, self._program.files
         rules.add(hosting(family), loading(family))
-        if file.is_test:
+        if file.is_test or is_project_file(file.path):
             return
         rules.add(hosting(family), file.path, Reason(_BY_HOST, file.path))
         users = self._edges.users.get(file.path, set())
@@ -215,5 +230,5 @@ SELECT path, line, list(name) FROM (
     SELECT DISTINCT e.path, e.line, e."column", e.name
     FROM edge_rows e JOIN symbol_rows s ON s.id = e.target LEFT JOIN symbol_rows t ON t.id = s.parent
     WHERE e.outcome = 'resolved' AND e.confidence >= {SURE} AND e.kind NOT IN ('dispatch', 'overrides')
-        AND NOT contains(s.traits, 'abstract') AND t.kind IS DISTINCT FROM 'interface'
+        AND NOT contains(s.traits, 'abstract') AND coalesce(t.kind, '') NOT IN ('interface', 'type')
 ) GROUP BY ALL"""
