@@ -30,3 +30,4 @@ TAKING = Names(_LISTS["taking"])
 KEEPING = Names(_LISTS["keeping"])
 LISTENING = Names(_LISTS["listening"])
 EMITTING = Names(_LISTS["emitting"])
+GLOBAL_PACKAGES: dict[str, str] = _LISTS["global_packages"]

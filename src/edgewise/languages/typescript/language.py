@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from edgewise.binding.doubts import Doubt
 from edgewise.binding.project import Project
 from edgewise.binding.rules import Rule
 from edgewise.binding.sites import Site
@@ -91,7 +92,8 @@ def _code(site: Site, found: Sequence[Definition], *, is_called: bool) -> Sequen
     if is_called:
         runnable = [d for d in runnable if "property" not in d.traits and not is_wrapped(d)]
     named = [d for d in runnable if d.name == site.name]
-    if site.verdict.evidence in _SEVERAL and named and all(d.id in site.verdict.targets for d in named):
+    is_several = site.verdict.evidence in _SEVERAL and not site.verdict.doubts & Doubt.NARROWING
+    if is_several and named and all(d.id in site.verdict.targets for d in named):
         # Of a union's methods it names only the one whose signature stands for them all.
         return site.verdict.targets
     if not named and any(_declares_type(d) or is_wrapped(d) for d in found):

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 DECLARATION_FILES = (".d.ts", ".d.mts", ".d.cts")
 COMPONENT_FILES = (".vue", ".svelte", ".astro")
@@ -12,6 +13,7 @@ _TEST_FILE = re.compile(r"(?:^|/)(?:__tests__|tests?|specs?|e2e)/|[._-](?:test|s
 _ENDING = re.compile(r"(?:(?:^|/)index)?(?:\.d)?\.(?:[cm]?[jt]sx?|vue|svelte|astro)$|(?:^|/)index$")
 
 
+@lru_cache(maxsize=65_536)
 def is_test_file(path: str) -> bool:
     return _TEST_FILE.search(path) is not None
 
@@ -25,6 +27,7 @@ def stem_of(path: str) -> str:
     return _ENDING.sub("", path)
 
 
+@lru_cache(maxsize=65_536)
 def file_key(path: str) -> str:
     """A module's own name after a slash, as both its path and a specifier give it."""
     return "/" + stem_of(path).rpartition("/")[2].partition(".")[0]

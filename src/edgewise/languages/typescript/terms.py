@@ -16,7 +16,7 @@ from edgewise.binding.terms import Ref
 Members = dict[str, list[Ref]]
 ShapeKind = Literal["class", "interface", "literal", "object", "namespace", "enum"]
 Space = Literal["value", "type", "both"]
-Check = Literal["instanceof", "predicate", "typeof", "equals", "in"]
+Check = Literal["instanceof", "predicate", "typeof", "equals", "in", "truthy"]
 Operator = Literal["await", "element", "array", "keyof", "result", "this"]
 UseKind = Literal[
     "call", "tag", "read", "base", "write", "key", "type_ref", "import", "loads", "inherits", "implements",
@@ -174,6 +174,7 @@ class Narrowed(Shared, frozen=True):
     | typeof     |                          | the kind                   |
     | equals     | the value compared with  | the discriminating member  |
     | in         |                          | the member                 |
+    | truthy     |                          | the member                 |
 
     The position of a predicate's own receiver is -1.
     """

@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 
-from edgewise.binding.doubts import Doubt
 from edgewise.binding.flow import Flow, Step
 from edgewise.languages.typescript import listings
 from edgewise.languages.typescript import terms as t
@@ -95,9 +94,9 @@ def _variable(engine: Engine, place: Place) -> Values:
     term = engine.get(place, t.Variable)
     if term.declared:
         declared = engine.beside(place, term.declared).through(Step.DECLARED)
-        # An assignment narrows a union.
-        is_union = term.role == "variable" and len(v.present(declared)) > 1
-        return declared.doubted(Doubt.NARROWING) if is_union else declared
+        if term.role != "variable" or len(v.present(declared)) < 2:
+            return declared
+        return narrowing.by_assignment(engine, declared, v.any_of(engine.beside(place, each) for each in term.values))
     values = v.any_of(engine.beside(place, each) for each in term.values)
     if term.contents:
         values = _filled(engine, values, v.joined(engine.beside(place, each) for each in term.contents))

@@ -6,7 +6,7 @@ from edgewise.binding.project import remembered
 from edgewise.binding.terms import Ref
 from edgewise.languages.typescript import listings
 from edgewise.languages.typescript import terms as t
-from edgewise.languages.typescript.conventions import GLOBALS
+from edgewise.languages.typescript.conventions import GLOBAL_PACKAGES, GLOBALS
 from edgewise.languages.typescript.inference import values as v
 from edgewise.languages.typescript.inference.barrels import exporters
 from edgewise.languages.typescript.inference.engine import Engine
@@ -200,6 +200,8 @@ def _global_among(engine: Engine, paths: tuple[str, ...], name: str, space: Spac
     own = [all_of(engine, path, engine.entries(path, listings.GLOBAL.kind, name), space) for path in paths]
     if found := merged(own):
         return found._replace(evidence="global" if len(own) - own.count(None) == 1 else "repeated-global")
+    if name in GLOBAL_PACKAGES:
+        return v.outside(GLOBAL_PACKAGES[name], "outside-import")
     return v.outside(name, "builtin") if name in GLOBALS else v.outside(name, "undefined-name", accounted=False)
 
 

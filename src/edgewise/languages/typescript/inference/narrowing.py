@@ -13,6 +13,12 @@ from edgewise.languages.typescript.inference.members import read, seen_as, signa
 from edgewise.languages.typescript.inference.relations import fits, fits_any, required
 from edgewise.languages.typescript.inference.values import Instance, Place, Value, Values
 
+_TRUTHS: dict[tuple[Value, ...], bool] = {
+    (v.Simple("boolean", "true"),): True,
+    (v.Simple("boolean", "false"),): False,
+    (v.NULL,): False,
+}
+
 
 def as_type(engine: Engine, subject: Values, wanted: Values, holds: bool) -> Values:
     """What is left of some values where they are known to be of a type, or not to be."""
@@ -48,13 +54,21 @@ def _is_class(engine: Engine, value: Value) -> bool:
 
 
 def by_member(engine: Engine, place: Place, term: t.Narrowed, subject: Values) -> Values:
-    """Narrow by `typeof`, `in` or a comparison."""
+    """Narrow by `typeof`, `in`, a comparison or a member's truth."""
     if term.check == "typeof" and term.holds and term.key in ("string", "number", "boolean"):
         return Flow((v.Simple(term.key),), Step.DECLARED)
     if len(subject.values) < 2:
         return subject
     test = engine.beside(place, term.test)
     return _kept(subject, lambda value: _passes(engine, value, term, test) in (None, term.holds))
+
+
+def by_assignment(engine: Engine, declared: Values, given: Values) -> Values:
+    """The members of a variable's union that its value fits."""
+    if given.open:
+        return declared.doubted(Doubt.NARROWING)
+    kept = _kept(declared, lambda wanted: any(is_a(engine, each, v.only(wanted)) for each in given.values))
+    return kept.doubted(Doubt.CONVERSION)
 
 
 def for_literal(engine: Engine, expected: Values, literal: Place) -> Values:
@@ -82,6 +96,8 @@ def _passes(engine: Engine, value: Value, term: t.Narrowed, test: Values) -> boo
     if term.check == "typeof":
         kind = _type_name(engine, value)
         return None if kind in ("null", "sum", "enum", "RegExp") else kind == term.key
+    if term.check == "truthy":
+        return _TRUTHS.get(read(engine, v.only(value), term.key).values)
     return _equals(engine, value, term.key, test)
 
 

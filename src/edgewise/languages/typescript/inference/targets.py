@@ -35,7 +35,8 @@ _UNKNOWN = Target("unknown")
 class Selection(NamedTuple):
     """A member of a receiver: what was found for each of the receiver's values, and how sure that is.
 
-    It is `partial` if the receiver may be something else too.
+    It is `partial` if the receiver may be something else too. `code` is the verdict for calling the member, and
+    None if the receiver does not tell. `data` is that for reading it, and None if it is no field of the project.
     """
 
     values: list[Value]
@@ -44,9 +45,15 @@ class Selection(NamedTuple):
     step: int
     partial: bool
     doubts: int
+    code: Verdict | None = None
+    data: Verdict | None = None
+    getters: tuple[str, ...] = ()
 
     def named(self, *kinds: str) -> list[str]:
         return list(dict.fromkeys(each.name for each in self.targets if each.kind in kinds and each.name))
+
+
+_NO_SELECTION = Selection([], [], [], Step.RULE, True, 0)
 
 
 def symbol_id(engine: Engine, place: Place) -> str:
@@ -130,6 +137,7 @@ def _stored_at(engine: Engine, place: Place) -> str:
     return ""
 
 
+@remembered(_NO_SELECTION)
 def select(engine: Engine, receiver: Values, name: str) -> Selection:
     values = [each for value in v.present(receiver) for each in _alternatives(engine, value)]
     step, doubts = receiver.step, receiver.doubts
@@ -139,14 +147,15 @@ def select(engine: Engine, receiver: Values, name: str) -> Selection:
     targets = [target_of(engine, found) for found in findings]
     for found in findings:
         step, doubts = max(step, found.step), doubts | found.doubts
-    if len(findings) < len(values):
+    if 0 < len(findings) < len(values):
         # The code would not compile unless something that is not followed here had ruled the others out.
         doubts |= Doubt.NARROWING
-    return Selection(values, findings, targets, step, receiver.open or _UNKNOWN in targets, doubts)
+    selection = Selection(values, findings, targets, step, receiver.open or _UNKNOWN in targets, doubts)
+    code, data = _code_verdict(engine, selection), _data_verdict(engine, selection)
+    return selection._replace(code=code, data=data, getters=tuple(selection.named("getter")))
 
 
-def code_verdict(engine: Engine, selection: Selection) -> Verdict | None:
-    """The verdict for calling a member. None if the receiver does not tell."""
+def _code_verdict(engine: Engine, selection: Selection) -> Verdict | None:
     targets = selection.targets
     step = max([selection.step, *(target.step for target in targets)])
     if callables := selection.named("callable"):
@@ -167,8 +176,7 @@ def code_verdict(engine: Engine, selection: Selection) -> Verdict | None:
     return external(evidence, qualified.pop() if len(qualified) == 1 else None).doubted(selection.doubts)
 
 
-def data_verdict(engine: Engine, selection: Selection) -> Verdict | None:
-    """The verdict for reading or writing a member. None if it is no field of the project."""
+def _data_verdict(engine: Engine, selection: Selection) -> Verdict | None:
     fields = list(dict.fromkeys(name for found in selection.findings for name in stored(engine, found)))
     return _among(engine, selection, fields, is_mixed=False) if fields else None
 
@@ -178,8 +186,7 @@ def _among(engine: Engine, selection: Selection, symbols: list[str], *, is_mixed
     if selection.partial or (len(symbols) > 1 and step in (Step.ARGUMENT, Step.ELEMENT)):
         return ranked("partial-flow", dict.fromkeys(symbols, 1.0))
     if len(symbols) > 1 or is_mixed:
-        # Any check or assignment may have ruled some of them out.
-        return resolved("union", *symbols).doubted(Doubt.NARROWING)
+        return resolved("union", *symbols).doubted(selection.doubts)
     is_namespace = isinstance(first, v.Module) or (isinstance(first, v.Static) and engine.shape(first).kind != "class")
     return resolved("import" if is_namespace and step == Step.RULE else _EVIDENCE[step], *symbols).doubted(
         selection.doubts

@@ -5,16 +5,16 @@ from typing import ClassVar, NamedTuple, TypeAlias
 from weakref import WeakValueDictionary
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from edgewise.binding import flow
-from edgewise.binding.flow import MOST_VALUES, Flow, Step, union
+from edgewise.binding.flow import MOST_VALUES, Flow, Step
 from edgewise.binding.terms import Ref
 
 LIBRARY = "<library>"
 """The path of the declarations in `library.txt` and `packages.txt`."""
 INFERRED = max(Step) + 1
 """A further step: through an inferred type argument, a conditional type, or an overload that is not certain."""
+_MOST_DECLARED = 32
 
 Values: TypeAlias = Flow["Value"]
 Argument: TypeAlias = "Values | Place | Inferred"
@@ -166,13 +166,22 @@ def derived(values: Values, source: Values) -> Values:
 
 
 def joined(flows: Iterable[Values]) -> Values:
-    """A union, in which too many literals become their types."""
+    """A union, in which too many literals become their types. One that is declared may be wider than others."""
     listed = list(flows)
     if len(listed) == 1:
         return listed[0]
-    if sum(len(each.values) for each in listed) > MOST_VALUES:
-        listed = [replace(each, values=tuple(dict.fromkeys(map(widened, each.values)))) for each in listed]
-    return union(listed) if listed else NOTHING
+    distinct: dict[Value, None] = {}
+    step, is_open, doubts = 0, False, 0
+    for each in listed:
+        if each.values:
+            distinct.update(dict.fromkeys(each.values))
+            step = max(step, each.step)
+        is_open, doubts = is_open or each.open, doubts | each.doubts
+    if len(distinct) > MOST_VALUES:
+        distinct = dict.fromkeys(map(widened, distinct))
+    if len(distinct) > (_MOST_DECLARED if step <= Step.DECLARED else MOST_VALUES):
+        return UNKNOWN.doubted(doubts)
+    return Flow(tuple(distinct), step, is_open, doubts)
 
 
 def any_of(flows: Iterable[Values]) -> Values:
@@ -194,7 +203,7 @@ def intersected(flows: Iterable[Values]) -> Values:
         choices = present(each) or [ANY]
         combinations = [(*parts, *parts_of(value)) for parts in combinations for value in choices]
         step, doubts = max(step, each.step), doubts | each.doubts
-        if len(combinations) > MOST_VALUES:
+        if len(combinations) > _MOST_DECLARED:
             return UNKNOWN
     distinct = [tuple(dict.fromkeys(parts)) for parts in combinations]
     return Flow(tuple(parts[0] if len(parts) == 1 else Both(parts) for parts in distinct), step, False, doubts)

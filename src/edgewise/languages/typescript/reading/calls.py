@@ -118,8 +118,17 @@ def _arguments(walk: Walk, node: Node, arguments: list[Node], ref: Ref) -> None:
             # At the top of a module, a known wrapper does not make the module a caller.
             if walk.function or text(name) not in WRAPPERS:
                 walk.use("handed", name, value, other=ref).name = owner.name
-        elif len(walk.uses) > before and not _is_inert(node):
+        elif len(walk.uses) > before and _may_be_handed(walk, kind) and not _is_inert(node):
             hand_over(walk, argument, before, ref)
+
+
+def _may_be_handed(walk: Walk, kind: str) -> bool:
+    """Whether an argument, just taken in, is a name that is no known parameter, or ends in `.bind`."""
+    last = walk.uses[-1]
+    if kind == "identifier":
+        declared = walk.scope.declaring(last.name).declared.get(last.name)
+        return not declared or type(walk.terms[declared[0]]) is not t.Parameter
+    return kind == "member_expression" or (kind == "call_expression" and last.name == "bind")
 
 
 def _is_inert(call: Node) -> bool:

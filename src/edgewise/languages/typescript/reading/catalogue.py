@@ -94,10 +94,14 @@ class Catalogue:
                 role |= listings.ACCESSOR
             elif isinstance(term, t.Variable) and term.role in ("variable", "field"):
                 role |= listings.ALIAS if self._may_be_alias(term) else listings.FIELD
-                role |= listings.STORED if term.symbol else 0
+                role |= listings.STORED if term.symbol or self._is_second_name(term) else 0
             elif not isinstance(term, t.Alias) and not t.is_shape(term, "interface"):
                 role |= listings.METHOD
         return role
+
+    def _is_second_name(self, export: t.Variable) -> bool:
+        value = self._table.at(export.values[0]) if export.values and not export.local else None
+        return isinstance(value, t.Variable) and value.role == "variable" and bool(value.symbol)
 
     def _may_be_alias(self, variable: t.Variable) -> bool:
         """Whether it may be another name for a function or a class."""

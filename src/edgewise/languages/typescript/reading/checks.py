@@ -1,6 +1,7 @@
 """Reads what a condition shows of a value's type, for the code that runs only if it holds."""
 
 import itertools
+import re
 from collections.abc import Iterable
 
 from tree_sitter import Node
@@ -13,6 +14,8 @@ from edgewise.syntax.parsing import text
 
 _SUBJECTS = frozenset({"identifier", "member_expression", "subscript_expression", "non_null_expression", "this"})
 _EQUALITY = {"===": True, "==": True, "!==": False, "!=": False}
+_FLAG = re.compile(r"(?:is|has)[A-Z_]|(?:ok|success|done|valid|error|async)$")
+"""The members whose truth is noted. Noting that of every member would slow all reading."""
 _LONGEST_LITERAL = 60
 _MOST_GUARDS = 6
 
@@ -45,6 +48,8 @@ def shown_by(walk: Walk, node: Node | None, holds: bool, depth: int = _MOST_GUAR
         return shown_by(walk, first_part(node), holds, depth)
     if node.type == "call_expression":
         return _predicates(walk, node, holds)
+    if node.type == "member_expression" and _FLAG.match(key := text(node.children[-1])):
+        return [Guard(subject_of(node.children[0]), "truthy", 0, key, holds)]
     if node.type == "identifier":
         return shown_by(walk, walk.scope.declaring(text(node)).conditions.get(text(node)), holds, depth - 1)
     sign = node.child_by_field_name("operator")

@@ -32,8 +32,10 @@ def name(walk: Walk, node: Node, *kinds: t.UseKind) -> Ref:
         if key == "exports" and not walk.typed and not _is_variable(walk, key):
             return commonjs_exports(walk)
         term = walk.table.mention(walk.scope, key, "value")
-    for kind in kinds:
-        walk.use(kind, last, term)
+    if walk.comment is None and key:
+        row, column = last.start_point
+        for kind in kinds:
+            walk.uses.append(t.Use(kind, row, column, key, walk.source, term))
     return checks.narrowed(walk, node, term) if walk.guards else term
 
 

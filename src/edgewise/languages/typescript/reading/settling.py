@@ -23,6 +23,9 @@ def apply_assignments(walk: Walk) -> list[Ref]:
         term = table.at(target)
         if isinstance(term, t.Variable | t.Parameter):
             _add_value(walk, term, value)
+    if walk.typed:
+        # There, an assignment at the top of the file declares a member, and those in functions only fill it.
+        notes.attachments.sort(key=lambda each: not table.get(each.variable, t.Variable).fixed)
     additions = [addition for attachment in notes.attachments if (addition := _attach(walk, attachment))]
     for prototype, base in notes.prototypes:
         if (holder := table.holder(prototype)) and not holder[1]:
@@ -108,7 +111,9 @@ def hide_typed_values(walk: Walk) -> None:
         if type(term) is t.Variable:
             if term.declared and term.role != "definition":
                 term.given += term.values
-                term.values, term.contents = [], with_code(term.contents)
+                # The one value of a local variable narrows its type.
+                is_narrowed = term.role == "variable" and term.local and term.fixed
+                term.values, term.contents = term.values if is_narrowed else [], with_code(term.contents)
             term.given = with_code(term.given) if term.given else term.given
         elif type(term) is t.Function and term.returns and term.results:
             term.results = with_code(term.results)
@@ -172,7 +177,9 @@ def define_members(walk: Walk) -> None:
 
 
 def _define_in_value(walk: Walk, holder: t.Variable, parent: Definition, depth: int) -> None:
-    for ref in () if holder.declared or not depth else (*holder.values[:1], holder.attached):
+    # What is assigned to a value from elsewhere may well be a member that it has already.
+    is_own = not holder.symbol or all(isinstance(walk.terms[ref], t.Combination) for ref in holder.values)
+    for ref in () if holder.declared or not depth else (*holder.values[:1], holder.attached if is_own else 0):
         for literal in _literals_in(walk, ref):
             _define_fields(walk, literal, parent, depth - 1)
 
@@ -220,6 +227,7 @@ def _define_field(walk: Walk, ref: Ref, parent: Definition) -> None:
     is_top = parent is walk.definitions.module
     # What a module exports under a second name is the same thing.
     if is_top and field.fixed and value and (t.symbol_of(value) or isinstance(value, t.Import | t.Member | t.Merged)):
+        field.local = False
         return
     kind: SymbolKind = "variable" if is_top else "field"
     made = walk.define(key, kind, whole, None, Naming(key, whole, parent=parent))

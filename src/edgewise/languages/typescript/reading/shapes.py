@@ -37,8 +37,8 @@ def named_value(walk: Walk, node: Node, context: Ref, naming: Naming, *, any_cal
     """
     if is_definition(node):
         return _definition(walk, node, context, naming)
-    wrapping = wrappers.wrapping_of(node)
-    if not wrapping or not (any_call or wrappers.is_wrapper(wrapping)):
+    wrapping = wrappers.wrapping_of(node) if any_call else wrappers.known_wrapping(node)
+    if not wrapping:
         return None
     made = walk.define(naming.node, naming.kind, naming.whole, node, naming)
     value = wrappers.wrapped_value(walk, node, context, wrapping, made)

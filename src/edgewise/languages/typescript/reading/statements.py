@@ -156,7 +156,7 @@ def _variables(walk: Walk, node: Node, _: Ref) -> None:
 
 
 def _declarator(walk: Walk, node: Node, name: Node, value: Node | None, scope: Scope) -> None:
-    is_function = value is not None and (is_definition(value) or wrappers.is_wrapper(wrappers.wrapping_of(value)))
+    is_function = value is not None and (is_definition(value) or bool(wrappers.known_wrapping(value)))
     made = None if is_function else _top_symbol(walk, node, name, value, scope)
     outer, walk.parent = walk.parent, made or walk.parent
     declared = walk.type(node.child_by_field_name("type")) or annotations.documented_type(walk, node)

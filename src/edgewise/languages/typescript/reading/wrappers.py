@@ -30,9 +30,12 @@ def wrapping_of(value: Node | None) -> Wrapping:
     return found if name and text(name) not in EAGER_METHODS else []
 
 
-def is_wrapper(wrapping: Wrapping) -> bool:
-    """Whether the result is known to be a function. Any other call may run what it is given at once."""
-    return bool(wrapping) and all(text(callee_name(call)) in WRAPPERS for call, _ in wrapping)
+def known_wrapping(value: Node) -> Wrapping:
+    """Empty unless the result is known to be a function. Any other call may run what it is given at once."""
+    call = unwrapped(value)
+    if call.type != "call_expression" or text(callee_name(call)) not in WRAPPERS:
+        return []
+    return wrapping_of(call)
 
 
 def wrapped_value(walk: Walk, value: Node, context: Ref, wrapping: Wrapping, owner: Definition) -> Ref:

@@ -43,7 +43,7 @@ def computed(file: File, use: t.Use) -> Iterator[Site]:
 def implied(file: File, use: t.Use) -> Iterator[Site]:
     engine, term = file.engine, file.engine.get(file.place(use.term), t.Member)
     if engine.roles(term.name):
-        verdict = targets.code_verdict(engine, targets.select(engine, file.values(term.receiver), term.name))
+        verdict = targets.select(engine, file.values(term.receiver), term.name).code
         if verdict and verdict.outcome == "resolved":
             yield file.site(use, "dispatch", replace(verdict, evidence="implicit-call", doubts=0))
 

@@ -1,6 +1,5 @@
 """The file that is being bound, as all kinds of sites see it."""
 
-import contextlib
 from typing import NamedTuple
 
 from edgewise.binding.doubts import Doubt
@@ -32,7 +31,8 @@ class Named(NamedTuple):
     def beyond(self) -> Verdict | None:
         """The verdict for what no file of the project declares."""
         if self.target.kind == "outside":
-            return external(self.evidence, self.target.name)
+            is_plain = self.evidence in ("scope", "import", "outside-type")
+            return external("outside-import" if is_plain else self.evidence, self.target.name)
         if self.target.kind != "unaccounted":
             return None
         return unresolved(self.evidence) if self.evidence == "undefined-name" else unaccounted(self.target.name)
@@ -56,7 +56,7 @@ class File:
             if type(term) is t.Member:
                 self._taken.setdefault(term.receiver, {})[term.name] = None
         self._names: dict[tuple[Ref, t.Space], Named] = {}
-        self._guesses: dict[tuple[Ref, str, guesses.Wanted, str], Verdict] = {}
+        self._guesses: dict[tuple[guesses.Receiver, str, guesses.Wanted, str], Verdict] = {}
 
     def place(self, ref: Ref) -> Place:
         return Place(self.path, ref)
@@ -79,24 +79,23 @@ class File:
             target, evidence = target_of(self.engine, found), found.evidence if found else "missing-export"
             if found and evidence in ("global", "repeated-global", "automatic-import"):
                 self.imports.update(dict.fromkeys(place.path for place in found.places))
-            if target.kind == "outside" and evidence in ("scope", "import", "outside-type"):
-                evidence = "outside-import"
             known = self._names[ref, space] = Named(found, target, "own-class" if evidence == "mapped" else evidence)
         return known
 
     def values(self, ref: Ref, *, far: bool = False) -> Values:
         """Following untyped parameters to their callers is the costly step, so it is taken only if `far`."""
-        with contextlib.suppress(TooDeepError):
+        try:
             return self.engine.evaluate(self.path, ref, BARE[-1 if far and not self.typed else 0])
-        return v.UNKNOWN
+        except TooDeepError:
+            return v.UNKNOWN
 
     def guess(self, use: t.Use, term: t.Member, receiver: Values, wanted: guesses.Wanted) -> Verdict:
         """Rank the project's members of a name, for a receiver that is unknown."""
         caller = self.source_of(use) if wanted != "field" else ""
-        key = term.receiver, term.name, wanted, caller
+        others = tuple(name for name in self._taken.get(term.receiver, ()) if name != term.name and term.receiver)
+        clues = guesses.Receiver(self._name_of(term.receiver, receiver), others, is_from_library(receiver))
+        key = clues, term.name, wanted, caller
         if key not in self._guesses:
-            others = tuple(name for name in self._taken.get(term.receiver, ()) if name != term.name and term.receiver)
-            clues = guesses.Receiver(self._name_of(term.receiver, receiver), others, is_from_library(receiver))
             here = Surroundings(self.path, self._near, is_test_file(self.path), caller)
             self._guesses[key] = guesses.guessed(self.engine, here, clues, term.name, wanted)
         return self._guesses[key]

@@ -11,8 +11,6 @@ from edgewise.languages.typescript.inference import values as v
 from edgewise.languages.typescript.inference.narrowing import for_literal
 from edgewise.languages.typescript.inference.targets import (
     Selection,
-    code_verdict,
-    data_verdict,
     select,
     symbol_id,
 )
@@ -31,12 +29,12 @@ def _selected(file: File, term: t.Member, roles: int) -> tuple[Values, Selection
     engine = file.engine
     receiver = file.values(term.receiver)
     selection = select(engine, receiver, term.name)
-    verdict = code_verdict(engine, selection)
+    verdict = selection.code
     if (verdict is None or verdict.outcome == "ambiguous") and roles and not file.typed:
         far = file.values(term.receiver, far=True)
         further = select(engine, far, term.name)
         if further.targets:
-            receiver, selection, verdict = far, further, code_verdict(engine, further) or verdict
+            receiver, selection, verdict = far, further, further.code or verdict
     if verdict and _may_be_own(verdict, selection, roles):
         verdict = None
     return receiver, selection, verdict
@@ -81,7 +79,7 @@ def _unknown_call(file: File, use: t.Use, term: t.Member, receiver: Values, role
 
 
 def _getters(file: File, use: t.Use, selection: Selection) -> Iterator[Site]:
-    if not selection.partial and (getters := selection.named("getter")):
+    if not selection.partial and (getters := selection.getters):
         yield file.site(use, "dispatch", resolved("implicit-call", *getters))
         reference = file.site(use, "reference", resolved("variable", *getters))
         reference.virtual = True
@@ -109,6 +107,9 @@ def read(file: File, use: t.Use, term: t.Member) -> Iterator[Site]:
     if not roles & ~(FIELD | OFFERED):
         return
     receiver, selection, known = _selected(file, term, roles)
+    if selection.data and not (selection.code and selection.code.in_project):
+        yield from _access(file, use, "read", term, receiver, selection, known)
+        return
     yield from _getters(file, use, selection)
     if known and known.in_project:
         site = file.site(use, "reference", known)
@@ -153,9 +154,9 @@ def _access(
     known: Verdict | None,
 ) -> Iterator[Site]:
     """A read or a write. If the member is known to be something else, there is no site, unless that is in doubt."""
-    if verdict := data_verdict(file.engine, selection):
+    if verdict := selection.data:
         site = file.site(use, kind, verdict)
-        is_assembled = any(
+        is_assembled = not file.typed and any(
             isinstance(each, Instance) and file.engine.shape(each).assembled for each in selection.values
         )
         site.ask &= not (is_assembled and verdict.outcome == "resolved")
@@ -179,8 +180,8 @@ def key(file: File, use: t.Use) -> Iterator[Site]:
     if any(
         place.path == file.path and place.ref in own for found in selection.findings for place in found.declarations
     ):
-        selection = selection._replace(findings=[], partial=True)
-    if verdict := data_verdict(engine, selection):
+        selection = selection._replace(data=None, partial=True)
+    if verdict := selection.data:
         yield file.site(use, "write", verdict)
     elif selection.named("callable") and not selection.partial:
         # A method that is written out has an `overrides` edge already.

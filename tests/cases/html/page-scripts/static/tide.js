@@ -1,0 +1,2 @@
+function showTide(level) {}
+function reset() {}

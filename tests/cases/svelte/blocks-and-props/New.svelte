@@ -1,0 +1,3 @@
+<script lang="ts">
+  let { tail }: { tail: number } = $props();
+</script>

@@ -1,0 +1,3 @@
+<script>
+  export let tail;
+</script>

@@ -1,0 +1,6 @@
+export class Kite {
+  rise() {}
+}
+export class Bread {
+  rise() {}
+}

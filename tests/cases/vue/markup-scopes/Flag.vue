@@ -1,0 +1,7 @@
+<script setup lang="ts">
+defineProps<{
+  poleHeight: number;
+}>();
+</script>
+
+<template>{{ poleHeight }}</template>
