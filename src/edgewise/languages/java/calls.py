@@ -13,7 +13,7 @@ from edgewise.languages.java.overloads import Candidate
 from edgewise.languages.java.recording import Recorder
 from edgewise.languages.java.reflection import reflected_on
 from edgewise.languages.java.results import result_of
-from edgewise.languages.java.shapes import CONSTRUCTOR, STATIC, VARARGS
+from edgewise.languages.java.shapes import CONSTRUCTOR, GENERATED, STATIC, VARARGS
 from edgewise.languages.java.subtyping import YES
 from edgewise.languages.java.type_values import OBJECT, STRING, Array, Class, Intersection, Type, Wildcard, in_project
 from edgewise.languages.java.values import Static, Value, finished, type_of
@@ -57,6 +57,8 @@ class Calls:
         else:
             callee = _Callee(receiver, self._methods_on(receiver, name, values), evidence)
         site, chosen = self._bind(call.at, callee, values, call.receiver, inferred=recorder.inferences > before)
+        if chosen and chosen[0].member.flags & GENERATED:
+            site.arguments = None  # They are not for the field or class that stands for the method.
         if not isinstance(call.receiver, t.Super):
             mark_virtual(recorder, site, callee.receiver, chosen)
         self._callables.at_call(call, callee.receiver, chosen)

@@ -25,6 +25,7 @@ from edgewise.workspace.source import Source
 _METHODS = ("method_declaration", "annotation_type_element_declaration", *CONSTRUCTORS)
 _FIELDS = ("field_declaration", "constant_declaration", "local_variable_declaration", "enum_constant")
 _KINDS: dict[str, SymbolKind] = {"interface": "interface", "annotation_type": "interface", "enum": "enum"}
+_OF_OBJECT = ("equals", "hashCode", "toString")
 _IMPLIED_BASES = {"record": "java.lang.Record", "annotation_type": "java.lang.annotation.Annotation"}
 
 
@@ -90,7 +91,9 @@ class _Declarations:
         methods, fields = defaultdict(list), defaultdict(list)
         for shape in self._file.classes.values():
             for name, overloads in shape.methods.items():
-                for each in overloads if name != CONSTRUCTOR else ():
+                for each in overloads:
+                    if name == CONSTRUCTOR or (each.flags & s.GENERATED and name in _OF_OBJECT):
+                        continue
                     overrides = each.symbol in self._overriding
                     methods[name].append(Posted(each.symbol, each.flags, len(each.parameters), overrides))
             for name, one in shape.fields.items():

@@ -105,6 +105,14 @@ class Generator:
         for each in components:
             _add(self._shape, each.name, Method(_MADE | FINAL | READS, (), each.written, (), each.symbol))
         self._constructor(components, "")
+        self._of_object(compares=True, prints=True)
+
+    def _of_object(self, *, compares: bool, prints: bool) -> None:
+        if compares:
+            _add(self._shape, "equals", Method(_MADE, ("java.lang.Object",), "boolean", (), self._symbol))
+            _add(self._shape, "hashCode", Method(_MADE, (), "int", (), self._symbol))
+        if prints:
+            _add(self._shape, "toString", Method(_MADE, (), "java.lang.String", (), self._symbol))
 
     def lombok(self, asked: Asked, properties: list[Property]) -> None:
         for each in properties:
@@ -113,6 +121,8 @@ class Generator:
             self._shape.fields.setdefault("log", Field(_LOGGERS[name], PRIVATE | STATIC | FINAL | GENERATED))
         if any("Delegate" in each.asked for each in properties):
             self._shape.flags |= PARTIAL
+        is_data = "Data" in asked or "Value" in asked
+        self._of_object(compares=is_data or "EqualsAndHashCode" in asked, prints=is_data or "ToString" in asked)
         settable = [each for each in properties if _is_settable(each, asked)]
         self._constructors(asked, settable)
         if "Builder" in asked:
@@ -195,7 +205,8 @@ class Generator:
                 is_prefixed = prefix and parameters
                 setter = Method(_MADE | writes, parameters, own_type, (), each.symbol)
                 _add(builder, prefix + _capitalized(name) if is_prefixed else name, setter)
-        _add(builder, recipe.settings.get("buildMethodName", "build"), Method(_MADE, (), result, (), self._symbol))
+        symbol = self._symbol if builder.flags & GENERATED else f"{self._symbol}.{builder.name.rpartition('.')[2]}"
+        _add(builder, recipe.settings.get("buildMethodName", "build"), Method(_MADE, (), result, (), symbol))
 
     def _entries(self, recipe: Recipe, builder: str) -> None:
         start = Method(_MADE | STATIC, (), builder, recipe.variables, self._symbol)

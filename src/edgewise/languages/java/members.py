@@ -16,8 +16,10 @@ from edgewise.languages.java.shapes import (
     PRIVATE,
     PROTECTED,
     PUBLIC,
+    READS,
     STATIC,
     VARARGS,
+    WRITES,
 )
 from edgewise.languages.java.type_values import (
     OBJECT,
@@ -316,7 +318,7 @@ class Members:
         is_crowded = self.is_crowded(member.owner, name)
         clue = self.clue([self._classes.erased(each) for each in member.parameters]) if is_crowded else ()
         for other in self.inherited(member.owner, name, clue):
-            if other.owner == member.owner or other.flags & STATIC:
+            if other.owner == member.owner or other.flags & STATIC or _is_only_generated(other):
                 continue
             as_declared = next(each for each in self.declared(other.owner, name, clue) if each.target == other.target)
             fits = self.same_signature(member, other) or (
@@ -331,3 +333,8 @@ class Members:
 def _simple_name(name: str) -> str:
     """Of a class's id, or of its dotted name."""
     return name.rpartition("::")[2].rpartition(".")[2].partition("#")[0]
+
+
+def _is_only_generated(member: Member) -> bool:
+    """It has no symbol to override, unless a field stands for it."""
+    return bool(member.flags & GENERATED and not member.flags & (READS | WRITES))
