@@ -7,6 +7,8 @@ verdicts that it left unconfirmed. `--syntactic` starts no server, and keeps the
 Where layer 1 leaves the server too little to be measured on, it is asked about all of the smallest corpus.
 `--deep` measures only the second opinion of `resolve --deep`, which is slow, on the smaller half of the corpora.
 An external or unresolved verdict counts as right where the truth has no project target.
+A corpus with a `run` has its guesses judged by that where the oracle has no opinion: a candidate is wrong if its
+site ran and never reached it, or a method that overrides it.
 """
 
 import argparse
@@ -22,7 +24,10 @@ import msgspec
 from corpora import Corpus, corpora
 
 from edgewise.accuracy.claims import Claim
-from edgewise.accuracy.scoring import Judgement, judge
+from edgewise.accuracy.oracles.base import TruthSite, TruthTarget
+from edgewise.accuracy.scoring import Judgement, judge, place_of
+from edgewise.accuracy.trace import parse_trace
+from edgewise.accuracy.truth import read_file
 from edgewise.languages.catalog import family_of, implementation, specs
 from edgewise.lsp.servers import second_opinions
 from edgewise.resolution.confidence import SETTLED, Band, Measurement, Table, calibration
@@ -48,9 +53,30 @@ def measurements(
         own = [claim for claim in claims.layers[layer] if family_of(claims.languages[claim.path]) == family]
         own = [claim for claim in own if (claim.stage == "syntactic") == (layer == 1)]
         edges.update(map(case_of, own))
-        for judgement in exclusive(judge(own, corpus.truth().sites)):
+        truth = corpus.truth().sites
+        judged = judge(own, truth)
+        if corpus.run:
+            known = set(map(place_of, truth))
+            guesses = [claim for claim in own if claim.outcome == "ambiguous" and place_of(claim) not in known]
+            judged += judge(guesses, sites_that_ran(corpus, claims.layers[layer]))
+        for judgement in exclusive(judged):
             samples[case_of(judgement.claim)].append(judgement)
     return {case: measurement(edges[case], judged) for case, judged in samples.items()}
+
+
+def sites_that_ran(corpus: Corpus, claims: list[Claim]) -> Iterator[TruthSite]:
+    """Each call with what ran there, and what that overrides. One that ran a wrapper tells nothing of its target."""
+    overridden = {(c.path, c.line): (c.target_path, c.target_line) for c in claims if c.kind == "overrides"}
+    file, by_site = corpus.trace_file(), defaultdict(list)
+    for each in parse_trace(file, read_file(file)):
+        by_site[*each.site, each.name].append(each)
+    for (path, line, column, name), observed in by_site.items():
+        if all(each.named for each in observed):
+            places = [(each.target_path, each.target_line) for each in observed]
+            for place in places:
+                places += {overridden.get(place, place)} - set(places)
+            targets = tuple(TruthTarget(at, number, number, name) for at, number in places if at)
+            yield TruthSite("call", path, line, column, name, targets)
 
 
 def exclusive(judgements: list[Judgement]) -> Iterator[Judgement]:

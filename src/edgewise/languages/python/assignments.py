@@ -50,6 +50,7 @@ def add_variable(reader: Reader, name: Node, kind: SymbolKind, parent: Definitio
 
 def _assign_name(reader: Reader, target: Node, value: Ref, statement: Node | None) -> None:
     scope, name = reader.scope, text(target)
+    is_narrowed = name in scope.declared and value != scope.declared[name]
     if name in scope.declared:
         value = _as_declared(reader, scope.declared[name], value)
     if scope.kind not in ("module", "class"):
@@ -58,6 +59,8 @@ def _assign_name(reader: Reader, target: Node, value: Ref, statement: Node | Non
         # The members that are used on one variable say nothing of another that holds the same unknown.
         mark = name if type(reader.table[value]) in _UNKNOWNS else ""
         reader.bind(name, reader.term(t.Local(value, mark)))
+        if is_narrowed:
+            reader.tested.append(scope.state[name])
         return
     symbol = scope.symbols.get(name)
     if symbol:

@@ -83,7 +83,8 @@ class Dispatch:
         if not names:
             return []
         receiver = self._flow(use.receiver)
-        if receiver.open and use.name != "__bool__":
+        # Following a parameter is costly, but is done anyway for one whose members are used.
+        if receiver.open and use.receiver in self._context.members_used:
             receiver = self._context.far.flow(use.receiver)
         targets: list[str] = []
         for value in receiver.values:

@@ -83,7 +83,10 @@ class Implementation(Language[Layout, Interface, Body]):
     def accept(self, site: Site, found: Sequence[Definition]) -> Sequence[str]:
         """Servers name an alias beside its target, and a constructor beside its class or in place of it."""
         code = [d for d in found if d.kind in ("class", "function", "method")]
-        if site.kind in ("import", "type_ref"):
+        if site.kind == "type_ref":
+            # ty takes `type[T]` in a class with a method `type` for that method.
+            return [d.id for d in code or found if d.kind not in ("function", "method")]
+        if site.kind == "import":
             return [d.id for d in code or found]
         is_access = site.kind in ("read", "write")
         fields = [d.id for d in found if is_access and d.kind in _DATA and d.name == site.name]

@@ -121,10 +121,22 @@ class Members:
         if targets:
             if len(targets) > 1 or lookup.outside:
                 doubts |= Doubt.NARROWING
+            if aspect == "data" and self._may_be_inherited(targets[0], lookup.name):
+                doubts |= Doubt.LIBRARY_TYPE
             return self._of_targets(targets, lookup, aspect).doubted(doubts)
         if lookup.has_field or not lookup.outside:
             return unresolved("field-value")
         return self._of_outside(lookup).doubted(doubts if self._classes.roles(lookup.name) else 0)
+
+    @remembered(False)
+    def _may_be_inherited(self, field: str, name: str) -> bool:
+        """Whether a field is only assigned on `self`, in a class whose base from the standard library may have it."""
+        owner = field.rpartition(".")[0]
+        member = self._declarations.member(owner, name)
+        if member is None or member.in_body or member.annotated or name.startswith("_"):
+            return False
+        above = self._classes.find(owner, name, owner)
+        return above is not None and above.owner != UNKNOWN_BASE and not v.is_third_party(above.owner[1:])
 
     def _of_outside(self, lookup: Lookup) -> Verdict:
         receiver, name = lookup.receiver, lookup.name
