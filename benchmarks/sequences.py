@@ -8,11 +8,12 @@ sites. The projects and edits are those of tests/core/versions.py.
 
 import argparse
 import sys
+import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from core.editing import draw, first_difference
+from core.editing import Trial, draw
 
 _SEQUENCES = {"python": 190, "typescript": 140, "go": 60, "cpp": 50, "c": 40, "rust": 10, "java": 10}
 
@@ -25,12 +26,13 @@ def main() -> None:
     options = parser.parse_args()
     faults = 0
     for language, _, given in (word.partition("=") for word in options.languages):
-        count, differing, clean_builds = int(given or _SEQUENCES[language]), 0, {}
-        for seed in range(options.seed, options.seed + count):
-            steps = draw(language, seed, options.steps)
-            if difference := first_difference(language, steps, seed % 2 == 1, clean_builds):
-                differing += 1
-                print(f"seed {seed}: {difference}", flush=True)
+        count, differing = int(given or _SEQUENCES[language]), 0
+        with tempfile.TemporaryDirectory() as scratch:
+            trials = [Trial(Path(scratch, str(everything)), language, everything) for everything in (False, True)]
+            for seed in range(options.seed, options.seed + count):
+                if difference := trials[seed % 2].first_difference(draw(language, seed, options.steps)):
+                    differing += 1
+                    print(f"seed {seed}: {difference}", flush=True)
         print(f"{language}: {differing} of {count} sequences differ from clean builds", flush=True)
         faults += differing
     sys.exit(bool(faults))

@@ -53,29 +53,44 @@ def _contents(graph, everything):
     return {*rows, ("counts", repr(counts))}
 
 
-def first_difference(language, steps, everything=False, clean_builds=None):
-    """None if all is well. `everything` asks the server about every site. `clean_builds` are kept by their sources."""
-    versions, clean_builds = PROJECTS[language], {} if clean_builds is None else clean_builds
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch, "project")
-        _write(root, _PADDING)
-        _apply(root, versions, "revert", "", 0)
-        with edgewise.open(root) as graph:
-            if not graph.resolve(all=everything).complete:
-                return f"layer 2 is incomplete from the start: {graph.status().warnings}"
-            for number, edits in enumerate(steps):
-                for edit in edits:
-                    _apply(root, versions, *edit)
-                updated = _contents(graph, everything)
-                files = (path for path in sorted(root.rglob("*")) if path.is_file() and ".edgewise" not in path.parts)
-                sources = {str(path.relative_to(root)): path.read_text() for path in files}
-                key = everything, tuple(sources.items())
-                if key not in clean_builds:
-                    _write(Path(scratch, str(number), "project"), sources)
-                    with edgewise.open(Path(scratch, str(number), "project")) as other:
-                        clean_builds[key] = _contents(other, everything)
-                if updated != (clean := clean_builds[key]):
-                    lines = [f"{language}, everything={everything}, after {steps[: number + 1]}"]
-                    lines += [f"  only in the update: {row}" for _, row in sorted(updated - clean)]
-                    return "\n".join(lines + [f"  only in a clean build: {row}" for _, row in sorted(clean - updated)])
-    return None
+class Trial:
+    """Sequences for one language, in a folder of its own. With `everything`, the server is asked about every site."""
+
+    def __init__(self, folder, language, everything=False):
+        self._folder, self._language, self._everything = Path(folder), language, everything
+        self._clean_builds = {}
+        self._start = self._folder / "start" / "project"
+        _write(self._start, _PADDING | {name: texts[0] for name, texts in PROJECTS[language].items()})
+        with edgewise.open(self._start) as graph:
+            summary = graph.resolve(all=everything)
+            assert summary.complete, summary.warnings
+            self._clean_builds[_sources(self._start)] = _contents(graph, everything)
+
+    def first_difference(self, steps):
+        """None if all is well."""
+        with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
+            root = shutil.copytree(self._start, Path(scratch, "project"))
+            with edgewise.open(root) as graph:
+                for number, edits in enumerate(steps):
+                    for edit in edits:
+                        _apply(root, PROJECTS[self._language], *edit)
+                    updated, clean = _contents(graph, self._everything), self._clean_build(_sources(root))
+                    if updated != clean:
+                        lines = [f"{self._language}, everything={self._everything}, after {steps[: number + 1]}"]
+                        lines += [f"  only in the update: {row}" for _, row in sorted(updated - clean)]
+                        lines += [f"  only in a clean build: {row}" for _, row in sorted(clean - updated)]
+                        return "\n".join(lines)
+        return None
+
+    def _clean_build(self, sources):
+        if sources not in self._clean_builds:
+            with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
+                _write(Path(scratch, "project"), dict(sources))
+                with edgewise.open(Path(scratch, "project")) as graph:
+                    self._clean_builds[sources] = _contents(graph, self._everything)
+        return self._clean_builds[sources]
+
+
+def _sources(root):
+    files = (path for path in sorted(root.rglob("*")) if path.is_file() and ".edgewise" not in path.parts)
+    return tuple((str(path.relative_to(root)), path.read_text()) for path in files)
