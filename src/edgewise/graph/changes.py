@@ -11,8 +11,8 @@ from edgewise.model import LIKELY
 
 if TYPE_CHECKING:
     from edgewise.query.change.records import Break, Impact
-    from edgewise.query.usage.records import Doubted
     from edgewise.query.reader import Reader
+    from edgewise.query.usage.records import Doubted
 
 
 class Changes(Building):
@@ -36,14 +36,14 @@ class Changes(Building):
         if sum(each is not None for each in (symbol, diff, before)) != 1:
             raise UsageError("give either a symbol or a diff")
 
-        def of_symbol(reader: "Reader") -> Impact:
+        def of_symbol(reader: Reader) -> Impact:
             from edgewise.query.change.impact import Scope, impact_of_symbols
             from edgewise.query.usage.paths import members
 
             changed = members(reader, self._find(reader, symbol or ""))
             return impact_of_symbols(reader, changed, Scope(min_confidence, limit, depth))
 
-        def of_change(reader: "Reader") -> Impact:
+        def of_change(reader: Reader) -> Impact:
             from edgewise.query.change.impact import Scope, impact_of_diff
             from edgewise.query.change.versions import given, since
 
