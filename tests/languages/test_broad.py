@@ -13,8 +13,9 @@ from pathlib import Path
 import pytest
 
 import edgewise
-from edgewise.languages.catalog import LanguageSpec, specs
+from edgewise.languages.catalog import specs
 from edgewise.languages.generic.language import Implementation
+from edgewise.languages.spec import LanguageSpec
 from edgewise.workspace.source import Source
 from support import CHECKOUT, built, edges, write
 

@@ -121,14 +121,6 @@ class Project(Generic[LayoutT, InterfaceT]):
         self._lookups.add(entry[1])
         return entry[0]
 
-    def postings(self, key: str) -> list[tuple[str, Any]]:
-        """Each file's path and value under a key, by path. Values come back as plain lists, dicts and scalars."""
-        entry = self._postings.get(key)
-        if entry is None:
-            entry = self._postings[key] = self._shelf.postings(key, object), lookup_code("posting", key)
-        self._lookups.add(entry[1])
-        return entry[0]
-
     def begin_file(self) -> set[int]:
         """Start on the next file. Returns the set that will collect its lookups."""
         if len(self._kept) + len(self._postings) + 20 * len(self._interfaces) > _MOST_REMEMBERED:

@@ -44,7 +44,7 @@ class _Shelf:
         return self._cache.interface(path, self._language.interface_type)
 
     def postings(self, key: str, kind: Any) -> list[tuple[str, Any]]:
-        return self._cache.postings(self._family, key, Any if kind is object else kind)
+        return self._cache.postings(self._family, key, kind)
 
 
 class Worker:

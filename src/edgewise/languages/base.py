@@ -9,7 +9,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from edgewise.binding.project import LayoutT, Project
 from edgewise.binding.rules import SHARED_RULES, Rule
 from edgewise.binding.sites import Bound, Site
-from edgewise.languages.catalog import LanguageSpec
+from edgewise.languages.spec import LanguageSpec
 from edgewise.syntax.facts import BodyT, Definition, Facts, InterfaceT
 from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source

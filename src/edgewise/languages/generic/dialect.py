@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Literal
 
-from edgewise.languages.catalog import LanguageSpec
+from edgewise.languages.spec import LanguageSpec
 
 _NEVER = "(?!)"
 

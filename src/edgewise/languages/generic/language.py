@@ -9,13 +9,13 @@ from tree_sitter import Query
 from edgewise.binding.project import Project
 from edgewise.binding.sites import Site
 from edgewise.languages.base import Binder, Language
-from edgewise.languages.catalog import LanguageSpec
 from edgewise.languages.generic.binder import RULES, TARGETS, GenericBinder
 from edgewise.languages.generic.dialect import dialect_of
 from edgewise.languages.generic.extraction import Extraction
 from edgewise.languages.generic.imports import Layout, find_layout
 from edgewise.languages.generic.lookup import HEAD, Lookup, home_first
 from edgewise.languages.generic.shapes import HOLDERS, Body, Interface
+from edgewise.languages.spec import LanguageSpec
 from edgewise.syntax.facts import Definition, Facts, path_of
 from edgewise.syntax.parsing import grammar
 from edgewise.workspace.files import ProjectFiles
