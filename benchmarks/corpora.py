@@ -113,7 +113,7 @@ class Corpus:
     def truth_file(self) -> Path:
         """The oracle's truth, made anew when the oracle's code changes."""
         family = family_of(self.language)
-        version = _version(f"oracles/{family}*", bytes([self.trust]))
+        version = _version(f"oracles/{family}[._]*", bytes([self.trust]))
         file = CACHE / "truth" / f"{self.key}-{version}.jsonl.gz"
         if not file.exists():
             truth = self._blanked_truth() if self.blank else ask_oracle(family, self.root(), self._paths(), self.trust)
