@@ -3,7 +3,7 @@
 import importlib
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from edgewise.binding.project import lookup_code
@@ -54,7 +54,7 @@ class Layer1:
             self._remove(path)
         doubtful = sorted(path for path, file in found.items() if not file.stamp or file.stamp != stamps.get(path))
         tasks = [task for path in doubtful if (task := self._task(path))]
-        for (_, path, language), facts, failure in self.pool.run(tasks, Extracted, lambda: _import_ahead(tasks)):
+        for (_, path, language), facts, failure in self._extracted(tasks):
             facts = facts or Extracted(language, self._content(path), failure and failure.reason)
             family, old = family_of(language), cache.file(path)
             if family in self._answered:
@@ -69,6 +69,15 @@ class Layer1:
             self._advance("Parsing", self.parsed, len(tasks))
         self._commit()
         self._lay_out()
+
+    def _extracted(self, tasks: list[Task]) -> Iterator[tuple[Task, Extracted | None, Failure | None]]:
+        remaining = []
+        for task in tasks:
+            if facts := self.snapshot.loan.facts(task[1]):
+                yield task, facts, None
+            else:
+                remaining.append(task)
+        yield from self.pool.run(remaining, Extracted, lambda: _import_ahead(remaining))
 
     def _mark_for_parsing(self) -> None:
         """Have the files parsed again that other code made facts of, or that may get through this time."""
@@ -137,6 +146,10 @@ class Layer1:
         """`on_bound` gets each file as soon as it is bound, with the places to ask a server about."""
         cache = self.cache
         states = {path: state for path, state in cache.files("unbound").items() if not state.skipped}
+        for path, qualifier in self.snapshot.loan.borrowed.items():
+            if path in states:
+                cache.put_binding(states.pop(path), Linked(_UNBOUND.bound, qualifier=qualifier), is_answered=False)
+                cache.mark([path], unasked=False)
         tasks = sorted((("bind", path, state.family) for path, state in states.items()), key=lambda task: task[2])
         for (_, path, family), linked, failure in self.pool.run(tasks, Linked):
             linked = linked or _UNBOUND

@@ -100,7 +100,8 @@ class Publisher:
 
         path = self.directory.new_database("index")
         with drafting(path) as draft:
-            counts = self._fill(draft, path, sorted(self.cache.stamps()), skipped, observed)
+            own = sorted(self.cache.stamps().keys() - self.snapshot.loan.borrowed.keys())
+            counts = self._fill(draft, path, own, skipped, observed)
         return Published(path), counts
 
     def _write_delta(

@@ -11,6 +11,7 @@ from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from edgewise.indexing.loan import Loan
 from edgewise.languages import catalog
 from edgewise.lsp.servers import ServerSpec, choose_servers, second_opinions
 from edgewise.store.directory import IndexDirectory, write_atomically
@@ -53,6 +54,7 @@ class Snapshot:
     def __init__(self, directory: IndexDirectory, goal: Goal, listing: Listing | None = None) -> None:
         self.root = directory.root
         self.goal = goal
+        self.loan = Loan()
         self._observations = plain_stamp(directory.observations)
         self.settings: Settings = load_settings(self.root)
         self.listing = listing or catalog.list_files(self.root, self.settings, directory.path)

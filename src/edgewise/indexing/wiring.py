@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from edgewise.binding.sites import Bound, Verdict, external, ranked
 from edgewise.binding.wiring import Wiring
 from edgewise.frameworks.findings import Findings, Order
 from edgewise.frameworks.models import Model, shipped_models
 from edgewise.frameworks.sources import Sources
 from edgewise.frameworks.updating import State, Updater
 from edgewise.store.cache import Cache
+from edgewise.store.records import local_name
+from edgewise.syntax.facts import Definition, path_of
 
 if TYPE_CHECKING:
     from edgewise.frameworks.survey import Surveyor
@@ -27,14 +30,16 @@ def rewire(snapshot: "Snapshot", cache: Cache, changed: Collection[str], workers
     is_remodelled = cache.set_note("own models", own)
     if not changed and not is_remodelled:
         return 0
-    families = {path: family for family in snapshot.families for path in cache.paths(family)}
-    sources, models = Sources(snapshot.root, families, cache), {**shipped_models(), **own}
+    cache.set_note("borrowed", sorted(snapshot.loan.borrowed))
+    sources, models = _sources(snapshot.root, cache, snapshot.families), {**shipped_models(), **own}
+    families = sources.families
 
     def survey(paths: Sequence[str], order: Order) -> Iterator[tuple[str, Findings]]:
         if workers is None or len(paths) < _FEWEST_FOR_WORKERS:
             surveyor = _surveyor(sources, models, order)
             yield from ((path, surveyor.findings(path)) for path in paths)
             return
+        cache.commit()  # Workers read it.
         errand = msgspec.json.encode((snapshot.families, snapshot.settings.frameworks, order)).decode()
         for (_, path, _), found, _ in workers.run([("survey", path, errand) for path in paths], Findings):
             yield path, found or Findings()
@@ -65,12 +70,43 @@ class Errands:
         if errand != self._errand:
             names, own, order = msgspec.json.decode(errand, type=tuple[list[str], list[str], Order])
             if self._sources is None:
-                families = {each: family for family in names for each in self._cache.paths(family)}
-                self._sources = Sources(self._root, families, self._cache)
+                self._sources = _sources(self._root, self._cache, names)
             models = {**shipped_models(), **_own_models(self._root, own)}
             self._errand, self._surveyor = errand, _surveyor(self._sources, models, order)
         with self._cache.reading():
             return self._surveyor.findings(path)
+
+
+def _sources(root: Path, cache: Cache, family_names: Sequence[str]) -> Sources:
+    borrowed = frozenset(cache.note("borrowed") or ())
+    families = {path: family for family in family_names for path in cache.paths(family) if path not in borrowed}
+    return Sources(root, families, _AsLibraries(cache, borrowed) if borrowed else cache)
+
+
+class _AsLibraries:
+    """To the models, borrowed files are libraries. So a framework is known even if its own repository is at hand."""
+
+    def __init__(self, cache: Cache, borrowed: Collection[str]) -> None:
+        self._cache = cache
+        self._borrowed = borrowed
+
+    def definitions(self, path: str) -> list[Definition]:
+        return self._cache.definitions(path)
+
+    def bound(self, path: str) -> Bound:
+        bound = self._cache.bound(path)
+        for site in bound.sites:
+            if site.verdict.in_project and any(path_of(each) in self._borrowed for each in site.verdict.targets):
+                site.verdict = self._outside(site.verdict)
+        return bound
+
+    def _outside(self, verdict: Verdict) -> Verdict:
+        first = verdict.targets[0]
+        if verdict.outcome == "resolved":
+            return external(verdict.evidence, (self._cache.qualifier(path_of(first)) + local_name(first)).strip("."))
+        candidates = zip(verdict.targets, verdict.shares, strict=True)
+        own = {target: share for target, share in candidates if path_of(target) not in self._borrowed}
+        return ranked(verdict.evidence, own) if own else external("foreign-name")
 
 
 def _surveyor(sources: Sources, models: Mapping[str, Model], order: Order) -> "Surveyor":

@@ -11,6 +11,7 @@ import duckdb
 
 from edgewise.errors import UsageError
 from edgewise.model import Answer, Edge, Symbol
+from edgewise.query.tree import Folder, Tree
 from edgewise.store.database import open_for_reading, quoted
 from edgewise.store.directory import DamagedIndexError, Pointer, Published
 from edgewise.workspace.discovery import Listing
@@ -63,6 +64,7 @@ class Reader:
 
     def __init__(self, root: Path, published: Published, pointer: Pointer, settings: Settings) -> None:
         self.root = root
+        self.tree: Tree = Folder(root)
         self.published = published
         self.pointer = pointer
         self.settings = settings

@@ -1,11 +1,10 @@
 """The text of indexed files, handed out only while it is the text that was indexed."""
 
-import os
 from collections.abc import Iterable
 
 from edgewise.query.reader import Reader, among
 from edgewise.wording import counted
-from edgewise.workspace.source import Source, UnreadableError, digest, read_bytes
+from edgewise.workspace.source import Source, UnreadableError, digest
 
 _MOST_KEPT = 1024
 _MOST_CHARACTERS = 200
@@ -37,18 +36,18 @@ class Sources:
         return [f"source is left out for {counted(len(changed), 'file')} changed since indexing, such as {changed[0]}"]
 
     def _read(self, path: str) -> list[str] | None:
-        kept, full = self._reader.kept(_shelf), f"{self._reader.root}/{path}"
+        kept, stamp = self._reader.kept(_shelf), self._reader.tree.stamp(path)
+        if stamp is None:
+            return None
         try:
-            status = os.lstat(full)
-            stamp = status.st_size, status.st_ctime_ns
             if path not in kept or kept[path][0] != stamp:
-                raw = read_indexed(self._reader, path)
+                raw = self._reader.tree.read(path)
                 if digest(raw).hex() != self._reader.kept(contents).get(path):
                     return None
                 if len(kept) >= _MOST_KEPT:
                     del kept[next(iter(kept))]
                 kept[path] = stamp, Source(path, raw).lines
-        except (OSError, UnreadableError):
+        except UnreadableError:
             return None
         return kept[path][1]
 
@@ -60,14 +59,6 @@ def excerpt(text: str, column: int = 1) -> str:
     start = max(0, column - _MOST_CHARACTERS // 2)
     end = start + _MOST_CHARACTERS
     return f"{'...' if start else ''}{text[start:end].strip()}{'...' if end < len(text) else ''}"
-
-
-def read_indexed(reader: Reader, path: str) -> bytes:
-    """An index may have come with a clone, so none of its paths is followed out of the root."""
-    full = reader.root / path
-    if not os.path.realpath(full).startswith(os.path.join(reader.root, "")):
-        raise UnreadableError("lies outside the root")
-    return read_bytes(full)
 
 
 def contents(reader: Reader) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """The text of all the project's files, indexed or not, to be searched for words."""
 
-import os
 import re
 import string
 from collections import defaultdict
@@ -9,7 +8,7 @@ from functools import lru_cache
 
 from edgewise.languages.reflection import finds, other_files
 from edgewise.query.reader import Reader
-from edgewise.query.sources import contents, read_indexed
+from edgewise.query.sources import contents
 from edgewise.workspace.source import Source, UnreadableError
 
 _MOST_KEPT_BYTES = 64_000_000
@@ -36,7 +35,7 @@ class Texts:
         if path in self._data:
             return self._data[path]
         try:
-            data = Source(path, read_indexed(self._reader, path)).data
+            data = Source(path, self._reader.tree.read(path)).data
         except UnreadableError:
             data = b""
         self._size += len(data)
@@ -135,10 +134,7 @@ class _NamingFiles:
 def _stamps(reader: Reader, paths: Sequence[str]) -> dict[str, tuple[int, int]]:
     stamps = {}
     for path in sorted(paths):
-        try:
-            status = os.lstat(f"{reader.root}/{path}")
-        except OSError:
-            continue
-        if status.st_size <= reader.settings.max_file_megabytes * 2**20:
-            stamps[path] = status.st_size, status.st_ctime_ns
+        stamp = reader.tree.stamp(path)
+        if stamp and stamp[0] <= reader.settings.max_file_megabytes * 2**20:
+            stamps[path] = stamp
     return stamps

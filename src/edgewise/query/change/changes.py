@@ -10,7 +10,7 @@ from edgewise.languages.catalog import implementation, language_of
 from edgewise.query.change.inert import WORD, code_of
 from edgewise.query.change.records import Change, ChangedFile
 from edgewise.query.reader import Reader, among
-from edgewise.query.sources import contents, read_indexed
+from edgewise.query.sources import contents
 from edgewise.syntax.facts import Definition, path_of
 from edgewise.workspace.source import Source, UnreadableError, digest
 
@@ -218,7 +218,7 @@ class Diff:
 
 
 def _current(reader: Reader, path: str, index_is_earlier: bool) -> Source:
-    raw = read_indexed(reader, path)
+    raw = reader.tree.read(path)
     if not index_is_earlier and digest(raw).hex() != reader.kept(contents)[path]:
         raise UnreadableError("it has changed since indexing")
     return Source(path, raw)

@@ -15,7 +15,7 @@ from edgewise.query.change.records import Break
 from edgewise.query.change.withdrawals import cut_off
 from edgewise.query.hierarchy import Hierarchy, closure
 from edgewise.query.reader import Reader
-from edgewise.query.sources import Sources, contents, read_indexed
+from edgewise.query.sources import Sources, contents
 from edgewise.query.usage.records import Doubted
 from edgewise.query.usage.relations import doubted, incoming
 from edgewise.syntax.facts import Definition
@@ -37,7 +37,7 @@ def breaks_of_edit(reader: Reader, path: str, guesses: Sequence[str]) -> Doubted
     if diff.warnings or not (diff.demanded or any(change.change not in ("body", "added") for change in diff.changes)):
         return _NOTHING
     sources = Sources(reader)
-    if digest(read_indexed(reader, path)).hex() == indexed:
+    if digest(reader.tree.read(path)).hex() == indexed:
         found = [*Misfits(reader, diff).breaks, *Orphans(reader, diff, sources).breaks, *cut_off(reader, diff)]
         return _answer(surest(found), [])
     found = surest([*Misfits(reader, diff, index_is_earlier=True).breaks, *_uses_of_the_gone(reader, diff, path)])

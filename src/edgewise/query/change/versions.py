@@ -16,7 +16,7 @@ from edgewise.query.access import Access
 from edgewise.query.change.comparison import Difference, against_working_tree, between_commits, fate, files_of
 from edgewise.query.change.git import Git
 from edgewise.query.reader import Reader, among
-from edgewise.query.sources import contents, read_indexed
+from edgewise.query.sources import contents
 from edgewise.store.directory import IndexDirectory
 from edgewise.workspace.files import folders_above
 from edgewise.workspace.ignore import patterns
@@ -90,7 +90,7 @@ def _shapes_the_answer(path: str, size: int) -> bool:
 
 def _read(reader: Reader, path: str) -> bytes | None:
     try:
-        return read_indexed(reader, path)
+        return reader.tree.read(path)
     except UnreadableError:
         return None
 

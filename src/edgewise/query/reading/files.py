@@ -10,7 +10,7 @@ from edgewise.query.reader import Reader
 from edgewise.query.reading.records import FileText
 from edgewise.query.sources import contents
 from edgewise.query.texts import other_paths
-from edgewise.workspace.source import UnreadableError, read_source
+from edgewise.workspace.source import Source, UnreadableError
 
 
 def read_file(reader: Reader, name: str, start: int, end: int | None) -> FileText:
@@ -18,7 +18,7 @@ def read_file(reader: Reader, name: str, start: int, end: int | None) -> FileTex
         raise UsageError(f"end ({end}) is before start ({start})" if start >= 1 else "lines count from 1")
     path = _find(reader, name)
     try:
-        source = read_source(reader.root, path)
+        source = Source(path, reader.tree.read(path))
     except UnreadableError as error:
         raise EdgewiseError(f"{path}: {error}") from error
     if start > source.line_count:

@@ -10,7 +10,7 @@ from edgewise.query.naming import find_folder
 from edgewise.query.reader import Reader, checked_limit
 from edgewise.query.reading.finding import filters
 from edgewise.query.reading.records import Occurrence
-from edgewise.query.sources import Owners, contents, excerpt, read_indexed
+from edgewise.query.sources import Owners, contents, excerpt
 from edgewise.query.texts import other_paths
 from edgewise.wording import counted
 from edgewise.workspace.source import Source, UnreadableError, digest
@@ -70,7 +70,7 @@ def _batches(reader: Reader, paths: Sequence[str], changed: list[str]) -> Iterat
     size = 0
     for path in paths:
         try:
-            raw = read_indexed(reader, path)
+            raw = reader.tree.read(path)
             source = Source(path, raw) if path not in indexed or digest(raw).hex() == indexed[path] else None
         except UnreadableError:
             source = None

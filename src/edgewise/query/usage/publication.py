@@ -12,7 +12,7 @@ from edgewise.query.hierarchy import Tests, closure
 from edgewise.query.reader import Reader
 from edgewise.query.sources import Sources, contents
 from edgewise.workspace.files import folders_above
-from edgewise.workspace.source import UnreadableError, read_source
+from edgewise.workspace.source import Source, UnreadableError
 
 
 class Publications:
@@ -61,7 +61,7 @@ class Publications:
 
     def _text(self, path: str) -> str:
         try:
-            return read_source(self._reader.root, path).text
+            return Source(path, self._reader.tree.read(path)).text
         except UnreadableError:
             return ""
 
