@@ -3,19 +3,16 @@
 import json
 import os
 import re
-import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from edgewise.compilers.building import built_once, compile_with
 from edgewise.errors import EdgewiseError
 from edgewise.lsp.servers import known_servers
-from edgewise.workspace.source import digest
 
 _INSTALL = "`edgewise servers install csharp` brings one"
 _ROSLYN = ("Microsoft.CodeAnalysis.dll", "Microsoft.CodeAnalysis.CSharp.dll")
-_BUILD_SECONDS = 600
 
 
 def environment() -> dict[str, str]:
@@ -27,20 +24,7 @@ def built(dotnet: Path) -> Path:
     home = dotnet.resolve().parent
     compiler = _newest(home, "sdk/*/Roslyn/bincore/csc.dll")
     sources = sorted(Path(__file__).with_name("roslyn_server").glob("*.cs"))
-    version = digest(os.fsencode(compiler) + b"".join(source.read_bytes() for source in sources)).hex()
-    folder = known_servers()["roslyn"].home.with_name("roslyn-built") / version
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            draft = Path(scratch, "draft")
-            draft.mkdir()
-            _compile(dotnet, compiler, sources, draft)
-            try:
-                draft.rename(folder)
-            except OSError:
-                if not folder.exists():  # Another process may have been faster.
-                    raise
-    return folder / "server.dll"
+    return built_once(compiler, sources, lambda draft: _compile(dotnet, compiler, sources, draft)) / "server.dll"
 
 
 def write_project(file: Path, root: Path, sources: Sequence[str], projects: Sequence[str]) -> None:
@@ -57,15 +41,7 @@ def _compile(dotnet: Path, compiler: Path, sources: Sequence[Path], folder: Path
     references = [*sorted(library.glob("*.dll")), *(compiler.with_name(name) for name in _ROSLYN)]
     options = ["-nologo", "-optimize", "-nullable:enable", "-out:server.dll", *(f'-r:"{dll}"' for dll in references)]
     command = [str(dotnet), str(compiler), *options, *(f'"{source}"' for source in sources)]
-    try:
-        done = subprocess.run(
-            command, cwd=folder, env=environment(), capture_output=True, errors="replace", timeout=_BUILD_SECONDS
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise EdgewiseError(f"cannot run the C# compiler: {error}") from error
-    if done.returncode:
-        cause = (done.stdout + done.stderr).strip().partition("\n")[0]
-        raise EdgewiseError(f"could not be built: {cause} (it needs the .NET SDK 8 or later; {_INSTALL})")
+    compile_with(command, folder, environment(), f"it needs the .NET SDK 8 or later; {_INSTALL}")
     for name in _ROSLYN:
         (folder / name).symlink_to(compiler.with_name(name))
     (folder / "server.runtimeconfig.json").write_bytes(compiler.with_name("csc.runtimeconfig.json").read_bytes())
