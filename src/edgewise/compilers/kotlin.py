@@ -8,6 +8,8 @@ from pathlib import Path
 
 from edgewise.compilers.building import built_once, compile_with
 from edgewise.errors import EdgewiseError
+from edgewise.jvm.classpath import class_path, repository_jars
+from edgewise.workspace.files import ProjectFiles
 
 _HINT = "`edgewise servers install kotlin` brings the compiler and a JDK"
 _LIBRARIES = ("kotlin-stdlib", "kotlin-reflect", "kotlin-test", "kotlinx-coroutines-core-jvm", "annotations-13.0")
@@ -24,11 +26,16 @@ def command(kotlinc: Path) -> list[str]:
     return [str(jdk / "java"), *_FAST_START, "-Xss64m", "-cp", f"{folder}{os.pathsep}{compiler}", "Main"]
 
 
-def write_project(file: Path, root: Path, sources: Sequence[str], jars: Sequence[Path], kotlinc: Path) -> None:
-    """What the program is to read. Scripts are left out, as their meaning depends on who runs them."""
+def jars(files: ProjectFiles, kotlinc: Path) -> list[Path]:
+    """The compiler's own libraries, the declared dependencies that are on this machine, and the repository's."""
     own = [kotlinc.parents[1] / "lib" / f"{name}.jar" for name in _LIBRARIES]
-    paths = [str(root / path) for path in sources if not path.endswith((".kts", "module-info.java"))]
-    file.write_text(json.dumps({"sources": paths, "jars": [str(jar) for jar in (*own, *jars)]}))
+    return [*own, *class_path(files).jars, *(jar.absolute() for jar in repository_jars(files))]
+
+
+def write_project(file: Path, sources: Sequence[Path], libraries: Sequence[Path]) -> None:
+    """What the program is to read. Scripts are left out, as their meaning depends on who runs them."""
+    paths = [str(path) for path in sources if path.suffix != ".kts" and path.name != "module-info.java"]
+    file.write_text(json.dumps({"sources": paths, "jars": [str(jar) for jar in libraries]}))
 
 
 if __name__ == "__main__":

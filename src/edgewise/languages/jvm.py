@@ -4,6 +4,7 @@ Kotlin's lookups read Java's declarations as their own. Java's binder leaves a K
 dotted name, and `link_to_kotlin` then gives it its target.
 """
 
+import re
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -13,7 +14,7 @@ from edgewise.binding.namesakes import Namesake, Surroundings, examined, guess
 from edgewise.binding.project import Posting, Project
 from edgewise.binding.rules import Rule
 from edgewise.binding.sites import Bound, Site, Verdict, ranked, resolved
-from edgewise.languages.generic.shapes import CALLABLES, NAMES, TYPES, VARIABLES, Entry, Mark
+from edgewise.languages.generic.shapes import BASES, CALLABLES, NAMES, TYPES, VARIABLES, Base, Entry, Mark, Typed
 from edgewise.syntax.facts import Definition
 
 LayoutT = TypeVar("LayoutT")
@@ -53,7 +54,19 @@ def java_postings(package: str, definitions: Sequence[Definition]) -> dict[str, 
             if each.kind in TYPES:
                 owners[each.id] = f"{owner}.{each.name}".lstrip(".")
     classes = JAVA_CLASSES.entries({member.name: True for member in members if member.kind in TYPES})
-    return JAVA_FILES.entries({definitions[0].id: members}) | classes | JAVA_PACKAGES.entries({package: True})
+    parts = package.split(".")
+    packages = JAVA_PACKAGES.entries({".".join(parts[:end]): True for end in range(1, len(parts) + 1)})
+    bases = {owners[each.id]: found for each in members if each.kind in TYPES and (found := _bases(each))}
+    return JAVA_FILES.entries({definitions[0].id: members}) | classes | packages | BASES.entries(bases)
+
+
+def _bases(member: JavaMember) -> list[Base]:
+    header, count = member.signature, 1
+    while count:
+        header, count = re.subn(r"<[^<>]*>|\([^()]*\)", "", header)
+    listed = re.search(r"\b(?:extends|implements)\b(.*?)(?:\bpermits\b|$)", header)
+    names = [name for name in re.findall(r"[\w.]+", listed[1]) if name != "implements"] if listed else []
+    return [Base(member.owner, (Typed(tuple(name.split("."))),), False) for name in names]
 
 
 def link_to_kotlin(project: Project[LayoutT, InterfaceT], path: str, bound: Bound) -> Bound:

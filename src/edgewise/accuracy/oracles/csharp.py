@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from edgewise.accuracy.oracles.base import Truth
-from edgewise.accuracy.oracles.csharp_and_kotlin import ask_driver, copy_sources
+from edgewise.accuracy.oracles.csharp_and_kotlin import ask_driver, copy_sources, files_ending
 from edgewise.compilers import roslyn
 from edgewise.errors import EdgewiseError
 from edgewise.lsp.servers import known_servers
-from edgewise.workspace.discovery import discover
-from edgewise.workspace.settings import load_settings
 
 _PROJECT_FILES = (".csproj", ".props", ".targets")
 
@@ -19,12 +17,12 @@ def judge(root: Path, paths: Sequence[str], trust: bool) -> Truth:
     dotnet = known_servers()["roslyn"].find(root)
     if dotnet is None:
         raise EdgewiseError("the oracle for C# needs a .NET SDK; `edgewise servers install csharp` brings one")
-    listing = discover(root, load_settings(root), lambda _: None, lambda path: path.endswith(_PROJECT_FILES), root)
+    project_files = files_ending(root, _PROJECT_FILES)
     sources = [path for path in paths if path.lower().endswith(".cs")]
-    projects = sorted(path for path in listing.project_files if path.endswith(".csproj"))
+    projects = [path for path in project_files if path.endswith(".csproj")]
     with tempfile.TemporaryDirectory(prefix="edgewise-") as scratch:
         folder, project = Path(scratch, "project"), Path(scratch, "project.json")
-        copies = copy_sources(root, [*sources, *listing.project_files], folder)
+        copies = copy_sources(root, [*sources, *project_files], folder)
         roslyn.write_project(project, folder, [path for path in sources if str(folder / path) in copies], projects)
         command = [str(dotnet), str(roslyn.built(dotnet)), "judge", str(project)]
         return ask_driver("Roslyn", command, Path(scratch), roslyn.environment(), copies)

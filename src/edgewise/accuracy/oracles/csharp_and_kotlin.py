@@ -12,9 +12,16 @@ from pathlib import Path
 
 from edgewise.accuracy.oracles.base import Truth, TruthSite, TruthTarget
 from edgewise.errors import EdgewiseError
+from edgewise.workspace.discovery import discover
+from edgewise.workspace.settings import load_settings
 from edgewise.workspace.source import Source, UnreadableError, read_source
 
 _SECONDS = 3600
+
+
+def files_ending(root: Path, endings: tuple[str, ...]) -> list[str]:
+    listing = discover(root, load_settings(root), lambda _: None, lambda path: path.endswith(endings), root)
+    return sorted(listing.project_files)
 
 
 def copy_sources(root: Path, paths: Iterable[str], folder: Path) -> dict[str, Source]:

@@ -107,7 +107,8 @@ final class Analysis {
         trace = new NoScopeRecordCliBindingTrace(project);
         TopDownAnalyzerFacadeForJVM facade = TopDownAnalyzerFacadeForJVM.INSTANCE;
         var container = facade.createContainer(
-                project, all, trace, configuration, environment::createPackagePartProvider, FileBasedDeclarationProviderFactory::new,
+                project, all, trace, configuration, environment::createPackagePartProvider,
+                (storage, given) -> new FileBasedDeclarationProviderFactory(storage, new ArrayList<KtFile>(given)),
                 CompilerEnvironment.INSTANCE, facade.newModuleSearchScope(project, all), List.of(), null, List.of(), List.of(), Map.of());
         analyzer = DslKt.getService(container, LazyTopDownAnalyzer.class);
     }

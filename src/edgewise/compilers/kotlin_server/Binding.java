@@ -3,6 +3,7 @@ import java.util.*;
 import org.jetbrains.kotlin.descriptors.*;
 import org.jetbrains.kotlin.descriptors.impl.*;
 import org.jetbrains.kotlin.descriptors.synthetic.SyntheticMemberDescriptor;
+import org.jetbrains.kotlin.lexer.KtTokens;
 import org.jetbrains.kotlin.psi.*;
 import org.jetbrains.kotlin.psi.psiUtil.KtPsiUtilKt;
 import org.jetbrains.kotlin.resolve.*;
@@ -29,11 +30,21 @@ final class Binding {
                     ? both.getVariableCall().getResultingDescriptor()
                     : context.get(BindingContext.REFERENCE_TARGET, name);
         }
+        if (found instanceof SyntheticJavaPropertyDescriptor property) {
+            found = operator(name) == KtTokens.EQ && property.getSetMethod() != null ? property.getSetMethod() : property.getGetMethod();
+        }
         return found == null || ErrorUtils.isError(found) ? null : found;
     }
 
     static ResolvedCall<?> call(BindingContext context, KtReferenceExpression name) {
         return CallUtilKt.getResolvedCall(name, context);
+    }
+
+    /** The operator whose first operand ends in this name, if there is one. */
+    static Object operator(PsiElement name) {
+        PsiElement whole = name.getParent() instanceof KtQualifiedExpression outer && outer.getSelectorExpression() == name ? outer : name;
+        return whole.getParent() instanceof KtBinaryExpression binary && binary.getLeft() == whole ? binary.getOperationToken()
+                : whole.getParent() instanceof KtUnaryExpression unary ? unary.getOperationToken() : null;
     }
 
     static boolean isBroken(KotlinType type) {
@@ -49,8 +60,6 @@ final class Binding {
             return declarations(constructor.getConstructedClass());
         } else if (meant instanceof ImportedFromObjectCallableDescriptor<?> imported) {
             return declarations(imported.getCallableFromObject());
-        } else if (meant instanceof SyntheticJavaPropertyDescriptor property) {
-            return declarations(property.getGetMethod());
         } else if (meant instanceof SyntheticMemberDescriptor<?> synthetic) {
             return declarations(synthetic.getBaseDescriptorForSynthetic());
         } else if (meant instanceof CallableMemberDescriptor member && member.getKind() != CallableMemberDescriptor.Kind.DECLARATION) {

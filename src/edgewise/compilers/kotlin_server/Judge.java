@@ -64,9 +64,7 @@ final class Judge {
     }
 
     private void access(KtSimpleNameExpression name, DeclarationDescriptor meant) {
-        PsiElement whole = name.getParent() instanceof KtQualifiedExpression outer && outer.getSelectorExpression() == name ? outer : name;
-        Object operator = whole.getParent() instanceof KtBinaryExpression binary && binary.getLeft() == whole ? binary.getOperationToken()
-                : whole.getParent() instanceof KtUnaryExpression unary ? unary.getOperationToken() : null;
+        Object operator = Binding.operator(name);
         boolean isUpdated = operator == KtTokens.PLUSPLUS || operator == KtTokens.MINUSMINUS || Arrays.asList(KtTokens.AUGMENTED_ASSIGNMENTS.getTypes()).contains(operator);
         if (operator != KtTokens.EQ && !name.getReferencedName().equals("field")) {
             write("read", name, List.of(meant));

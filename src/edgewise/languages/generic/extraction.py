@@ -313,12 +313,12 @@ class Extraction:
             use.kind = "type_ref" if scope.prefix == _ANONYMOUS else use.kind
 
     def _decorate(self, capture: Capture, use: Use, scope: Scope) -> None:
-        """It belongs to the symbol whose head it stands in, or to the variable that is declared next."""
+        """It belongs to the symbol whose head it stands in, or to the one that is declared next."""
         assert capture.name
         definitions, place = self._definitions.all, (use.line, use.column)
         following = bisect_right(definitions, place, lo=1, key=lambda each: (each.line, each.column))
         is_own = (scope.parent.line, scope.parent.column) > place
-        if is_own or (following < len(definitions) and definitions[following].kind in VARIABLES and not scope.is_local):
+        if is_own or (following < len(definitions) and not scope.is_local):
             definition = scope.parent if is_own else definitions[following]
             definition.decorators += (Decorator(*place, within(capture.name.qualifier, use.name)),)
             definition.traits += () if "decorated" in definition.traits else ("decorated",)

@@ -57,8 +57,8 @@ class Lookup:
         posted = self.project.posted(NAMESPACES, namespace)
         return tuple(path for path, exactly in posted if exactly) if posted else None
 
-    def head(self, path: str) -> Interface:
-        return self.project.declaration(path, HEAD)
+    def head(self, path: str, key: str = HEAD) -> Interface:
+        return self.project.declaration(path, key)
 
     @remembered(on_cycle=())
     def imported_files(self, path: str) -> tuple[str, ...]:
@@ -228,7 +228,7 @@ class Lookup:
         return self.member(path, holder, Wanted(f"{name}`1"), constructs=False)
 
     def _in_scopes(self, path: str, containers: Sequence[str], owner: str, wanted: Wanted) -> Meaning | None:
-        interface = self.project.covered(path)
+        interface = self.head(path)  # The places of the containers were looked up on the way here.
         # Where a class has methods of its own, only constants are sought in the types around a place.
         goes_by_self = self._dialect.separate_statics and not wanted.key[:1].isupper()
         for container in containers:
@@ -339,7 +339,7 @@ class Lookup:
         while scope not in seen:
             yield scope
             seen.add(scope)
-            scope = self.project.declaration(path, scope).outer.get(scope, scope)
+            scope = self.head(path, scope).outer.get(scope, scope)
 
 
 def home_first(path: str, key: str, seen_from: str = "") -> tuple[bool, bool, str]:

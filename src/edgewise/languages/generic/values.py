@@ -12,6 +12,7 @@ from edgewise.languages.generic.scopes import Placed, Scope
 from edgewise.languages.generic.shapes import (
     EACH,
     ELEMENT,
+    LAMBDA_RECEIVER,
     MODULE,
     NULL,
     PERHAPS,
@@ -71,7 +72,8 @@ class Values:
             return ()
         head, rest = expression[0], expression[1:]
         if head in self._dialect.self_words:
-            return *self._self(scope), *rest
+            own = self._self(scope, offset)
+            return _UNKNOWN if own[0] == UNKNOWN else (*own, *rest)
         if head in self._dialect.super_words:
             return SUPER, *rest
         key = head.key if isinstance(head, Called) else head
@@ -155,8 +157,17 @@ class Values:
             return _UNKNOWN
         return _UNKNOWN if found[0] == UNKNOWN else found
 
-    def _self(self, scope: Scope) -> Expression:
-        return self._interface.extended.get(scope.container) or (SELF,)
+    def _self(self, scope: Scope, offset: int) -> Expression:
+        block: Scope | None = scope
+        doubt: Expression = ()
+        while block and block.is_local:
+            if LAMBDA_RECEIVER in block.locals and offset >= block.locals[LAMBDA_RECEIVER][0].capture.node.start_byte:
+                return *self.held(block.locals[LAMBDA_RECEIVER]), *doubt
+            if block.own in self._interface.extended:
+                return *self._interface.extended[block.own], *doubt
+            doubt = (PERHAPS,) if block.is_lambda and self._dialect.declared_results else doubt
+            block = block.outer
+        return SELF, *doubt
 
     def _value(self, capture: Capture) -> Span:
         place = capture.nodes.get("name") if "parallel" in capture.properties else None

@@ -27,6 +27,7 @@ from edgewise.languages.java.shapes import (
 from edgewise.languages.java.type_values import Class, Scope, in_project
 from edgewise.languages.java.typesystem import TypeSystem
 from edgewise.languages.java.values import finished
+from edgewise.languages.jvm import link_to_kotlin
 from edgewise.syntax.facts import path_of
 
 
@@ -36,7 +37,7 @@ class JavaBinder:
 
     def bind(self, path: str, body: Body) -> Bound:
         self._types.declarations.path, self._types.declarations.body = path, body
-        return bind_file(_FileBinder(self._types, body))
+        return link_to_kotlin(self._types.project, path, bind_file(_FileBinder(self._types, body)))
 
 
 class _FileBinder:

@@ -18,6 +18,7 @@ from edgewise.languages.java.reading import Declared, Reader
 from edgewise.languages.java.repair import respelled, with_braces_closed
 from edgewise.languages.java.shapes import CONSTRUCTOR, Body, Interface, Method, Posted, Shape, Unit, Variables
 from edgewise.languages.java.symbols import CONSTRUCTORS, Symbols
+from edgewise.languages.jvm import java_postings
 from edgewise.syntax.facts import Definition, Facts, Parameter, SymbolKind
 from edgewise.syntax.parsing import first_error_line, parse, text
 from edgewise.workspace.source import Source
@@ -101,6 +102,7 @@ class _Declarations:
                     fields[name].append(Posted(one.symbol, one.flags))
         top_level = [shape.name for key, shape in self._file.classes.items() if not shape.outer and key[-1] != ":"]
         found = s.METHODS.entries(methods) | s.FIELDS.entries(fields) | s.TYPES.entries(dict.fromkeys(top_level, True))
+        found |= java_postings(self._file.package, self._symbols.definitions.all)
         return (
             found | s.PACKAGES.entries({self._file.package: True}) | s.TRANSFERS.entries(self._reader.transfers.shared)
         )

@@ -6,6 +6,7 @@ from edgewise.binding.project import Project
 from edgewise.binding.rules import Rule
 from edgewise.binding.sites import Site
 from edgewise.jvm.classpath import fetch_command
+from edgewise.languages import jvm
 from edgewise.languages.base import Language, MissingDependencies, ServerContext, ServerWorkspace
 from edgewise.languages.java.binder import JavaBinder
 from edgewise.languages.java.extraction import extract
@@ -36,7 +37,7 @@ class Implementation(Language[Layout, Interface, Body]):
     layout_type = Layout
     interface_type = Interface
     body_type = Body
-    own_rules = _RULES
+    own_rules = _RULES | jvm.RULES
 
     def layout(self, files: ProjectFiles) -> Layout:
         return find_layout(files)

@@ -1,0 +1,1 @@
+"""What Kotlin adds to the generic binder."""
