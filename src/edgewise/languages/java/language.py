@@ -24,7 +24,7 @@ _RULES = {
     "overload": Rule("the arguments' declared types choose this overload", "language"),
     "inferred-overload": Rule("the arguments' inferred types choose this overload", "inference"),
     "open-overload": Rule("an argument's type is unknown, and this overload may fit", "guess"),
-    "only-overload": Rule("the arguments do not fit, but there is no other of this name", "inference"),
+    "only-overload": Rule("the arguments do not fit, but there is no other of this name", "language"),
     "generated": Rule("the member is generated from this declaration", "inference"),
     "implicit-super": Rule("a constructor that chains to no other calls this one first", "language"),
     "outside-type": Rule("by the declared types, it is a method of the JDK or of a library", "language"),
