@@ -191,6 +191,10 @@ MILL = {
     "Farm.java": 'class Farm {\n  private Mill mill;\n  void work() {\n    mill.grind("rye");\n  }\n}\n',
 }
 GO = {"a.go": "package a\n\ntype T struct {\n\tShort int\n}\n", "b.go": "package a\n\nvar n = T{}.Short\n"}
+PASSED = {
+    "a.go": "package a\n\nfunc F(a string) {}\n",
+    "b.go": 'package a\n\nimport "fmt"\n\nfunc G() {\n\tname := fmt.Sprint(1)\n\tF(name)\n}\n',
+}
 
 
 @pytest.mark.parametrize(
@@ -205,8 +209,12 @@ GO = {"a.go": "package a\n\ntype T struct {\n\tShort int\n}\n", "b.go": "package
         (PROPS, "a.tsx", "void }", "void; title?: string }", set()),
         (MILL, "Mill.java", "grain", "grain, int sacks", {"Farm.java:4"}),
         (GO, "a.go", "Short", "Brief", {"b.go:3"}),
+        (PASSED, "a.go", "a string", "a string, b int", {"b.go:7"}),
     ],
-    ids=["field", "required field", "variant", "constant", "prop", "required prop", "optional prop", "overload", "go"],
+    ids=[
+        *("field", "required field", "variant", "constant", "prop", "required prop", "optional prop", "overload"),
+        *("go field", "a variable is no spread"),
+    ],
 )
 def test_what_an_edit_breaks_with_and_without_an_update(tmp_path, files, path, old, new, broken):
     impact, at_once = edited(tmp_path, files, path, old, new)
