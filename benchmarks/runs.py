@@ -104,9 +104,11 @@ def row(project: Project) -> list[str]:
         *map(figure, (answers.safe / answers.tested, answers.chosen, answers.ideal)),
         figure(answers.calls_found / answers.calls) if answers.calls else "-",
         f"{answers.denied:,} of {answers.called:,}" if answers.calls else "-",
+        f"{answers.unused:,}",
     ]
 
 
 if __name__ == "__main__":
-    heading = "project", "test files", "functions", "safe", "chosen", "ideal", "calls with an edge", "false denials"
+    heading = "project", "test files", "functions", "safe", "chosen", "ideal", "calls with an edge"
+    heading += "false denials", "falsely unused"
     print(markdown_table(Table("Against runs", heading, [row(each) for each in projects(*sys.argv[1:])], labels=1)))

@@ -11,6 +11,7 @@ from edgewise.query.change.selection.choosing import Changed, chooser
 from edgewise.query.denials.blindspots import caveats
 from edgewise.query.hierarchy import Hierarchy
 from edgewise.query.reader import Reader
+from edgewise.query.usage.unused import unused
 from edgewise.query.usage.users import callers
 
 # A function that is wrapped, or assigned, may have its name a few lines from where a run places it.
@@ -38,6 +39,8 @@ def score_answers(reader: Reader, ran: Sequence[Ran], least: float, samples: int
     tests = {test for line in ran for test in line.tests}
     chosen = {id: files & tests for id, files in _choices(reader, sorted(needed)).items()}
     unsafe = [f"{id}: {min(needed[id] - chosen[id])}" for id in chosen if not needed[id] <= chosen[id]]
+    listed = {each.id for each in unused(reader, "true", False, None, None)}
+    alive = sorted(id for id in {*needed, *called} if not listed.isdisjoint((id, by_id[id].parent)))
     return AnswerScore(
         calls=len(pairs),
         calls_found=len(pairs) - len(missed),
@@ -48,9 +51,11 @@ def score_answers(reader: Reader, ran: Sequence[Ran], least: float, samples: int
         test_files=len(tests),
         chosen=ratio(sum(map(len, chosen.values())), len(needed) * len(tests)),
         ideal=ratio(sum(map(len, needed.values())), len(needed) * len(tests)),
+        unused=len(alive),
         missed_calls=tuple(f"{caller} -> {callee}" for caller, callee in missed[:samples]),
         false_denials=tuple(denied[:samples]),
         unsafe_choices=tuple(unsafe[:samples]),
+        false_unused=tuple(alive[:samples]),
     )
 
 

@@ -111,6 +111,7 @@ def _answer_tables(answers: AnswerScore) -> Iterator[Table]:
     rows = [
         _share_row("all calls that ran, with an edge", answers.calls_found, answers.calls),
         _share_row("called functions that are told to have no callers", answers.denied, answers.called),
+        ("functions that ran, and that `unused` lists", f"{answers.unused:,}", ""),
     ]
     if answers.tested:
         rows += [
@@ -122,6 +123,7 @@ def _answer_tables(answers: AnswerScore) -> Iterator[Table]:
     samples = {
         "Sample calls without an edge": ("caller -> callee", answers.missed_calls),
         "Sample false denials": ("function", answers.false_denials),
+        "Sample functions that are not unused": ("function", answers.false_unused),
         "Sample unsafe choices of tests": ("function: a test file that is left out", answers.unsafe_choices),
     }
     for title, (heading, entries) in samples.items():

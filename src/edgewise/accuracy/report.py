@@ -86,7 +86,8 @@ class AnswerScore:
     Of the `calls`, each a calling and a called function, `calls_found` have an edge of the least confidence asked for.
     Of the `called` functions, `denied` get a plain "No callers". Of the `tested` functions, which ran under some of the
     `test_files`, `safe` have all of those among the tests that `impact` chooses. `chosen` is the mean share of the test
-    files that it chooses, and `ideal` the mean share that ran the function. The last three fields are samples.
+    files that it chooses, and `ideal` the mean share that ran the function. `unused` counts the functions that ran, and
+    that `unused` lists, alone or with their class. The last four fields are samples.
     """
 
     calls: int
@@ -98,9 +99,11 @@ class AnswerScore:
     test_files: int
     chosen: float | None
     ideal: float | None
+    unused: int
     missed_calls: tuple[str, ...]
     false_denials: tuple[str, ...]
     unsafe_choices: tuple[str, ...]
+    false_unused: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
