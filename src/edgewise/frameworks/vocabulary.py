@@ -75,6 +75,18 @@ class Vocabulary:
     def split(self, text: Value, separator: Value) -> Value:
         return list(text.split(as_text(separator) or None)) if isinstance(text, str) else []
 
+    def join(self, parts: Value, separator: Value) -> Value:
+        return as_text(separator).join(map(as_text, items(parts)))
+
+    def put(self, into: Value, key: Value, value: Value) -> Value:
+        """Keeps a value in a map, for a later rule to find."""
+        if isinstance(into, dict):
+            into[as_text(key)] = value
+        return into
+
+    def without_end(self, text: Value, end: Value) -> Value:
+        return as_text(text).removesuffix(as_text(end))
+
     def starts(self, text: Value, start: Value) -> Value:
         return isinstance(text, str) and text.startswith(as_text(start))
 
@@ -121,8 +133,9 @@ class Vocabulary:
         return self._call.keywords.get(as_text(name))
 
     def chained(self, name: Value) -> Value:
-        """The arguments of a later call in the same chain, as `only` is in `resource(...).only(...)`."""
-        return items(self._call.chained.get(as_text(name), []))
+        """The arguments of a later call in the same chain, as `only` is in `resource(...).only(...)`; or None."""
+        arguments = self._call.chained.get(as_text(name))
+        return None if arguments is None else items(arguments)
 
     def name_of(self, value: Value) -> Value:
         """The name of a function, a class, an instance's class, or something of a library."""
@@ -183,6 +196,22 @@ class Vocabulary:
         if not isinstance(function, Closure) or not function.node.parameters or not function.node.parameters[0].type:
             return None
         return self._runner.value(function.node.parameters[0].type, function.scope)
+
+    def has_modifier(self, of: Value, word: Value) -> Value:
+        """Whether a function or class is declared with a word such as `abstract`."""
+        of = unwrapped(of)
+        symbol = of.scope.module.symbol(of.node) if isinstance(of, Closure | Type) else None
+        return symbol is not None and word in (symbol.signature or "").split()
+
+    def public_methods(self, of: Value) -> Value:
+        """Those of a class and its bases that are declared `public`, and are neither static nor overrides."""
+        found: list[Value] = []
+        for each in self._classes.own_classes(unwrapped(of)):
+            for method in self._classes.body(each).definitions():
+                is_method = isinstance(method, Closure) and method.node.name != each.node.name
+                is_other = self.has_modifier(method, "static") or self.has_modifier(method, "override")
+                found += [method] if is_method and self.has_modifier(method, "public") and not is_other else []
+        return found
 
     def marks(self, of: Value, kind: Value) -> Value:
         """The objects of a kind that decorators made of a function, or of the nearest class that has any."""

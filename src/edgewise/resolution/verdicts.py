@@ -92,7 +92,9 @@ def _own_part(site: Site, targets: dict[str, Definition], kinds: set[str]) -> tu
     code = {id: definition for id, definition in targets.items() if id not in data}
     if site.kind == "dispatch":
         return site, {id: definition for id, definition in code.items() if "property" in definition.traits}
-    if site.kind in ("call", "reference"):
+    if site.kind == "reference":
+        return site, code | {id: definition for id, definition in data.items() if "property" in definition.traits}
+    if site.kind == "call":
         return site, code
     if site.kind not in _ACCESSES:
         return site, targets

@@ -44,7 +44,7 @@
 ((selector [(unconditional_assignable_selector (identifier) @call) (conditional_assignable_selector (identifier) @call)])
   @selector . (selector (argument_part)))
 ((unconditional_assignable_selector (identifier) @call) @selector . (selector (argument_part)))
-((cascade_section (cascade_selector (identifier) @call) . (argument_part)) (#set! dynamic))
+(cascade_section (cascade_selector (identifier) @call) . (argument_part)) @selector
 (new_expression (type_identifier) @name) @call
 (const_object_expression (type_identifier) @name) @call
 

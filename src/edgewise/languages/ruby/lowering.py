@@ -67,7 +67,9 @@ class Implementation(Lowering):
         included = [each for each in inside(node, "body", "call") if text(each).startswith("include ")]
         bases = [base for each in included for base in self.each(inside(each, "arguments"))]
         bases += self.each(children(node, "superclass"))
-        lowered = self.class_(node, bases, lambda: self.each(inside(node, "body")))
+        # A macro such as `before_action` names methods that are defined further down.
+        members = sorted(inside(node, "body"), key=lambda each: not each.type.endswith("method"))
+        lowered = self.class_(node, bases, lambda: self.each(members))
         if name := (written := node.child_by_field_name("name")) and written.child_by_field_name("name"):
             lowered.name, lowered.place = text(name), self.place(name)
         return lowered
