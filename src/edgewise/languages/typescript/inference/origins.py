@@ -1,7 +1,8 @@
 """Where a value may come from, whatever its declared type. This finds the functions that a call of it may run.
 
 An *origin* is the term that made a value: a function, a class, an object or array literal, or a call of `new`.
-A variable that is filled as a container is an origin too, and so is a module, as the place 0 of its file.
+A variable that is filled as a container is an origin too, as are a rest parameter and a module, which is the place 0
+of its file.
 """
 
 from collections.abc import Iterable, Iterator
@@ -56,7 +57,7 @@ def _by(evidence: str, found: Iterable[Origin]) -> list[Origin]:
 def _of_term(engine: Engine, place: Place) -> Iterable[Origin]:
     term, path = engine.at(place), place.path
     if isinstance(term, t.Function | t.Shape) or (isinstance(term, t.Combination) and term.operator == "list"):
-        return [Origin(path, place.ref)]
+        return [Origin(path, place.ref), *standing_for(engine, place)]
     if isinstance(term, t.Variable):
         return _of_variable(engine, place, term)
     if isinstance(term, t.Parameter):
@@ -102,10 +103,27 @@ def _of_variable(engine: Engine, place: Place, term: t.Variable) -> list[Origin]
             "wrapper", (each for ref in term.values + term.given for each in _wrapped(engine, place.beside(ref)))
         )
     if term.role == "field" and term.symbol:
-        name = term.symbol.rpartition(".")[2].partition("#")[0]
-        values = _given_to_fields(engine, name).get((place.path, place.ref), ())
-        found += [origin for value in values for origin in origins(engine, value.path, value.ref)]
+        found += _given_to(engine, place)
     return [*found, Origin(place.path, place.ref)] if term.contents or term.symbol else found
+
+
+def standing_for(engine: Engine, place: Place) -> list[Origin]:
+    """What is given by name for a method that is only a signature. One that is written in its place overrides it."""
+    term = engine.at(place)
+    if not isinstance(term, t.Function) or term.has_body or not term.symbol or place.path == LIBRARY:
+        return []
+    written_out = f".{_member_name(term)}"
+    given = _given_to(engine, place)
+    return [each for each in given if not t.symbol_of(engine.term(each.path, each.ref)).endswith(written_out)]
+
+
+def _given_to(engine: Engine, member: Place) -> list[Origin]:
+    values = _given_to_fields(engine, _member_name(engine.at(member))).get((member.path, member.ref), ())
+    return [origin for value in values for origin in origins(engine, value.path, value.ref)]
+
+
+def _member_name(term: t.Term) -> str:
+    return t.symbol_of(term).rpartition(".")[2].partition("#")[0]
 
 
 def _wrapped(engine: Engine, value: Place) -> list[Origin]:
@@ -138,13 +156,22 @@ def _declarations(engine: Engine, receiver: Place, name: str) -> list[Place]:
 
 
 def _of_parameter(engine: Engine, place: Place, term: t.Parameter) -> list[Origin]:
+    if term.rest:
+        return [Origin(place.path, place.ref)]
     found = _of_all(engine, place.path, term.values)
     expected = engine.term(place.path, engine.function(place.beside(term.function)).context)
-    if isinstance(expected, t.Expected) and term.position == 0:
+    if isinstance(expected, t.Expected):
         callee = engine.term(place.path, engine.get(place.beside(expected.call), t.Call).callee)
-        if isinstance(callee, t.Member) and callee.name in EAGER_METHODS:
+        method = callee.name if isinstance(callee, t.Member) else ""
+        element_position = 1 if method.startswith("reduce") else 0
+        if isinstance(callee, t.Member) and method in EAGER_METHODS and term.position == element_position:
             return found + _entries(engine, origins(engine, place.path, callee.receiver))
-    for call in calls.calls_of(engine, place.path, term.function):
+    return found + _passed(engine, place.path, term)
+
+
+def _passed(engine: Engine, path: str, term: t.Parameter) -> list[Origin]:
+    found = []
+    for call in calls.calls_of(engine, path, term.function):
         arguments = engine.get(call, t.Call).arguments[term.position :]
         found += _of_all(engine, call.path, arguments if term.rest else arguments[:1])
     return found
@@ -185,6 +212,8 @@ def _entries(engine: Engine, containers: Iterable[Origin], pattern: t.Pieced | N
             found += _of_all(engine, container.path, term.contents) + _stored_elsewhere(engine, container, term)
         elif isinstance(term, t.Combination):
             found += _of_all(engine, container.path, term.parts)
+        elif isinstance(term, t.Parameter):
+            found += _passed(engine, container.path, term)
         else:
             found += [
                 each for key, ref in _keyed(engine, container) if _fits(key, pattern) for each in origins(engine, *ref)

@@ -25,6 +25,11 @@ from edgewise.languages.typescript.reading.walk import Attachment, Walk, handlin
 from edgewise.syntax.parsing import text
 
 _DEEPEST_OPTIONS = 4
+_IMPLIED_BY: dict[bytes | None, str] = {
+    b"String": "toString",
+    b"JSON.stringify": "toJSON",
+    b"Array.from": "[Symbol.iterator]",
+}
 _RESERVED_ATTRIBUTES = ("key", "ref")
 
 
@@ -114,6 +119,8 @@ def _arguments(walk: Walk, node: Node, arguments: list[Node], ref: Ref) -> None:
             call.arguments.append(value)
         if kind in ("object", "array"):
             _hand_over_members(walk, value, ref)
+            if not _is_inert(node):
+                hand_over(walk, argument, before, ref)
         elif owner and (name := callee_name(node)):
             # At the top of a module, a known wrapper does not make the module a caller.
             if walk.function or text(name) not in WRAPPERS:
@@ -142,15 +149,24 @@ def _is_inert(call: Node) -> bool:
 
 
 def hand_over(walk: Walk, value: Node, first_use: int, call: Ref) -> None:
-    """If a value that was just taken in is a name, or a bound one, note that a call is given it."""
+    """Note that a call is given the names in a value that was just taken in."""
+    places = {tuple(name.start_point) for name in _names_given(value, _DEEPEST_OPTIONS)}
+    for use in walk.uses[first_use:] if places else ():
+        if (use.line, use.column) in places and use.kind != "key":
+            use.other = call
+
+
+def _names_given(value: Node, depth: int) -> Iterator[Node]:
+    """The value itself if it is a name or a bound one, and else those among the values of a literal."""
+    value = unwrapped(value)
     if value.type == "call_expression" and text(callee_name(value)) == "bind":
         callee = value.child_by_field_name("function")
         value = (callee and callee.child_by_field_name("object")) or value
-    if value.type in NAMES:
-        place = tuple(last_name(value).start_point)
-        for use in walk.uses[first_use:]:
-            if (use.line, use.column) == place:
-                use.other = call
+    if value.type in NAMES or value.type == "shorthand_property_identifier":
+        yield last_name(value)
+    elif depth and value.type in ("object", "array"):
+        for part in parts(value):
+            yield from _names_given(part.children[-1] if part.type == "pair" else part, depth - 1)
 
 
 def _hand_over_members(walk: Walk, options: Ref, call: Ref) -> None:
@@ -207,6 +223,8 @@ def _imported(walk: Walk, callee: Node, arguments: list[Node]) -> Ref:
 def _note_call(walk: Walk, named: Node, callee: Node, ref: Ref, arguments: list[Node]) -> None:
     """Note what a call shows of containers, events, prototypes and parameters."""
     call, name = walk.table.get(ref, t.Call), text(named)
+    if method := _IMPLIED_BY.get(callee.text):
+        walk.imply(arguments[0], call.arguments[0], method)
     called = walk.table.at(call.callee)
     if isinstance(called, t.Member):
         if name in STORING:

@@ -88,7 +88,8 @@ def _super(walk: Walk, _node: Node, _: Ref) -> Ref:
 def _template(walk: Walk, node: Node, _: Ref) -> Ref:
     pieces = node.named_children
     for piece in pieces:
-        walk.visit(piece)
+        for inner in parts(piece) if piece.type == "template_substitution" else ():
+            walk.imply(inner, walk.visit(inner), "toString")
     if not any(piece.type == "template_substitution" for piece in pieces):
         return walk.primitive("string")
     prefix, suffix = (text(piece) if piece.type == "string_fragment" else "" for piece in (pieces[0], pieces[-1]))
@@ -141,7 +142,7 @@ def _assertion(walk: Walk, node: Node, context: Ref) -> Ref:
     found = walk.visit(value, asserted)
     if node.type == "satisfies_expression":
         return found
-    is_kept = value.type in ("object", "array", "subscript_expression", "this")
+    is_kept = value.type in ("object", "array", "subscript_expression", "this", *NAMES)
     return walk.shared(t.Asserted(asserted, found if is_kept else 0))
 
 
@@ -149,7 +150,10 @@ def _array(walk: Walk, node: Node, context: Ref) -> Ref:
     expected, elements = walk.operation("element", context), []
     for part in parts(node):
         if part.type == "spread_element":
-            elements.append(walk.operation("element", walk.visit(first_part(part), context)))
+            spread = first_part(part)
+            iterated = walk.visit(spread, context)
+            walk.imply(spread or part, iterated, "[Symbol.iterator]")
+            elements.append(walk.operation("element", iterated))
         else:
             elements.append(walk.visit(part, expected))
     # The first ones give the type. Of the rest, only those that may hold functions matter.

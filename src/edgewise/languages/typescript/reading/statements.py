@@ -44,7 +44,9 @@ def _using(walk: Walk, node: Node) -> bool:
     inner = first_part(node) if node.type == "await_expression" else node
     if not inner or inner.type != "assignment_expression" or inner.children[0].type != "using":
         return False
-    _variable(walk, walk.scope, None, parts(inner)[0], walk.visit(inner.child_by_field_name("right")))
+    name, value = parts(inner)[0], walk.visit(inner.child_by_field_name("right"))
+    _variable(walk, walk.scope, None, name, value)
+    walk.imply(name, value, "[Symbol.dispose]" if inner is node else "[Symbol.asyncDispose]")
     return True
 
 

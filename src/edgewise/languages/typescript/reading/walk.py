@@ -12,7 +12,7 @@ from edgewise.binding.sites import Arguments
 from edgewise.binding.terms import Ref
 from edgewise.languages.typescript import terms as t
 from edgewise.languages.typescript.paths import DECLARATION_FILES
-from edgewise.languages.typescript.reading.nodes import doc_comment, first_part, last_name, name_of, outermost
+from edgewise.languages.typescript.reading.nodes import NAMES, doc_comment, first_part, last_name, name_of, outermost
 from edgewise.languages.typescript.reading.table import Scope, ScopedTable
 from edgewise.languages.typescript.terms import Members, Use, UseKind
 from edgewise.syntax.facts import Decorator, Definition, Definitions, SymbolKind, Trait
@@ -175,6 +175,11 @@ class Walk:
         if self.comment is None and not node.is_missing:
             self.uses.append(use)
         return use
+
+    def imply(self, node: Node, value: Ref, method: str) -> None:
+        """Note that the language calls a method of a value, if that is written as a name."""
+        if node.type in NAMES or node.type == "this":
+            self.use("implied", last_name(node), self.member(value, method))
 
     def declare(self, name: str, ref: Ref, scope: Scope | None = None) -> None:
         (scope or self.scope).declared.setdefault(name, []).append(ref)

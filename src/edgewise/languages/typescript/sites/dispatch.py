@@ -13,7 +13,7 @@ from edgewise.languages.typescript import terms as t
 from edgewise.languages.typescript.inference import members, targets
 from edgewise.languages.typescript.inference import values as v
 from edgewise.languages.typescript.inference.engine import Engine
-from edgewise.languages.typescript.inference.origins import origins, runnable
+from edgewise.languages.typescript.inference.origins import origins, runnable, standing_for
 from edgewise.languages.typescript.inference.values import LIBRARY, Instance, Place
 from edgewise.languages.typescript.paths import COMPONENT_FILES
 from edgewise.languages.typescript.sites.file import File
@@ -34,6 +34,13 @@ def may_run(file: File, use: t.Use, callee: Ref) -> Iterator[Site]:
         site = file.site(use, "dispatch", resolved(evidence, *(each for each in found if found[each] == evidence)))
         site.virtual = evidence == "callable-flow"
         yield site
+
+
+def fillers(file: File, use: t.Use, method: targets.Target) -> Iterator[Site]:
+    """For the call of a method that is only a signature."""
+    with contextlib.suppress(TooDeepError):
+        if method.place and (found := runnable(file.engine, standing_for(file.engine, method.place))):
+            yield file.site(use, "dispatch", resolved("callable-flow", *found))
 
 
 def computed(file: File, use: t.Use) -> Iterator[Site]:

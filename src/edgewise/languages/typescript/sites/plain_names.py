@@ -20,6 +20,8 @@ def called(file: File, use: t.Use) -> Iterator[Site]:
         site = call_site(file, use, resolved("alias" if target.aliased else evidence, target.name), target)
         site.virtual = is_declared_only(target.name) or isinstance(term, t.Implicit)
         yield site
+        if target.aliased:
+            yield from dispatch.fillers(file, use, target)
     elif named.beyond:
         verdict = named.beyond
         is_alias = target.aliased and verdict.outcome == "external"

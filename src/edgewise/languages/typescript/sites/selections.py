@@ -65,6 +65,8 @@ def called(file: File, use: t.Use, term: t.Member) -> Iterator[Site]:
     yield site
     if known and verdict.outcome == "unresolved" and verdict.evidence != "unknown-import":
         yield from held(file, use, selection.targets)
+    elif verdict.outcome == "resolved" and selection.targets:
+        yield from dispatch.fillers(file, use, selection.targets[0])
     elif term.name in ("call", "apply") and verdict.outcome != "resolved":
         yield from dispatch.may_run(file, use, term.receiver)
     elif known is None and roles & STORED:
