@@ -113,7 +113,7 @@ def _changed_item(reader: Reader, target: Node, method: str) -> Ref:
     holder = reader.named(holder_node, "base")
     reader.operator(target.children[1], method, holder)
     for key in keys:
-        reader.value(key)
+        reader.hashed(key, reader.value(key))
     if len(keys) == 1 and (name := literal_name(keys[0])):
         reader.use("written key", keys[0].children[1], name, UNKNOWN_TERM, holder)
     return holder

@@ -80,6 +80,14 @@ class AttributeSites:
                 return self._by_rule(use, kind, field, "typed-key") if field else self._missing(use, kind, receiver)
         return []
 
+    def of_literal_name(self, use: Use) -> list[Site]:
+        """`getattr(boat, "length")`. Such code expects that the field may be missing, so that gives no site."""
+        if "field" not in self._classes.roles(use.name):
+            return []
+        lookup = self._members.look_up(self._context.near.flow(use.receiver), use.name)
+        kind: SiteKind = "read" if use.kind == "name read" else "write"
+        return [site for field in lookup.data[:1] for site in self._by_rule(use, kind, field, "literal-name")]
+
     def _by_rule(self, use: Use, kind: SiteKind, field: str, evidence: str) -> list[Site]:
         site = self._context.site(use, kind, resolved(evidence, field))
         site.ask = False  # A server would name a parameter, or nothing.
@@ -198,7 +206,7 @@ class AttributeSites:
         elif verdict.outcome == "resolved":
             sites += self._dispatch.of_named(use, verdict.targets)
         elif not (lookup.code or lookup.has_field or lookup.outside):
-            sites += self._dispatch.of_missing_member(use, receiver)
+            sites += self._dispatch.of_attribute_hook(use, receiver)
         return sites
 
     def _drop_receiver_argument(self, call: Site, receiver: Values) -> None:
@@ -224,10 +232,12 @@ class AttributeSites:
         sites = self._of_code(use, code, receiver) if code and code.in_project else []
         if data and data.outcome == "resolved":
             sites += self._dispatch.of_access(use, receiver, data.targets)
+        if kind == "write" and not is_lacking:
+            sites += self._dispatch.of_attribute_hook(use, receiver)
         if data and (data.in_project or self._may_be_field(data, lookup, roles)):
             sites.append(self._context.site(use, kind, data))
         if is_lacking and not (data and data.evidence == "subclass-member"):
-            hooks = self._dispatch.of_missing_member(use, receiver)
+            hooks = self._dispatch.of_attribute_hook(use, receiver)
             return (hooks or self._missing(use, kind, receiver)) + sites
         return sites
 

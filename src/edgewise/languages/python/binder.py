@@ -57,6 +57,10 @@ class _FileBinder:
                 return self._attributes.of_keyword(use)
             case "key" | "written key":
                 return self._attributes.of_key(use)
+            case "name read" | "name written":
+                return self._attributes.of_literal_name(use)
+            case "metaclass":
+                return self._dispatch.of_metaclass(use)
             case "qualifier":
                 return ()
         if use.receiver != NO_RECEIVER:

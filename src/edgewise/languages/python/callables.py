@@ -86,14 +86,28 @@ class Callables:
     def wrappers(self, function_id: str) -> Holding:
         """What the decorators of a function put in its place."""
         function, path = self._declarations.function(function_id), path_of(function_id)
-        found = []
+        found: list[Held] = []
         for ref in function.decorators if function else ():
+            maker = v.single(self.inference.summary(path, ref, 0))
+            if type(maker) is v.External and maker.name.startswith("functools.singledispatch"):
+                found += self._registered_with(function_id)
             for decorator in self.summary(path, ref):
                 if not decorator.parameter:
                     found += [
                         Held(each.target, "wrapper") for each in self.result(decorator.target) if not each.parameter
                     ]
         return _distinct(each for each in found if each.target != function_id)
+
+    def _registered_with(self, function_id: str) -> Iterator[Held]:
+        """The implementations of a `singledispatch` function."""
+        for path, group in self.project.posted(DECORATIONS, "register"):
+            frame = Frame(self.inference, path, group.terms, 0)
+            for call in group.calls:
+                decorator, defined = group.terms[call.callee], group.terms[call.positional[0]]
+                decorator = group.terms[decorator.callee] if type(decorator) is t.Call else decorator
+                generic = v.single(frame.flow(decorator.holder)) if type(decorator) is t.Attribute else None
+                if generic == v.Function(function_id) and type(defined) is t.Defined:
+                    yield Held(f"{path}::{defined.local}", "wrapper")
 
     @remembered(())
     def result(self, target: str) -> Holding:
@@ -260,6 +274,8 @@ class Holder:
             case t.Variable():
                 stored = () if "." in term.local else self._callables.stored_in_variable(f"{path}::{term.local}")
                 return [*self.held(term.value), *stored]
+            case t.Receiver(owner, is_class=True):
+                return [Held(f"{path}::{owner}"), *self._subclasses(f"{path}::{owner}")]
             case t.Union():
                 return self._all(term.alternatives)
             case t.Checked():
@@ -287,6 +303,9 @@ class Holder:
 
     def _all(self, refs: Iterable[Ref]) -> list[Held]:
         return [held for ref in refs for held in self.held(ref)]
+
+    def _subclasses(self, class_id: str) -> Holding:
+        return tuple(map(Held, self._inference.classes.subclasses(class_id)))
 
     def _attribute(self, holder: Ref, name: str) -> list[Held]:
         receiver, found = self.frame.flow(holder), []
@@ -317,6 +336,9 @@ class Holder:
             found += [*_taken(self.held(callee.holder), None), *self._all(call.arguments[1:])]
         elif type(callee) is t.Attribute and callee.name in _TAKING_ALL:
             found += self.held(callee.holder)
+        elif type(callee) is t.Attribute and callee.name == "__subclasses__":
+            bases = (value.id for value in self.frame.flow(callee.holder).values if type(value) is v.Class)
+            return [held for base in bases for held in _inside(self._subclasses(base), None)]
         if self._hands_on(call.callee):
             return found + self._all(call.arguments[:1] if self._is_partial(call.callee) else call.arguments)
         for each in self.held(call.callee):

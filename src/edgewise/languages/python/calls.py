@@ -9,9 +9,10 @@ from edgewise.binding.sites import Arguments
 from edgewise.binding.terms import UNKNOWN_TERM, Ref
 from edgewise.languages.python import terms as t
 from edgewise.languages.python.annotations import read_type
+from edgewise.languages.python.computed_names import computed_attribute
 from edgewise.languages.python.expressions import container, read_subscript
 from edgewise.languages.python.reader import Read, Reader, literal_name, parts
-from edgewise.languages.python.shapes import NO_RECEIVER, PostedCall, Store, Use, words
+from edgewise.languages.python.shapes import NO_RECEIVER, PostedCall, Store, Use, UseKind, words
 from edgewise.syntax.parsing import text
 
 _SPECIAL_METHODS = {
@@ -20,11 +21,15 @@ _SPECIAL_METHODS = {
     **dict.fromkeys(("list", "tuple", "sorted"), ("__iter__", "__len__")),
     "print": ("__str__",),
     "format": ("__format__",),
+    "copy": ("__copy__",),
+    "deepcopy": ("__deepcopy__",),
 }
+_ORDERING = frozenset({"sorted", "min", "max"})
+_BY_NAME: dict[str, UseKind] = {"getattr": "name read", "hasattr": "name read", "setattr": "name written"}
 # The methods that add to a container, with the position of what they add.
 _ADDERS = {"append": 0, "add": 0, "appendleft": 0, "insert": 1, "setdefault": 1, "extend": 0, "update": 0}
 _COPIERS = frozenset({"replace", "evolve", "_replace"})
-_NOTABLE = frozenset({"super", "getattr", "property", "dict", "get", "join", *_SPECIAL_METHODS, *_ADDERS})
+_NOTABLE = words("super property dict get join sort import_module").union(_SPECIAL_METHODS, _ADDERS, _BY_NAME)
 _CALL_THEIR_ARGUMENTS = words(
     "map filter reduce starmap takewhile dropwhile filterfalse groupby sub subn defaultdict submit to_thread "
     "run_in_executor call_soon call_later call_at add_done_callback apply_async"
@@ -32,9 +37,8 @@ _CALL_THEIR_ARGUMENTS = words(
 _CALLBACK_KEYWORD = re.compile(r"key|target|func|fn|hook|\w*(callback|factory|handler|_hook|_func)")
 _NOT_PLAIN = frozenset({"keyword_argument", "list_splat", "dictionary_splat", "comment", "line_continuation"})
 _BEFORE_TESTS = (b"if ", b"not ", b"and ", b"or ", b"assert ", b"while ", b"if (", b"not (")
+_LITERAL_MODULE = re.compile(r"""["'](\w[\w.]*)["']""")
 _NO_GUARDS = frozenset({"getattr", "callable", "len", "any", "all"})
-_PLACEHOLDER = re.compile(r"\{.*\}")
-_NAME_EDGES = re.compile(r"(\w*)\0(\w*)")
 
 
 class _Given:
@@ -78,7 +82,9 @@ def _call(reader: Reader, node: Node) -> Ref:
         for keyword, each in given.keywords.items()
     }
     for each in given.spread:
-        reader.value(each)
+        spread = reader.last_value(each)
+        if each.type == "list_splat":
+            reader.operator(each, "__iter__", spread)
     call = PostedCall(callee, positional, keywords)
     result = reader.term(t.Call(callee, tuple(positional[:2])))
     if use is None:
@@ -132,13 +138,20 @@ def _note_keywords(reader: Reader, use: Use, given: _Given, positional: Sequence
 def _notable_call(reader: Reader, use: Use, function: Node, given: _Given, call: PostedCall) -> Ref | None:
     """Note what a well-known function or method does. Returns the call's term, if it has a special one."""
     name, positional = use.name, call.positional
-    if use.receiver != NO_RECEIVER:
+    if name == "import_module" and len(positional) == 1 and (module := _LITERAL_MODULE.fullmatch(text(given.plain[0]))):
+        reader.imports.append(reader.term(t.Imported(0, module[1], "")))
+        return reader.imports[-1]
+    if use.receiver != NO_RECEIVER and not (use.receiver_name == "copy" and name.endswith("copy")):
         return _notable_method(reader, use, function, given, call)
+    if name in _BY_NAME and len(positional) >= 2 and (member := literal_name(given.plain[1])):
+        reader.use(_BY_NAME[name], given.plain[1].children[1], member, UNKNOWN_TERM, positional[0])
+    if name in _ORDERING and positional and "key" not in call.keywords:
+        reader.operator(function, "__lt__", positional[0] if positional[1:] else reader.terms.iterated(positional[0]))
     if name == "super":
         return reader.term(t.Super(positional[0] if positional else reader.enclosing_class()))
     if name == "getattr" and len(positional) >= 2:
         default = positional[2] if len(positional) > 2 else UNKNOWN_TERM
-        return _computed(reader, positional[0], given.plain[1], default)
+        return computed_attribute(reader, positional[0], given.plain[1], default)
     if name == "property":
         accessors = [*positional, UNKNOWN_TERM, UNKNOWN_TERM]
         getter, setter = call.keywords.get("fget", accessors[0]), call.keywords.get("fset", accessors[1])
@@ -159,6 +172,10 @@ def _notable_method(reader: Reader, use: Use, function: Node, given: _Given, cal
         if name in ("extend", "update"):
             added = reader.terms.iterated(added) if name == "extend" else reader.term(t.Item(added, None))
         reader.stores.append(Store(use.receiver, added, inside=True))
+        if name == "add":
+            reader.hashed(function, added)
+    elif name == "sort" and "key" not in call.keywords:
+        reader.operator(function, "__lt__", reader.terms.iterated(use.receiver))
     elif name == "join" and len(positional) == 1:
         reader.operator(function, "__iter__", positional[0])
     elif name == "format" and type(reader.table[use.receiver]) is t.Constant:
@@ -166,51 +183,23 @@ def _notable_method(reader: Reader, use: Use, function: Node, given: _Given, cal
             reader.operator(function, "__format__", value)
     elif name == "get" and positional:
         if reader.reflects and text(function) == "globals().get":
-            return _computed(reader, reader.term(t.OWN_MODULE), given.plain[0], positional[-1])
+            return computed_attribute(reader, reader.term(t.OWN_MODULE), given.plain[0], positional[-1])
         if key := literal_name(given.plain[0]):
             reader.use("key", given.plain[0].children[1], key, UNKNOWN_TERM, use.receiver)
     return None
 
 
-def _computed(reader: Reader, holder: Ref, name: Node, default: Ref) -> Ref:
-    """An attribute by a name that is an expression."""
-    template = _template(reader, name)
-    if template.isidentifier():
-        return reader.term(t.Computed(holder, template, None, default))
-    edges = _NAME_EDGES.fullmatch(re.sub(r"\0.*\0", "\0", template))
-    if edges and (edges[1] or edges[2]):
-        return reader.term(t.Computed(holder, edges[1], edges[2], default))
-    return reader.terms.union((UNKNOWN_TERM, default))
-
-
-def _template(reader: Reader, node: Node, depth: int = 0) -> str:
-    """The text that an expression gives, with a NUL for each part that only a run can tell."""
-    kind, inner = node.type, parts(node)
-    if depth > 6:
-        return "\0"
-    if kind == "string":
-        return "".join(text(part) if part.type == "string_content" else "\0" for part in inner[1:-1])
-    if kind == "identifier" and (assigned := reader.texts.get(f"{reader.source_id} {text(node)}")):
-        return _template(reader, assigned, depth + 1)
-    if kind == "parenthesized_expression" and inner:
-        return _template(reader, inner[0], depth + 1)
-    if kind == "binary_operator":
-        left = _template(reader, inner[0], depth + 1)
-        if text(node.child_by_field_name("operator")) == "%":
-            return re.sub(r"%(\(\w+\))?\w", "\0", left)
-        return left + _template(reader, inner[-1], depth + 1)
-    if kind == "call" and inner[0].type == "attribute":
-        method, holder = text(inner[0].children[-1]), _template(reader, inner[0].children[0], depth + 1)
-        if method in ("format", "lower"):
-            return _PLACEHOLDER.sub("\0", holder) if method == "format" else holder.lower()
-    return "\0"
-
-
 def _subscript(reader: Reader, node: Node) -> Ref:
-    """`globals()["visit_" + kind]` is a name of the module."""
+    """`globals()["visit_" + kind]` is a name of the module, and an item of a `__dict__` is an attribute."""
     item = read_subscript(reader, node)
-    if reader.reflects and reader.data.startswith(b"globals()[", node.start_byte) and len(inner := parts(node)) == 2:
-        return _computed(reader, reader.term(t.OWN_MODULE), inner[1], UNKNOWN_TERM)
+    if not reader.reflects or len(inner := parts(node)) != 2:
+        return item
+    if text(inner[0]) == "globals()":
+        return computed_attribute(reader, reader.term(t.OWN_MODULE), inner[1])
+    term = reader.table[item]
+    holder = reader.table[term.holder] if type(term) is t.Item else None
+    if type(holder) is t.Attribute and holder.name == "__dict__":
+        return computed_attribute(reader, holder.holder, inner[1])
     return item
 
 

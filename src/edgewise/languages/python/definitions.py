@@ -218,6 +218,7 @@ def _read_bases(reader: Reader, listed: Node | None, shape: Class) -> None:
             value = reader.value(base)
             if text(base.child(0)) == "metaclass":
                 shape.metaclass = value
+                reader.use("metaclass", base, "metaclass", reader.term(t.Defined(reader.source_id, True)))
         elif base.type == "subscript":
             shape.bases.append(reader.named(base.children[0], "inherits"))
             for argument in parts(base)[1:]:

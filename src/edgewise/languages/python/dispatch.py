@@ -1,8 +1,9 @@
 """The `dispatch` sites of one file: what runs there without being named."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 
-from edgewise.binding.flow import Step
+from edgewise.binding.flow import UNKNOWN, Step
 from edgewise.binding.sites import Site, Verdict, resolved
 from edgewise.binding.terms import Ref
 from edgewise.languages.python import terms as t
@@ -18,6 +19,8 @@ _FALLBACKS = {
     "__format__": ("__str__", "__repr__"),
     "__str__": ("__repr__",),
     "__ne__": ("__eq__",),
+    "__gt__": ("__lt__",),
+    "__lt__": ("__gt__",),
     "__contains__": ("__iter__",),
     "__iter__": ("__getitem__",),
 }
@@ -40,6 +43,8 @@ class Dispatch:
         self._classes = context.analyses.inference.classes
         self._declarations = context.analyses.inference.declarations
         self._outside_callees: dict[Ref, str] = {}
+        self._operators: dict[tuple[str, Ref], tuple[list[str], Values]] = {}
+        self._defined: dict[str, list[str]] = {}
 
     def note_call(self, use: Use, verdict: Verdict) -> None:
         """A call comes before its arguments, which are handed over if it goes to a library."""
@@ -73,37 +78,59 @@ class Dispatch:
         return self._sites(use, found) if found else []
 
     def of_base(self, use: Use, base: str) -> list[Site]:
-        """Deriving from a class runs its `__init_subclass__`."""
-        is_class = "class" in self._classes.roles("__init_subclass__") and v.Class(base) in self._flow(use.term).values
-        hooks = self._members.special_methods(base, "__init_subclass__") if is_class else ()
+        """Deriving from a class runs its `__init_subclass__`, and its metaclass."""
+        if v.Class(base) not in self._flow(use.term).values:
+            return []
+        hooks = *self._members.special_methods(base, "__init_subclass__"), *self._metaclass_hooks(base)
         return self._sites(use, dict.fromkeys(hooks, "implicit-call"))
 
+    def of_metaclass(self, use: Use) -> list[Site]:
+        classes = (value.id for value in self._flow(use.term).values if type(value) is v.Class)
+        return self._sites(use, {hook: "implicit-call" for each in classes for hook in self._metaclass_hooks(each)})
+
     def of_operator(self, use: Use) -> list[Site]:
-        names = [name for name in (use.name, *_FALLBACKS.get(use.name, ())) if "method" in self._classes.roles(name)]
+        key = use.name, use.receiver
+        if key not in self._operators:
+            self._operators[key] = self._run_by_operator(*key)
+        targets, receiver = self._operators[key]
+        return self.implicit(use, targets, receiver) if targets else []
+
+    def _run_by_operator(self, method: str, operand: Ref) -> tuple[list[str], Values]:
+        """The special methods that run, and their receiver."""
+        names = self._defined_methods(method)
         if not names:
-            return []
-        receiver = self._flow(use.receiver)
+            return [], UNKNOWN
+        receiver = self._flow(operand)
         # Following a parameter is costly, but is done anyway for one whose members are used.
-        if receiver.open and use.receiver in self._context.members_used:
-            receiver = self._context.far.flow(use.receiver)
+        if receiver.open and operand in self._context.members_used:
+            receiver = self._context.far.flow(operand)
         targets: list[str] = []
         for value in receiver.values:
             owner = self._classes.metaclass(value.id) if type(value) is v.Class else ""
             if owner := value.id if type(value) is v.Instance else owner:
                 targets += next(filter(None, (self._members.special_methods(owner, name) for name in names)), ())
-        if targets and use.name in _STEPPERS:
-            iterator = self._objects.call_method(receiver, use.name, 0)
-            targets += self._special_methods(iterator, _STEPPERS[use.name])
-        return self.implicit(use, targets, receiver)
+        if targets and method in _STEPPERS:
+            iterator = self._objects.call_method(receiver, method, 0)
+            targets += self._special_methods(iterator, _STEPPERS[method])
+        return targets, receiver
+
+    def _defined_methods(self, method: str) -> list[str]:
+        """Those of a special method and its fallbacks that some class of the project has."""
+        if method not in self._defined:
+            names = method, *_FALLBACKS.get(method, ())
+            self._defined[method] = [name for name in names if "method" in self._classes.roles(name)]
+        return self._defined[method]
 
     def of_access(self, use: Use, receiver: Values, fields: Iterable[str]) -> list[Site]:
         """Reading or writing a field that holds a `property(...)` or a descriptor runs its code."""
         targets = [target for field in fields for target in self._accessors(field, use.kind == "write")]
         return self.implicit(use, targets, receiver) if targets else []
 
-    def of_missing_member(self, use: Use, receiver: Values) -> list[Site]:
+    def of_attribute_hook(self, use: Use, receiver: Values) -> list[Site]:
+        """For any write, and for the read of a member that the class lacks."""
         hook = "__setattr__" if use.kind == "write" else "__getattr__"
-        return self.implicit(use, self._special_methods(receiver, hook), receiver)
+        targets = self._special_methods(receiver, hook)
+        return self.implicit(use, targets, receiver) if targets else []
 
     def implicit(self, use: Use, targets: Iterable[str], receiver: Values) -> list[Site]:
         sites = self._sites(use, dict.fromkeys(targets, "implicit-call"))
@@ -116,8 +143,11 @@ class Dispatch:
 
     def _running(self, callee: Ref) -> dict[str, str]:
         found = self._callables.targets(self._context.holder.held(callee))
+        term = self._context.body.terms[callee]
+        # Inference takes an item for any of the container's elements, even where the key is written out.
+        is_by_key = bool(found) and type(term) is t.Item and term.index is not None
         for value in self._context.far.flow(callee).values:
-            if isinstance(value, v.Function | v.Method | v.Class):
+            if isinstance(value, v.Function | v.Method | v.Class) and not is_by_key:
                 found.setdefault(value.id, "callable-flow")
             elif type(value) is v.Instance:
                 found |= dict.fromkeys(self._members.special_methods(value.id, "__call__"), "implicit-call")
@@ -130,7 +160,13 @@ class Dispatch:
     def _construction_hooks(self, class_id: str) -> list[str]:
         metaclass = self._classes.metaclass(class_id)
         hooks = self._members.special_methods(metaclass, "__call__") if metaclass else ()
-        return [*hooks, *self._members.special_methods(class_id, "__post_init__")]
+        own = (self._members.special_methods(class_id, name) for name in ("__post_init__", "_missing_"))
+        return [*hooks, *chain.from_iterable(own)]
+
+    def _metaclass_hooks(self, class_id: str) -> list[str]:
+        metaclass = self._classes.metaclass(class_id)
+        names = ("__prepare__", "__new__", "__init__") if metaclass else ()
+        return [hook for name in names for hook in self._members.special_methods(metaclass, name)]
 
     def _accessors(self, field: str, writes: bool) -> list[str]:
         path, owner = path_of(field), field.rpartition(".")[0]

@@ -129,6 +129,8 @@ def _comparison_operator(reader: Reader, node: Node) -> Ref:
         if operator.type in _OPERATORS:
             receiver = operands[number + 1] if operator.type.endswith("in") else operands[number]
             reader.operator(operator, operator_method(operator.type), receiver)
+            if operator.type.endswith("in"):
+                reader.hashed(operator, operands[number])
     return reader.constant("bool")
 
 
@@ -158,11 +160,14 @@ def _tuple(reader: Reader, node: Node) -> Ref:
 
 
 def _list(reader: Reader, node: Node) -> Ref:
-    elements = [
-        reader.terms.iterated(reader.named(item, "reference")) if item.type == "list_splat" else reader.value(item)
-        for item in parts(node)
-    ]
+    elements = [_spread(reader, item) if item.type == "list_splat" else reader.value(item) for item in parts(node)]
     return container(reader, "tuple" if node.type == "expression_list" else node.type, elements)
+
+
+def _spread(reader: Reader, node: Node) -> Ref:
+    iterable = reader.named(node, "reference")
+    reader.operator(node, "__iter__", iterable)
+    return reader.terms.iterated(iterable)
 
 
 def _dictionary(reader: Reader, node: Node) -> Ref:
@@ -171,6 +176,7 @@ def _dictionary(reader: Reader, node: Node) -> Ref:
         if item.type == "pair":
             key, value = item.children[0], item.children[-1]
             keys.append(reader.value(key))
+            reader.hashed(key, keys[-1])
             values.append(reader.value(value))
             labels.append("" if type(reader.table[values[-1]]) is t.Constant else literal_name(key))
         else:

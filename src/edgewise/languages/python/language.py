@@ -28,6 +28,7 @@ _RULES = {
     "outside-object": Rule("a library made the receiver, though the project has a method of this name", "inference"),
     "library-value": Rule("a library handed out the receiver, and this has the name", "guess"),
     "record-keyword": Rule("the class is made from its fields, and the keyword names this one", "inference"),
+    "literal-name": Rule("`getattr` or its like is given the name of this field of the receiver", "inference"),
     "typed-key": Rule("the receiver is a typed dict, and the key names this field", "language"),
     "missing-member": Rule(
         "the receiver's class or module is known, and the project gives it no such member", "inference"

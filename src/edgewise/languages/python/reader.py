@@ -65,7 +65,7 @@ class Reader:
         self.fields: dict[str, dict[str, list[FieldAssignment]]] = {}  # by class and name
         self.globals_assigned: dict[str, list[Ref]] = {}
         self.texts: dict[str, Node] = {}  # the expression last assigned to each name, in a file that reflects
-        self.reflects = b"getattr" in self.data or b"globals()" in self.data
+        self.reflects = b"getattr" in self.data or b"globals()" in self.data or b"__dict__[" in self.data
         self.calls: list[tuple[str, PostedCall]] = []
         self.decorations: list[PostedCall] = []
         self.stores: list[Store] = []
@@ -158,6 +158,11 @@ class Reader:
         """Note that the language runs a special method here."""
         if receiver and type(self.table[receiver]) not in _WITHOUT_METHODS:
             self.use("operator", node, method, UNKNOWN_TERM, receiver)
+
+    def hashed(self, node: Node, key: Ref) -> None:
+        """Note that a value is put into a set or a dict, or looked for in one."""
+        self.operator(node, "__hash__", key)
+        self.operator(node, "__eq__", key)
 
     def condition(self, node: Node | None) -> Ref:
         """Read an expression whose truth is tested."""

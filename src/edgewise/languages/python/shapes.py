@@ -27,6 +27,9 @@ UseKind = Literal[
     "keyword",  # a keyword in what may be a record's constructor; the receiver is the record
     "key",  # a literal key that is read, which may be the field of a typed dict
     "written key",
+    "name read",  # a literal name in `getattr` or `hasattr`
+    "name written",
+    "metaclass",  # where a class statement names one
     "operator",  # the language runs the receiver's special method of this name
     "invocation",  # a call of something that has no name here
     "callback",  # an argument that a library is likely to call

@@ -168,6 +168,8 @@ def _element(reader: Reader, loop: Node) -> Ref:
     iterable = UNKNOWN_TERM
     for each in loop.children_by_field_name("right"):
         iterable = reader.value(each) if each.is_named else iterable
+    if reader.reflects and (listed := loop.child_by_field_name("right")):
+        reader.texts[f"{reader.source_id} {text(loop.child_by_field_name('left'))}"] = listed
     reader.operator(loop, "__aiter__" if loop.children[0].type == "async" else "__iter__", iterable)
     return reader.terms.iterated(iterable)
 
