@@ -132,6 +132,8 @@ class Corpus:
         file = CACHE / "truth" / f"{self.key}-{_version('trac*', repr(self.run).encode())}.trace.gz"
         if not file.exists():
             trace, _ = trace_command(self.root(), [sys.executable, *self.run], set(self._paths()))
+            if not trace:
+                raise SystemExit(f"the tests of {self.name} ran none of its files")
             file.parent.mkdir(parents=True, exist_ok=True)
             write_lines(file, trace)
         return file

@@ -38,7 +38,7 @@ _CALLBACK_KEYWORD = re.compile(r"key|target|func|fn|hook|\w*(callback|factory|ha
 _NOT_PLAIN = frozenset({"keyword_argument", "list_splat", "dictionary_splat", "comment", "line_continuation"})
 _BEFORE_TESTS = (b"if ", b"not ", b"and ", b"or ", b"assert ", b"while ", b"if (", b"not (")
 _LITERAL_MODULE = re.compile(r"""["'](\w[\w.]*)["']""")
-_NO_GUARDS = frozenset({"getattr", "callable", "len", "any", "all"})
+_NO_GUARDS = frozenset({"getattr", "hasattr", "callable", "len", "any", "all"})
 
 
 class _Given:
@@ -116,9 +116,13 @@ def _argument(reader: Reader, node: Node, callee: Ref, is_callback: bool) -> Ref
 
 
 def _note_test(reader: Reader, function: str, subject: Ref) -> None:
-    """Any function may be a type guard. `isinstance` of a plain name is followed by `narrowing`."""
-    is_followed = function == "isinstance" and type(reader.table[subject]) not in (t.Item, t.Attribute)
-    if function not in _NO_GUARDS and not is_followed:
+    """Any function may be a type guard. `isinstance` of a plain name is followed by `narrowing`.
+
+    All uses of `self` share one term, and so do all strings. A test of one would put each of them in doubt.
+    """
+    kind = type(reader.table[subject])
+    is_followed = function == "isinstance" and kind not in (t.Item, t.Attribute)
+    if function not in _NO_GUARDS and not is_followed and kind not in (t.Receiver, t.Constant):
         reader.tested.append(subject)
 
 
