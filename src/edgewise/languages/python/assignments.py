@@ -97,7 +97,9 @@ def _assign_attribute(reader: Reader, target: Node, value: Ref, statement: Node 
     attribute = reader.table[place]
     assert type(attribute) is t.Attribute
     reader.scope.state[place] = reader.term(t.Local(value, attribute.name))
-    holder = reader.table[attribute.holder]
+    holder, spelled = reader.table[attribute.holder], text(target.children[0])
+    if spelled in ("self", "cls") and spelled not in reader.scope.state:
+        holder = reader.table[reader.scope.closed_over(spelled)]
     if type(holder) is t.Receiver:
         annotated = bool(statement and statement.child_by_field_name("type"))
         assignments = reader.fields.setdefault(holder.owner, {}).setdefault(attribute.name, [])

@@ -63,8 +63,9 @@ class NameSites:
     def _call(self, use: Use, meaning: Meaning) -> list[Site]:
         verdict, variable = meaning
         sites = [self._context.site(use, "call", verdict)]
-        # Asked about a local variable, a server names no more than the `__call__` of its type.
-        sites[0].ask = verdict.evidence not in ("own-class", "local-alias")
+        # Asked about a variable, a server names no more than that and the `__call__` of its type.
+        is_variable = variable is not None and variable.outcome == "resolved" and verdict.evidence == "variable-value"
+        sites[0].ask = not is_variable and verdict.evidence not in ("own-class", "local-alias")
         self._dispatch.note_call(use, verdict)
         if verdict.in_project:
             sites += self._dispatch.of_named(use, verdict.targets)

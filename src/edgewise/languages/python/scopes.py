@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from edgewise.binding.terms import Ref
+from edgewise.binding.terms import UNKNOWN_TERM, Ref
 from edgewise.languages.python import terms as t
 from edgewise.syntax.facts import Definition
 
@@ -84,6 +84,13 @@ class Scope:
         while self.kind == "class" and outer.kind == "class" and outer.parent:
             outer = outer.parent
         return outer.read(name)
+
+    def closed_over(self, name: str) -> Ref:
+        """What a function around this scope has bound to a name so far."""
+        scope = self.parent
+        while scope and (scope.kind != "function" or name not in scope.state):
+            scope = scope.parent
+        return scope.state[name] if scope else UNKNOWN_TERM
 
     def enter_loop(self) -> None:
         self._loops.append(Loop(dict(self.state), len(self.bindings)))

@@ -43,6 +43,12 @@ class Harbour:
     def rename(self, name):
         self.name = name
 
+    def later(self):
+        def moor():
+            self.boats = []
+
+        return moor, self.boats
+
 
 class Marina(Harbour):
     def close(self):
