@@ -1,9 +1,9 @@
 """Python's source roots, and which imports count as a library's. Resolution is tested by tests/cases."""
 
 import pytest
+from languages.in_memory import bound
 
 from edgewise.binding.doubts import Doubt
-from languages.in_memory import bound
 from support import built, write
 
 USER = "from tide import rise\nrise()\n"

@@ -5,6 +5,7 @@ dotted name, and `link_to_kotlin` then gives it its target.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -14,7 +15,18 @@ from edgewise.binding.namesakes import Namesake, Surroundings, examined, guess
 from edgewise.binding.project import Posting, Project
 from edgewise.binding.rules import Rule
 from edgewise.binding.sites import Bound, Site, Verdict, ranked, resolved
-from edgewise.languages.generic.shapes import BASES, CALLABLES, NAMES, TYPES, VARIABLES, Base, Entry, Mark, Typed
+from edgewise.languages.generic.shapes import (
+    BASES,
+    CALLABLES,
+    NAMES,
+    TYPES,
+    VARIABLES,
+    Base,
+    Entry,
+    Mark,
+    Typed,
+    key_of,
+)
 from edgewise.syntax.facts import Definition
 
 LayoutT = TypeVar("LayoutT")
@@ -40,7 +52,8 @@ JAVA_PACKAGES = Posting("java package", bool)
 HAS_KOTLIN = Posting("kotlin", bool)  # under ""
 
 _OBJECTS = ("Companion", "INSTANCE")
-_KINDS = {"call": CALLABLES | TYPES, "reference": CALLABLES, "read": VARIABLES, "write": VARIABLES}
+_KINDS = {"call": CALLABLES | TYPES, "read": VARIABLES, "write": VARIABLES}
+_KINDS |= dict.fromkeys(("reference", "overrides"), CALLABLES)
 
 
 def java_postings(package: str, definitions: Sequence[Definition]) -> dict[str, object]:
@@ -69,27 +82,50 @@ def _bases(member: JavaMember) -> list[Base]:
     return [Base(member.owner, (Typed(tuple(name.split("."))),), False) for name in names]
 
 
+def has_kotlin(project: Project[LayoutT, InterfaceT]) -> bool:
+    return bool(project.posted(HAS_KOTLIN, ""))
+
+
 def link_to_kotlin(project: Project[LayoutT, InterfaceT], path: str, bound: Bound) -> Bound:
     """Give a Java file's open sites their targets in Kotlin."""
-    if not project.posted(HAS_KOTLIN, ""):
+    if not has_kotlin(project):
         return bound
+    bases: dict[str, list[str]] = defaultdict(list)
     for site in bound.sites:
         verdict = site.verdict
-        if verdict.outcome != "unresolved" and verdict.evidence != "foreign-name":
+        if verdict.outcome != "unresolved" and verdict.evidence not in ("foreign-name", "outside-base"):
             continue
         named = _entries(project, site.name, _KINDS.get(site.kind, TYPES))
-        owner = _owner(verdict.targets[0]) if verdict.targets else None
+        owners = [_owner(verdict.targets[0])] if verdict.targets else []
+        if site.kind == "overrides":
+            owners += [
+                base for deriving, own in bases.items() if site.source.startswith(f"{deriving}.") for base in own
+            ]
+        owners = _with_bases(project, owners) if site.kind in _KINDS else owners
         # Java calls a property's accessors, which are its reads and writes.
-        if not named and site.kind == "call" and (field := _property_of(site.name)):
-            named = _entries(project, field, VARIABLES) or _entries(project, site.name, VARIABLES)
-            if any(_is_in(entry, owner) for entry in named):
-                site.kind, site.arguments = "write" if site.name.startswith("set") else "read", None
-            else:
-                continue
-        if linked := _linked(path, site, named, owner):
+        if site.kind == "call" and not _nearest(named, owners) and (field := _property_of(site.name)):
+            properties = _entries(project, field, VARIABLES) + _entries(project, f"is{site.name[3:]}", VARIABLES)
+            if _nearest(properties, owners):
+                site.kind, named = "write" if site.name.startswith("set") else "read", properties
+        if linked := _linked(path, site, named, owners):
             site.verdict, site.virtual = linked, site.kind == "call"
             site.arguments = None  # Defaults and receivers count otherwise in Java.
+            if site.kind in ("inherits", "implements"):
+                bases[site.source] += [entry.inner for entry in named if entry.id in linked.targets]
     return bound
+
+
+def _with_bases(project: Project[LayoutT, InterfaceT], owners: list[str]) -> list[str]:
+    """Some classes and their Kotlin ancestors, the nearest first. A base is taken by its simple name."""
+    found = list(owners)
+    for owner in found:
+        names = [key_of(base.type[0]) for _, bases in project.posted(BASES, owner) for base in bases]
+        found += [each.inner for name in names for each in _entries(project, name, TYPES) if each.inner not in found]
+    return found
+
+
+def _nearest(named: list[Entry], owners: list[str]) -> list[Entry]:
+    return next((own for owner in owners if (own := [entry for entry in named if _is_in(entry, owner)])), [])
 
 
 def _entries(project: Project[LayoutT, InterfaceT], name: str, kinds: frozenset[str]) -> list[Entry]:
@@ -97,8 +133,8 @@ def _entries(project: Project[LayoutT, InterfaceT], name: str, kinds: frozenset[
     return [entry for entry in entries if entry.kind in kinds and not entry.marks & Mark.LOCAL]
 
 
-def _linked(path: str, site: Site, named: list[Entry], owner: str | None) -> Verdict | None:
-    exact = [entry for entry in named if _is_in(entry, owner)]
+def _linked(path: str, site: Site, named: list[Entry], owners: list[str]) -> Verdict | None:
+    exact = _nearest(named, owners)
     count = site.arguments.count if site.arguments else None
     exact = [entry for entry in exact if entry.takes(count and count - bool(entry.extends))] or exact
     if len(exact) == 1:
@@ -118,7 +154,7 @@ def _owner(dotted: str) -> str:
     return ".".join(part for part in dotted.split(".")[:-1] if part not in _OBJECTS)
 
 
-def _is_in(entry: Entry, owner: str | None) -> bool:
+def _is_in(entry: Entry, owner: str) -> bool:
     """The functions of `Util.kt` are in the class `UtilKt`."""
     stem = entry.path.rpartition("/")[2].partition(".")[0]
     return owner in (entry.container, f"{entry.container}.{stem[:1].upper()}{stem[1:]}Kt".lstrip("."))

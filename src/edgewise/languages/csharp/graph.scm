@@ -75,10 +75,11 @@
 (prefix_unary_expression ["++" "--"] (_) @updated)
 (argument "out" (_) @written)
 (argument "ref" (_) @updated)
-[(with_initializer . (identifier) @written) (attribute_argument name: (identifier) @written)]
+[(with_initializer . (identifier) @written) (attribute_argument name: (identifier) @written)
+ (argument name: (_) @written)]
 
 ; Uses
-[(argument name: (_) @ignore) (labeled_statement . (identifier) @ignore) (goto_statement . (identifier) @ignore)
+[(labeled_statement . (identifier) @ignore) (goto_statement . (identifier) @ignore)
  (tuple_element name: (_) @ignore) (anonymous_object_creation_expression (identifier) @ignore . "=")
  (destructor_declaration name: (_) @ignore) (preproc_if condition: (_) @ignore) (preproc_pragma) @ignore
  (namespace_declaration name: (_) @ignore) (file_scoped_namespace_declaration name: (_) @ignore)]
@@ -114,6 +115,8 @@
 (object_creation_expression type: (_) @type initializer: (_ (assignment_expression left: (identifier) @read)))
 (variable_declaration type: (_) @type (variable_declarator
   (implicit_object_creation_expression (initializer_expression (assignment_expression left: (identifier) @read)))))
+((object_creation_expression type: (_) @type arguments: (_ (argument name: (_) @read))) (#set! tentative))
+((argument name: (_) @read) (#set! dynamic) (#set! tentative))
 (with_expression . (_) @receiver (with_initializer . (identifier) @read))
 (recursive_pattern type: (_) @type (property_pattern_clause (subpattern . (identifier) @read)))
 ([(initializer_expression (assignment_expression left: (identifier) @read)) (subpattern . (identifier) @read)

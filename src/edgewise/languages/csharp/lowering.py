@@ -13,7 +13,7 @@ class Implementation(Lowering):
     wrappers = """parenthesized_expression expression_statement global_statement await_expression cast_expression
         arrow_expression_clause implicit_array_creation_expression array_creation_expression typeof_expression"""
     lists = "initializer_expression collection_expression"
-    strings = "string_literal interpolated_string_expression"
+    strings = "string_literal"
     numbers = "integer_literal"
     skipped = "using_directive"
     constants = {"null_literal": None}  # noqa: RUF012
@@ -31,6 +31,14 @@ class Implementation(Lowering):
             return each.type == "global_statement" and not children(each, "local_function_statement")
 
         return p.Other(self.each(sorted(children(node), key=runs)))
+
+    def on_interpolated_string_expression(self, node: Node) -> p.Expression:
+        """A brace of the text itself is doubled."""
+        lowered = self.string(node)
+        for part in lowered.parts if isinstance(lowered, p.Joined) else [lowered]:
+            if isinstance(part, p.Constant) and isinstance(part.value, str):
+                part.value = part.value.replace("{{", "{").replace("}}", "}")
+        return lowered
 
     def on_verbatim_string_literal(self, node: Node) -> p.Expression:
         return p.Constant(text(node)[2:-1])

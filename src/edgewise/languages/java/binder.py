@@ -27,7 +27,7 @@ from edgewise.languages.java.shapes import (
 from edgewise.languages.java.type_values import Class, Scope, in_project
 from edgewise.languages.java.typesystem import TypeSystem
 from edgewise.languages.java.values import finished
-from edgewise.languages.jvm import link_to_kotlin
+from edgewise.languages.jvm import has_kotlin, link_to_kotlin
 from edgewise.syntax.facts import path_of
 
 
@@ -165,10 +165,14 @@ class _FileBinder:
             recorder.add("overrides", at, resolved("class-hierarchy", *inside))
         elif overridden:
             recorder.add("overrides", at, external("class-hierarchy", overridden[0]))
-        elif unit.says_override and (absent := self._classes.absent_ancestors(unit.owner)):
+        elif (unit.says_override or has_kotlin(self._types.project)) and (
+            absent := self._classes.absent_ancestors(unit.owner)
+        ):
             # That it overrides something which is not the project's is certain, whatever accounts for the base.
             is_named = len(absent) == 1 and not in_project(absent[0])
-            recorder.add("overrides", at, external("outside-base", f"{absent[0]}.{name}" if is_named else None))
+            verdict = external("outside-base", f"{absent[0]}.{name}" if is_named else None)
+            # Without the annotation, the site counts only if a Kotlin base has the method.
+            recorder.add("overrides", at, verdict, ask=unit.says_override).tentative = not unit.says_override
 
     def _inherited_implementations(self, owner: str, at: t.At) -> None:
         """A superclass's method may implement an interface that only this class names. That shows at its name."""

@@ -86,7 +86,14 @@
 [(postfix_expression (_) @updated ["++" "--"]) (prefix_expression ["++" "--"] (_) @updated)]
 
 ; Uses
-[(value_argument . (simple_identifier) @ignore . "=") (package_header) @ignore]
+(package_header) @ignore
+; A keyword of a constructor or of `copy` writes the property of its name.
+(value_argument . (simple_identifier) @written . "=")
+((call_expression . (simple_identifier) @type (_ (value_arguments (value_argument . (simple_identifier) @read . "="))))
+  (#match? @type "^[A-Z]") (#set! tentative))
+((call_expression . (navigation_expression . (_) @receiver (navigation_suffix (simple_identifier) @_copy))
+  (_ (value_arguments (value_argument . (simple_identifier) @read . "=")))) (#eq? @_copy "copy") (#set! tentative))
+((value_argument . (simple_identifier) @read . "=") (#set! dynamic) (#set! tentative))
 ((annotation [(user_type) @type_ref (constructor_invocation (user_type) @type_ref)]) (#set! decorator))
 ; A companion's members count as its class's, but its bases do not.
 (companion_object (delegation_specifier [(user_type) @type_ref (_ . (user_type) @type_ref)]))

@@ -138,7 +138,9 @@ class Implementation(Lowering):
         parameters = self._parameters([each for listed in lists for each in children(listed, "parameter")])
         body = next(iter(children(node, "function_body")), None)
         is_expression = text(body).startswith("=")
-        function = self.function(node, parameters, children(body)[-1] if is_expression else body, gives_body=is_expression)
+        function = self.function(
+            node, parameters, children(body)[-1] if is_expression else body, gives_body=is_expression
+        )
         for name in children(node, "simple_identifier"):
             function.name, function.place = text(name), self.place(name)
         function.decorators = self._annotations(node)

@@ -41,7 +41,7 @@
 ((assignment_expression left: (member_access_expression object: (_) @_this name: (name) @name) right: (_) @value) @assigned
   (#eq? @_this "$this"))
 (assignment_expression left: (scoped_property_access_expression name: (variable_name (name) @name)) right: (_) @value) @assigned
-(assignment_expression left: (_) @written)
+[(assignment_expression left: (_) @written) (argument name: (_) @written)]
 [(augmented_assignment_expression left: (_) @updated) (update_expression argument: (_) @updated)]
 
 ; Uses
@@ -60,6 +60,7 @@
   . (array_element_initializer . [(variable_name) @receiver (class_constant_access_expression . (_) @receiver (name) @_class)] .)
   . (array_element_initializer . (_ . (string_content) @reference .) .) .))
 
+((object_creation_expression . [(name) (qualified_name)] @type (arguments (argument name: (_) @read))) (#set! tentative))
 (member_access_expression object: (_) @receiver name: (name) @name) @read
 (nullsafe_member_access_expression object: (_) @receiver name: (name) @name) @read
 (scoped_property_access_expression scope: (_) @receiver name: (variable_name (name) @name)) @read

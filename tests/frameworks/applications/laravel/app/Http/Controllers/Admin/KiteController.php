@@ -1,0 +1,8 @@
+<?php
+namespace App\Http\Controllers\Admin;
+
+class KiteController
+{
+    public function index() {}
+    public function destroy() {}
+}

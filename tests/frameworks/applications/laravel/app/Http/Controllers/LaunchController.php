@@ -1,0 +1,7 @@
+<?php
+namespace App\Http\Controllers;
+
+class LaunchController
+{
+    public function __invoke() {}
+}

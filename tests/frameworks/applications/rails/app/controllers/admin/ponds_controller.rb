@@ -1,0 +1,4 @@
+class Admin::PondsController < ActionController::Base
+  def index; end
+  def destroy; end
+end

@@ -1,0 +1,3 @@
+class Api::V1::DucksController < ActionController::Base
+  def index; end
+end

@@ -1,0 +1,3 @@
+class CategoriesController < ActionController::Base
+  def show; end
+end

@@ -1,0 +1,4 @@
+class DucksController < ActionController::Base
+  def index; end
+  def show; end
+end

@@ -1,0 +1,4 @@
+class PumpsController < ActionController::Base
+  def show; end
+  def update; end
+end

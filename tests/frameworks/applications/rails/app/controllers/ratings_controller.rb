@@ -1,0 +1,3 @@
+class RatingsController < ActionController::Base
+  def create; end
+end

@@ -1,0 +1,1 @@
+delete "session", to: "pages#leave"
