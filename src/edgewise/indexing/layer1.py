@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from edgewise.binding.project import lookup_code
-from edgewise.binding.sites import Bound
+from edgewise.binding.sites import Bound, Site
 from edgewise.indexing.pool import Failure, Task, WorkerPool
 from edgewise.indexing.snapshot import Snapshot, code_identity
 from edgewise.languages.catalog import family_of, implementation, specs
@@ -15,11 +15,13 @@ from edgewise.lsp.session import OutOfTimeError
 from edgewise.model import Progress
 from edgewise.store.cache import Cache, kin_of
 from edgewise.store.directory import DamagedIndexError
-from edgewise.store.records import Extracted, FileState, Linked, Place, pack
+from edgewise.store.records import Extracted, FileState, Linked, pack
 from edgewise.workspace.files import ProjectFiles, folders_above
 from edgewise.workspace.source import UnreadableError, digest, read_bytes
 
 _FILES_PER_COMMIT = 2000
+_LINES_PER_WORKER = 4000  # Binding so many takes about as long as a worker's start.
+_FEW_FILES = 50
 _UNBOUND = Linked(pack(Bound([])))
 
 
@@ -142,23 +144,26 @@ class Layer1:
                 cache.outdate_answers(files.sources)
         self._commit()
 
-    def bind(self, on_bound: Callable[[FileState, list[Place]], None]) -> None:
-        """`on_bound` gets each file as soon as it is bound, with the places to ask a server about."""
+    def bind(self, on_bound: Callable[[FileState, list[Site] | None], None]) -> None:
+        """`on_bound` gets each file as soon as it is bound, with its `sites_to_ask`."""
         cache = self.cache
         states = {path: state for path, state in cache.files("unbound").items() if not state.skipped}
         for path, qualifier in self.snapshot.loan.borrowed.items():
             if path in states:
                 cache.put_binding(states.pop(path), Linked(_UNBOUND.bound, qualifier=qualifier), is_answered=False)
                 cache.mark([path], unasked=False)
-        tasks = sorted((("bind", path, state.family) for path, state in states.items()), key=lambda task: task[2])
-        for (_, path, family), linked, failure in self.pool.run(tasks, Linked):
+        tasks = [("bind", state.path, state.family) for state in _in_binding_order(list(states.values()))]
+        workers = sum(state.lines for state in states.values()) // _LINES_PER_WORKER + 1
+        for (_, path, family), linked, failure in self.pool.run(
+            tasks, Linked, workers=workers, in_turn=len(tasks) <= _FEW_FILES
+        ):
             linked = linked or _UNBOUND
             if failure or states[path].unbindable:
                 cache.mark([path], unbindable=failure and failure.reason, interruptions=0, unpublished=True)
             self._note(path, failure)
             cache.put_binding(states[path], linked, family in self._answered)
             self.snapshot.consulted[family].note_imports(linked.open_imports)
-            on_bound(states[path], linked.questions)
+            on_bound(states[path], linked.sites_to_ask)
             self.bound += 1
             self._advance("Binding", self.bound, len(tasks))
         self._commit()
@@ -184,6 +189,13 @@ class Layer1:
         self._changed.clear()
         self.snapshot.save_consulted()
         self.cache.commit()
+
+
+def _in_binding_order(files: list[FileState]) -> list[FileState]:
+    """Neighbours need the same facts, so they stay together. Of a few files, the longest must not come last."""
+    if len(files) <= _FEW_FILES:
+        return sorted(files, key=lambda file: (file.family, -file.lines))
+    return sorted(files, key=lambda file: file.family)
 
 
 def _import_ahead(tasks: list[Task]) -> None:

@@ -5,17 +5,19 @@ from functools import partial
 
 from msgspec import Struct
 
+from edgewise.binding.sites import Site
 from edgewise.indexing.layer1 import project_of
 from edgewise.indexing.snapshot import Snapshot
 from edgewise.languages.catalog import family_of, implementation
 from edgewise.lsp.servers import ServerSpec, second_opinions
 from edgewise.resolution.asking import Asker, Assignment, Inquiry
+from edgewise.resolution.confidence import calibration
 from edgewise.resolution.expiry import Expiry
 from edgewise.resolution.running import ServerPool
 from edgewise.resolution.texts import keep_text, keep_texts
 from edgewise.resolution.verdicts import Ruling, Rulings
 from edgewise.store.cache import Cache, kin_of
-from edgewise.store.records import FileState, Place
+from edgewise.store.records import FileState
 from edgewise.wording import counted
 
 _FEWEST_TO_JUDGE = 100
@@ -84,10 +86,13 @@ class Layer2:
             cache.outdate_answers(paths)
         cache.mark(paths, unasked=True)
 
-    def on_bound(self, file: FileState, places: list[Place]) -> None:
+    def on_bound(self, file: FileState, sites: list[Site] | None) -> None:
         asker = self._waiting.get(file.language)
-        if asker and places and self._may_start(asker):
-            asker.anticipate(file, places)
+        if asker and sites is not None:
+            asker.hand_over(file.path, sites)
+            places = asker.scope.places(sites, calibration(file.language))
+            if places and self._may_start(asker):
+                asker.anticipate(file, places)
         if asker in self._started:
             keep_text(self._snapshot.root, self._cache, file)
 

@@ -23,7 +23,8 @@ from edgewise.workspace.settings import Settings
 Task = tuple[str, str, str]
 """The name of a method of `Worker`, and its two arguments."""
 
-_QUEUED = 8
+_MOST_QUEUED = 8
+_READ_BYTES = 2**16  # A larger buffer would be mapped afresh for each read.
 _TASKS_PER_WORKER = 24
 # -I keeps the current folder, which may be the repository, off the module path.
 _BOOT = "import sys; sys.path[:] = sys.argv[4:]; from edgewise.indexing.worker import main; main()"
@@ -46,12 +47,12 @@ class _Process:
         self.since = time.monotonic()
         self.has_answered = False
 
-    def feed(self, next_task: Callable[[], Task], available: int) -> None:
-        if len(self.tasks) > _QUEUED // 2 or not available:
+    def feed(self, next_task: Callable[[], Task], available: int, most_queued: int) -> None:
+        if len(self.tasks) > most_queued // 2 or not available:
             return
         if not self.tasks:
             self.since = time.monotonic()
-        tasks = [next_task() for _ in range(min(available, _QUEUED - len(self.tasks)))]
+        tasks = [next_task() for _ in range(min(available, most_queued - len(self.tasks)))]
         self.tasks += tasks
         self.send(tasks)
 
@@ -95,27 +96,35 @@ class WorkerPool:
             self._start(1)
             self._processes[0].send([("load", family) for family in self._families])
 
-    def _start(self, tasks: int) -> None:
-        """Have as many workers as so many tasks are worth."""
+    def _start(self, workers: int) -> None:
         errors = 2 if os.environ.get("EDGEWISE_DEBUG") else subprocess.DEVNULL
-        while len(self._processes) < min(self._jobs, -(-tasks // _TASKS_PER_WORKER)):
+        while len(self._processes) < min(self._jobs, workers):
             self._processes.append(_Process(Child(self._command, errors=errors)))
 
     def run(
-        self, tasks: Sequence[Task], kind: Any, meanwhile: Callable[[], None] | None = None, *, in_turn: bool = False
+        self,
+        tasks: Sequence[Task],
+        kind: Any,
+        meanwhile: Callable[[], None] | None = None,
+        *,
+        in_turn: bool = False,
+        workers: int = 0,
     ) -> Iterator[tuple[Task, Any, Failure | None]]:
         """Each task with its result, or with the reason why there is none, in any order.
 
         `meanwhile` is called once, when the workers have their first tasks. Workers start from opposite ends, as
-        neighbouring files need the same facts, unless they are to take the tasks `in_turn`.
+        neighbouring files need the same facts, unless they are to take the tasks `in_turn`. `workers` is how many
+        the tasks are worth, where their number does not tell.
         """
         decoder = msgspec.msgpack.Decoder(tuple[str | None, kind | None])
         waiting = deque(tasks)
         failed_starts = 0
         while waiting or any(process.tasks for process in self._processes):
-            self._start(len(waiting))
+            self._start(min(workers, len(waiting)) or -(-len(waiting) // _TASKS_PER_WORKER))
+            # Towards the end, no worker may sit on tasks while another is idle.
+            most_queued = max(1, min(_MOST_QUEUED, len(waiting) // (4 * len(self._processes))))
             for number, process in enumerate(self._processes):
-                process.feed(waiting.pop if number % 2 and not in_turn else waiting.popleft, len(waiting))
+                process.feed(waiting.pop if number % 2 and not in_turn else waiting.popleft, len(waiting), most_queued)
             if meanwhile:
                 meanwhile()
                 meanwhile = None
@@ -145,7 +154,7 @@ class WorkerPool:
         news: list[tuple[_Process, str | None]] = []
         for process in self._processes:
             if process.child.output in ready:
-                chunk = os.read(process.child.output, 2**20)
+                chunk = os.read(process.child.output, _READ_BYTES)
                 process.received += chunk
                 news.append((process, None if chunk else f"the parser {process.child.fate()}"))
             elif process.tasks and time.monotonic() > process.since + self._seconds:

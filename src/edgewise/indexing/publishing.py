@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from arro3.core import RecordBatch
 from msgspec import Struct
 
 from edgewise.indexing.observations import Observation, observation_rows, observed_calls
 from edgewise.indexing.pool import WorkerPool
-from edgewise.indexing.rows import Columns, RowMaker, RowOptions
+from edgewise.indexing.rows import RowMaker, RowOptions
 from edgewise.indexing.snapshot import Snapshot
+from edgewise.store.batches import from_bytes
 from edgewise.store.cache import MINIFIED, Cache
 from edgewise.store.directory import DamagedIndexError, IndexDirectory, Pointer, Published
 from edgewise.store.records import pack
@@ -24,8 +26,8 @@ if TYPE_CHECKING:
 _MOST_DELTA_FILES, _MOST_DELTA_SHARE = 1000, 0.25
 # Merging leaves the space of the deleted rows unused, so past this share of the files all is written anew.
 _MOST_MERGED_SHARE = 0.5
-_FILES_PER_TASK = 8
-_FEWEST_FOR_WORKERS = 200
+_FILES_PER_TASK = 16
+_FILES_PER_WORKER = 100
 
 
 class _History(Struct):
@@ -127,25 +129,29 @@ class Publisher:
         observed: dict[str, list[Observation]],
     ) -> "Counts":
         for tables in self._rows(paths, database.name):
-            for table, columns in tables.items():
-                draft.add(table, columns)
+            for table, batch in tables.items():
+                draft.add(table, batch)
         draft.add_rows("skipped_rows", skipped)
         calls = [call for path in paths for call in observed.get(path, ())]
         draft.add_rows("edge_rows", observation_rows(calls, self.cache))
         return draft.finish()
 
-    def _rows(self, paths: Sequence[str], publication: str) -> Iterator[dict[str, Columns]]:
+    def _rows(self, paths: Sequence[str], publication: str) -> Iterator[dict[str, RecordBatch]]:
         """In the order of the paths, so that equal graphs are stored alike and a file's rows are found quickly."""
         maker = RowMaker(self.cache, self.cache.note("row options", RowOptions))
-        if len(paths) < _FEWEST_FOR_WORKERS:
-            yield maker.columns(paths)
+        if len(paths) < 2 * _FILES_PER_WORKER:
+            yield maker.batches(paths)
             return
         groups = ["\0".join(paths[at : at + _FILES_PER_TASK]) for at in range(0, len(paths), _FILES_PER_TASK)]
         tasks = [("rows", group, publication) for group in groups]
-        ready: dict[str, dict[str, Columns]] = {}
+        ready: dict[str, dict[str, RecordBatch]] = {}
         groups.reverse()
-        for (_, group, _), tables, failure in self.workers.run(tasks, dict[str, list[list[Any]]], in_turn=True):
-            ready[group] = maker.columns(group.split("\0")) if failure else tables
+        results = self.workers.run(tasks, dict[str, bytes], in_turn=True, workers=len(paths) // _FILES_PER_WORKER)
+        for (_, group, _), tables, failure in results:
+            if failure:
+                ready[group] = maker.batches(group.split("\0"))
+            else:
+                ready[group] = {table: from_bytes(data) for table, data in tables.items()}
             while groups and groups[-1] in ready:
                 yield ready.pop(groups.pop())
 

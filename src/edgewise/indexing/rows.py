@@ -1,21 +1,19 @@
 """One file's rows in the published tables: its binding, joined with a server's answers and what frameworks add."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
 
 import msgspec
+from arro3.core import RecordBatch
 
 from edgewise.binding.sites import Bound, Verdict
 from edgewise.binding.wiring import Inline, Link, Wiring
 from edgewise.resolution.confidence import calibration
 from edgewise.resolution.verdicts import Ruling, Rulings
+from edgewise.store.batches import Row, batch_of
 from edgewise.store.cache import Cache
 from edgewise.store.records import FileState, Place
 from edgewise.syntax.facts import Decorator, Definition, path_of
-
-Row = tuple[Any, ...]
-Columns = Sequence[Sequence[Any]]
 
 _NO_ARGUMENTS = None, None, None
 
@@ -34,13 +32,13 @@ class RowMaker:
         self._rulings = Rulings(cache)
         self._qualified_names = lru_cache(1024)(self._read_qualified_names)
 
-    def columns(self, paths: Iterable[str]) -> dict[str, Columns]:
-        """The rows of some files by table, column by column. A file that is gone or skipped has none."""
+    def batches(self, paths: Iterable[str]) -> dict[str, RecordBatch]:
+        """The rows of some files by table. A file that is gone or skipped has none."""
         tables: dict[str, list[Row]] = {}
         for file in map(self._cache.file, paths):
             for table, rows in self.rows(file).items() if file and not file.skipped else ():
                 tables.setdefault(table, []).extend(rows)
-        return {table: list(zip(*rows, strict=True)) for table, rows in tables.items() if rows}
+        return {table: batch_of(table, rows) for table, rows in tables.items() if rows}
 
     def rows(self, file: FileState) -> dict[str, list[Row]]:
         """By table."""

@@ -14,15 +14,15 @@ import msgspec
 
 from edgewise.binding.project import Project, lookup_code
 from edgewise.binding.sites import Site
-from edgewise.indexing.rows import Columns, RowMaker, RowOptions
 from edgewise.languages.base import Binder, Language
 from edgewise.languages.catalog import implementation
 from edgewise.resolution.confidence import calibration
+from edgewise.resolution.probes import probes_in
 from edgewise.resolution.questions import Scope
 from edgewise.resolution.texts import uses_are_sites
 from edgewise.store.cache import DAMAGE, MINIFIED, Cache
 from edgewise.store.codes import packed_codes
-from edgewise.store.records import Extracted, Linked, Place, name_of, pack, unpack
+from edgewise.store.records import Extracted, Linked, name_of, pack, unpack
 from edgewise.workspace.source import Source, UnreadableError, digest, read_bytes
 
 if TYPE_CHECKING:
@@ -134,7 +134,7 @@ class Worker:
             imports=digest("\0".join(imports).encode()),
             merged=bound.merged,
             qualifier=bound.qualifier,
-            questions=self._questions(path, bound.sites),
+            sites_to_ask=self._sites_to_ask(path, bound.sites),
             open_imports=sorted({name for site in unexplained for name in (site.name, *site.verdict.targets)}),
         )
 
@@ -142,13 +142,15 @@ class Worker:
     def _waiting_servers(self) -> dict[str, Scope]:
         return self._cache.note("waiting servers", dict[str, Scope]) or {}
 
-    def _questions(self, path: str, sites: list[Site]) -> list[Place]:
+    def _sites_to_ask(self, path: str, sites: list[Site]) -> list[Site] | None:
         file = self._cache.file(path) if self._waiting_servers else None
         scope = self._waiting_servers.get(file.language) if file else None
         if file is None or scope is None:
-            return []
-        wanted = scope.wanted(sites, calibration(file.language))
-        return [site.ask_at or place for place, site in wanted.items() if not scope.spares(site)]
+            return None
+        table = calibration(file.language)
+        wanted = scope.wanted(sites, table)
+        chosen = set(map(id, (*wanted.values(), *probes_in(path, sites, table)))) if wanted else ()
+        return [site for site in sites if id(site) in chosen]
 
     @cached_property
     def _errands(self) -> "Errands":
@@ -161,13 +163,16 @@ class Worker:
         self._binding = None
         return self._errands.survey(path, errand)
 
-    def rows(self, paths: str, publication: str) -> dict[str, Columns]:
+    def rows(self, paths: str, publication: str) -> dict[str, bytes]:
         """The rows of some files, whose paths are joined by NULs, for the publication of that name."""
+        from edgewise.indexing.rows import RowMaker, RowOptions
+        from edgewise.store.batches import to_bytes
+
         if publication != self._publication:
             self._binding, self._publication = None, publication
             self._row_maker = RowMaker(self._cache, self._cache.note("row options", RowOptions))
         with self._cache.reading():
-            return self._row_maker.columns(paths.split("\0"))
+            return {table: to_bytes(batch) for table, batch in self._row_maker.batches(paths.split("\0")).items()}
 
     def serve(self, tasks: BinaryIO, results: BinaryIO) -> None:
         """Answer each `[method, path, argument]` with `[failure, result]`, both with their length before them.

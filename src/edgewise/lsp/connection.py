@@ -48,7 +48,7 @@ class Connection:
                 poll.register(self._child.input, select.POLLOUT)
             events = poll.poll(max(0.0, until - time.monotonic()) * 1000)
             if any(descriptor == self._child.output for descriptor, _ in events):
-                chunk = os.read(self._child.output, 2**18)
+                chunk = os.read(self._child.output, 2**16)
                 if not chunk:
                     raise self._death()
                 self._incoming += chunk

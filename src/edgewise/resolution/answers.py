@@ -11,7 +11,7 @@ from edgewise.lsp.session import Location, Session
 from edgewise.store.cache import Cache
 from edgewise.store.records import ServerAnswer
 from edgewise.syntax.facts import Definition
-from edgewise.workspace.source import UnreadableError, read_source
+from edgewise.workspace.source import Source, UnreadableError, read_bytes
 
 _CALLABLE = ("function", "method", "class", "type")
 
@@ -89,6 +89,6 @@ class AnswerReader:
 
     def _read_lines(self, path: str) -> list[str]:
         try:
-            return read_source(self._root, path).lines
+            return Source(path, read_bytes(self._root / path)).lines
         except UnreadableError:
             return []

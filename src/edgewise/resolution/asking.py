@@ -80,6 +80,7 @@ class Asker:
         # By file: the sites that are yet to be answered, and some that test the server.
         self._open: dict[str, dict[Place, Site]] = {}
         self._probes: dict[str, list[Site]] = {}
+        self._handed_over: dict[str, list[Site]] = {}
         self._early_replies: dict[Path, dict[Place, list[Location]]] = {}
         self._head_start: tuple[set[str], HeadStart | None] | None = None
         self._stored: list[str] = []
@@ -90,10 +91,15 @@ class Asker:
         assert state, path
         return state
 
+    def hand_over(self, path: str, sites: list[Site]) -> None:
+        """The open sites and probes of a file that has just been bound, so the survey need not read all its sites."""
+        self._handed_over[path] = sites
+
     def survey(self, paths: list[str], line: int | None = None) -> bool:
         """Find what is open in these files, or on one line of them. Returns whether anything is."""
         for path in paths:
-            sites, table = self._cache.bound(path).sites, calibration(self._state(path).language)
+            sites = self._handed_over.pop(path) if path in self._handed_over else self._cache.bound(path).sites
+            table = calibration(self._state(path).language)
             wanted = self.scope.wanted(sites, table)
             answers = self._cache.answers(path)[0] if wanted else {}
             if self._spec.second_opinion:

@@ -77,7 +77,7 @@ class Calibration:
         self._rules = implementation(language).rules
         self._precisions: dict[_Case, float] = {}
         self._curves: dict[_Case, _Curve] = {}
-        self._remembered = lru_cache(maxsize=16_384)(self._confidences)
+        self._ranked = lru_cache(maxsize=16_384)(self._read_ranked)
 
     def precision(self, kind: str, evidence: str, stage: Stage, outcome: Outcome = "resolved") -> float:
         """For a verdict without a project target, this is how often the site really has none."""
@@ -91,17 +91,16 @@ class Calibration:
 
     def confidences(self, kind: str, verdict: Verdict, stage: Stage) -> Sequence[float]:
         """One for each target, or a single one for a verdict without any."""
-        return self._remembered(kind, verdict, stage)
-
-    def _confidences(self, kind: str, verdict: Verdict, stage: Stage) -> list[float]:
         if verdict.outcome == "unresolved":
             return [0.0]
-        if not verdict.shares:
-            figure = max(self.precision(kind, measured_as(verdict), stage, verdict.outcome), verdict.least)
-            return [figure] * max(1, len(verdict.targets))
-        curve = self._curve((kind, verdict.evidence, stage, verdict.outcome))
-        ceiling = self._ceiling(verdict.evidence, stage)
-        figures = [min(_read(curve, share), ceiling) for share in verdict.shares]
+        if verdict.shares:
+            return self._ranked((kind, verdict.evidence, stage, verdict.outcome), verdict.shares)
+        figure = self.precision(kind, measured_as(verdict), stage, verdict.outcome)
+        return [figure if figure > verdict.least else verdict.least] * (len(verdict.targets) or 1)
+
+    def _read_ranked(self, case: _Case, shares: tuple[float, ...]) -> list[float]:
+        curve, ceiling = self._curve(case), self._ceiling(case[1], case[2])
+        figures = [min(_read(curve, share), ceiling) for share in shares]
         total = max(1.0, sum(max(figure, 2e-4) for figure in figures) + 1e-6)
         return [max(1, int(figure / total * 10_000 + 1e-6)) / 10_000 for figure in figures]
 

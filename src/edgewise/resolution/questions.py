@@ -22,6 +22,10 @@ class Scope(Struct, frozen=True):
         """The sites at one place share an answer, and the last stands for them."""
         return {(site.line, site.column): site for site in sites if is_wanted(site, table, self.everything)}
 
+    def places(self, sites: Iterable[Site], table: Calibration) -> list[Place]:
+        """Where the requests point."""
+        return [site.ask_at or place for place, site in self.wanted(sites, table).items() if not self.spares(site)]
+
     def spares(self, site: Site) -> bool:
         return site.untyped and self.needs_annotations and not self.everything and not site.verdict.doubts
 

@@ -1,7 +1,8 @@
 """Sets of 32-bit codes by file, and the way back from a code to its files.
 
 A row for each code and file would make a first build slow. So each commit appends one row of new entries to each of
-256 buckets, and a search reads only the buckets of its codes. Entries are never removed: what a search finds is
+256 buckets, in order, and a search bisects only the buckets of its codes. An entry is a code and a file in 64 bits.
+Entries are never removed: what a search finds is
 checked against the file's own set.
 """
 
@@ -13,11 +14,12 @@ from collections.abc import Iterable
 
 CODE_TABLES = """
 CREATE TABLE IF NOT EXISTS codes (kind TEXT, file INT, codes BLOB, PRIMARY KEY (kind, file));
-CREATE TABLE IF NOT EXISTS buckets (kind TEXT, bucket INT, codes BLOB, files BLOB);
+CREATE TABLE IF NOT EXISTS buckets (kind TEXT, bucket INT, entries BLOB);
 CREATE INDEX IF NOT EXISTS buckets_by_number ON buckets (kind, bucket);
 """
 
 _BUCKET_SHIFT = 24
+_FILE_BITS = 32
 
 
 def packed_codes(codes: Iterable[int]) -> bytes:
@@ -30,7 +32,7 @@ class CodeIndex:
     def __init__(self, database: sqlite3.Connection, kind: str) -> None:
         self._db = database
         self._kind = kind
-        self._new: dict[int, tuple[array[int], array[int]]] = defaultdict(lambda: (array("I"), array("I")))
+        self._new: dict[int, array[int]] = defaultdict(lambda: array("Q"))
 
     def put(self, file: int, packed: bytes) -> None:
         """Replace a file's codes with some from `packed_codes`."""
@@ -40,14 +42,12 @@ class CodeIndex:
         self._db.execute("INSERT OR REPLACE INTO codes VALUES (?, ?, ?)", (self._kind, file, packed))
         new = self._new
         for code in set(codes).difference(old) if old else codes:
-            new_codes, new_files = new[code >> _BUCKET_SHIFT]
-            new_codes.append(code)
-            new_files.append(file)
+            new[code >> _BUCKET_SHIFT].append(code << _FILE_BITS | file)
 
     def flush(self) -> None:
-        rows = ((self._kind, bucket, codes.tobytes(), files.tobytes()) for bucket, (codes, files) in self._new.items())
+        rows = ((self._kind, bucket, array("Q", sorted(new)).tobytes()) for bucket, new in self._new.items())
         if self._new:
-            self._db.executemany("INSERT INTO buckets VALUES (?, ?, ?, ?)", rows)
+            self._db.executemany("INSERT INTO buckets VALUES (?, ?, ?)", rows)
         self._new.clear()
 
     def holders(self, codes: Iterable[int]) -> set[int]:
@@ -58,11 +58,13 @@ class CodeIndex:
             by_bucket[code >> _BUCKET_SHIFT].add(code)
         found: dict[int, list[int]] = defaultdict(list)
         for bucket, wanted in by_bucket.items():
-            query = "SELECT codes, files FROM buckets WHERE kind = ? AND bucket = ?"
-            for listed, files in self._db.execute(query, (self._kind, bucket)):
-                for code, file in zip(array("I", listed), array("I", files), strict=True):
-                    if code in wanted:
-                        found[file].append(code)
+            query = "SELECT entries FROM buckets WHERE kind = ? AND bucket = ?"
+            for (listed,) in self._db.execute(query, (self._kind, bucket)):
+                entries = array("Q", listed)
+                for code in wanted:
+                    start, end = (bisect_left(entries, each << _FILE_BITS) for each in (code, code + 1))
+                    for entry in entries[start:end]:
+                        found[entry - (code << _FILE_BITS)].append(code)
         return {file for file, claimed in found.items() if _has_any(self._of(file), claimed)}
 
     def _of(self, file: int) -> "array[int]":

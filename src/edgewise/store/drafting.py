@@ -6,28 +6,20 @@ import os
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import duckdb
-from arro3.core import Array, DataType, Table, list_array
+from arro3.core import RecordBatch, Table
 
 from edgewise.errors import EdgewiseError
+from edgewise.store.batches import Row, batch_of
 from edgewise.store.database import OFFLINE, attach, quoted, script
 from edgewise.store.directory import FORMAT, DamagedIndexError, Published
 from edgewise.store.dispatch import Call, Derivation, Hierarchy
 
-Row = tuple[Any, ...]
-Columns = Sequence[Sequence[Any]]
-
 _TABLES_BY_PATH = ("file_rows", "symbol_rows", "edge_rows", "shadow_rows", "route_rows")
-_ARROW_TYPES = {
-    "VARCHAR": DataType.string(),
-    "INTEGER": DataType.int32(),
-    "BOOLEAN": DataType.bool(),
-    "DOUBLE": DataType.float64(),
-}
 _BATCH_ROWS = 122_880  # one DuckDB row group
 _WRITER_MEMORY = "1GB"
 _DELTA_BLOCK_BYTES = 16_384  # With the usual blocks, the smallest delta would take a megabyte.
@@ -58,30 +50,23 @@ class Draft:
     def __init__(self, connection: duckdb.DuckDBPyConnection, schema: str = "graph.main") -> None:
         self._connection = connection
         self._schema = schema
-        self._batches: dict[str, list[Table]] = {}
-        self._types: dict[str, list[tuple[str, str]]] = {}
+        self._batches: dict[str, list[RecordBatch]] = {}
 
-    def add(self, table: str, columns: Columns) -> None:
-        if not columns:
-            return
-        if table not in self._types:
-            described = self._connection.execute(f"FROM {self._schema}.{table} LIMIT 0").description or []
-            self._types[table] = [(column[0], str(column[1])) for column in described]
-        names, types = zip(*self._types[table], strict=True)
-        batch = self._batches.setdefault(table, [])
-        batch.append(Table.from_arrays(list(map(_array, columns, types)), names=list(names)))
-        if sum(map(len, batch)) >= _BATCH_ROWS:
+    def add(self, table: str, batch: RecordBatch) -> None:
+        batches = self._batches.setdefault(table, [])
+        batches.append(batch)
+        if sum(each.num_rows for each in batches) >= _BATCH_ROWS:
             self._flush()
             self._connection.execute("COMMIT; BEGIN")  # A transaction holds on to every batch that it has read.
 
     def add_rows(self, table: str, rows: Iterable[Row]) -> None:
         remaining = iter(rows)
         while batch := list(itertools.islice(remaining, _BATCH_ROWS)):
-            self.add(table, list(zip(*batch, strict=True)))
+            self.add(table, batch_of(table, batch))
 
     def _flush(self) -> None:
-        for table, parts in self._batches.items():
-            self._connection.register("batch", Table.from_batches([b for part in parts for b in part.to_batches()]))
+        for table, batches in self._batches.items():
+            self._connection.register("batch", Table.from_batches(batches))
             self._connection.execute(f"INSERT INTO {self._schema}.{table} FROM batch")
             self._connection.unregister("batch")
         self._batches.clear()
@@ -178,13 +163,6 @@ class DeltaDraft(Draft):
 
 def _among(column: str, values: Collection[str]) -> str:
     return f"{column} IN ({', '.join(map(quoted, values))})" if values else "false"
-
-
-def _array(values: Sequence[Any], sql_type: str) -> Array:
-    if not sql_type.endswith("[]"):
-        return Array(values, _ARROW_TYPES[sql_type])
-    offsets = Array(list(itertools.accumulate(map(len, values), initial=0)), DataType.int32())
-    return list_array(offsets, _array(list(itertools.chain.from_iterable(values)), sql_type.removesuffix("[]")))
 
 
 _META = f"CREATE TABLE meta AS SELECT {FORMAT} AS format;"

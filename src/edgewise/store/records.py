@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from edgewise.binding.sites import Bound
+from edgewise.binding.sites import Bound, Site
 from edgewise.syntax.facts import Definition
 
 Place = tuple[int, int]
@@ -69,7 +69,7 @@ class Extracted(Struct, array_like=True):
 class Linked(Struct, array_like=True):
     """A file's binding, packed by the worker that made it. `imports` is a digest, and `lookups` are sorted codes.
 
-    `questions` are the places to ask a server about, if the worker was told that one is waiting. `open_imports`
+    `sites_to_ask` are the open sites and the probes, if the worker was told that a server is waiting. `open_imports`
     are the names in the imports that no indexed file explains.
     """
 
@@ -78,7 +78,7 @@ class Linked(Struct, array_like=True):
     imports: bytes = b""
     merged: dict[str, str] = {}
     qualifier: str = ""
-    questions: list[Place] = []
+    sites_to_ask: list[Site] | None = None
     open_imports: list[str] = []
 
 
