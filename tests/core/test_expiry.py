@@ -63,7 +63,7 @@ def waiting_after(graph, old, new):
 
 def test_a_function_that_nobody_uses_asks_nothing(graph):
     work, waiting = waiting_after(graph, "class A:", "def extra():\n    pass\n\n\nclass A:")
-    assert (work[0], waiting) == (1, set())
+    assert (work, waiting) == ((1, 1), set())
     assert graph.resolve(all=True).asked == 0
     assert [(edge.line, edge.evidence) for edge in graph.callers("same") if edge.path == "base.py"] == [(25, "ty")]
 
@@ -73,9 +73,21 @@ def test_a_body_asks_only_about_itself(graph):
 
 
 def test_a_parameter_asks_only_about_the_functions_that_call_the_method(graph):
-    _, waiting = waiting_after(graph, "count(self)", "count(self, start=0)")
-    assert waiting == {"base.py::A.count", "counter.py::f"}
+    work, waiting = waiting_after(graph, "count(self)", "count(self, start=0)")
+    assert (work, waiting) == ((1, 1), {"base.py::A.count", "counter.py::f"})
     assert graph.resolve(all=True).asked == 4
+
+
+def test_a_parameter_binds_again_only_the_guesses_whose_arguments_it_lets_in(tmp_path):
+    calls = {"none.py": "", "one.py": "1", "two.py": "1, 2"}
+    files = {name: f"def f(thing):\n    thing.count({given})\n" for name, given in calls.items()}
+    with edgewise.open(write(tmp_path, files | {"base.py": BASE})) as graph:
+        graph.index()
+        before = {edge.path: edge.confidence for edge in edges(graph) if edge.name == "count"}
+        write(tmp_path, {"base.py": BASE.replace("count(self)", "count(self, start=0)")})
+        assert graph.index().bound == 2
+        after = {edge.path: edge.confidence for edge in edges(graph) if edge.name == "count"}
+        assert [path for path in calls if after[path] != before[path]] == ["one.py"]
 
 
 def test_a_result_is_followed_through_aliases_and_variables(graph):

@@ -56,8 +56,7 @@ class Arguments:
 
     def given(self, function_id: str, name: str, most: int) -> Iterator[Argument]:
         """The arguments for one parameter. Of more than `most` calls, only those in the function's file count."""
-        function = self._declarations.function(function_id)
-        parameters = function.parameters if function else ()
+        parameters = self._declarations.parameters(function_id)
         position = next(
             (n for n, each in enumerate(parameters) if each.name == name and each.passing != "keyword"), None
         )

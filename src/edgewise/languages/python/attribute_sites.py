@@ -61,8 +61,7 @@ class AttributeSites:
             return []
         for constructor in ("__init__", "__new__"):
             for target in self._members.special_methods(record.id, constructor):
-                function = self._inference.declarations.function(target)
-                parameters = function.parameters if function else ()
+                parameters = self._inference.declarations.parameters(target)
                 if any(p.name == use.name for p in parameters) or all(p.passing != "keyword_rest" for p in parameters):
                     return []
         members = self._classes.members(record.id, use.name)

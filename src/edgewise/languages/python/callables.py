@@ -202,8 +202,8 @@ class Callables:
     def _passed(self, function_id: str, name: str) -> Holding:
         given = self.inference.arguments.given(function_id, name, MOST_CALLBACKS)
         found = [held for path, table, term in given for held in self._holder(path, table).held(term)]
-        function = self._declarations.function(function_id)
-        if function and function.parameters and function.parameters[0].name == name:
+        parameters = self._declarations.parameters(function_id)
+        if parameters and parameters[0].name == name:
             found += self._decorated_by(function_id)
         return _distinct(found)
 
@@ -363,8 +363,8 @@ class Holder:
 
     def _substituted(self, held: Held, function_id: str, call: t.Call) -> Holding:
         """A function that returns its own parameter returns this call's argument, and not those of all calls."""
-        function = self._inference.declarations.function(function_id) if held.target == function_id else None
-        for parameter, argument in zip(function.parameters if function else (), call.arguments, strict=False):
+        parameters = self._inference.declarations.parameters(function_id) if held.target == function_id else ()
+        for parameter, argument in zip(parameters, call.arguments, strict=False):
             if parameter.name == held.parameter:
                 return self.held(argument)
         return (held,)

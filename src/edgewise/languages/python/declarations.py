@@ -7,12 +7,16 @@ A file is bound again only if a declaration that it read has changed. So each me
 from msgspec.structs import replace
 
 from edgewise.binding.project import Project
+from edgewise.binding.sites import Arguments
 from edgewise.binding.terms import UNKNOWN_TERM, Ref, fingerprint
 from edgewise.languages.python import terms as t
 from edgewise.languages.python.layout import Layout
 from edgewise.languages.python.shapes import Class, Function, Interface, Member
+from edgewise.syntax.facts import Parameter
 
 PythonProject = Project[Layout, Interface]
+
+_PLAIN_CALLS = frozenset(map(Arguments, range(4)))
 
 
 class Declarations:
@@ -58,9 +62,23 @@ class Declarations:
         return list(self._read(path, f"members {local}").classes[local].members)
 
     def function(self, symbol_id: str) -> Function | None:
-        """A function, to read all of it but `returned`. None for any other symbol."""
+        """A function, to read all of it but `parameters` and `returned`. None for any other symbol."""
         path, _, local = symbol_id.partition("::")
         return self._read(path, f"function {local}").functions.get(local)
+
+    def parameters(self, symbol_id: str) -> tuple[Parameter, ...]:
+        """Empty for a symbol that is no function."""
+        path, _, local = symbol_id.partition("::")
+        function = self._read(path, f"parameters {local}").functions.get(local)
+        return function.parameters if function else ()
+
+    def takes(self, function_id: str, arguments: Arguments) -> bool:
+        """Whether a call fits. For a plain one, a new optional parameter mostly changes nothing."""
+        if arguments not in _PLAIN_CALLS:
+            return arguments.misfit(self.parameters(function_id)) is None
+        path, _, local = function_id.partition("::")
+        function = self._read(path, f"takes {arguments.count} {local}").functions[local]
+        return arguments.misfit(function.parameters) is None
 
     def returned(self, function_id: str) -> Ref:
         """What a function's body returns, as far as that may be something to call."""
@@ -86,7 +104,9 @@ def digests(interface: Interface) -> dict[str, bytes]:
             rest = replace(member, value=UNKNOWN_TERM, assigned=UNKNOWN_TERM, given=UNKNOWN_TERM)
             found[f"member {local}.{name}"] = fingerprint(terms, [member.value, member.assigned, member.given], rest)
     for local, function in interface.functions.items():
-        head = replace(function, result=UNKNOWN_TERM, decorators=(), returned=UNKNOWN_TERM)
+        head = replace(function, parameters=(), result=UNKNOWN_TERM, decorators=(), returned=UNKNOWN_TERM)
+        found[f"parameters {local}"] = fingerprint(terms, (), function.parameters)
+        found |= {f"takes {call.count} {local}": b"" for call in _PLAIN_CALLS if not call.misfit(function.parameters)}
         found[f"function {local}"] = fingerprint(terms, [function.result, *function.decorators], head)
         found[f"returned {local}"] = fingerprint(terms, [function.returned if function.declared else function.result])
     return found

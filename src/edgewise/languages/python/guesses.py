@@ -1,6 +1,5 @@
 """Gathers the clues by which the members of one name are ranked, where the receiver is unknown."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -15,7 +14,7 @@ from edgewise.languages.python.inference import Inference
 from edgewise.languages.python.members import Members
 from edgewise.languages.python.shapes import SUBCLASSES, is_test_file, last_name
 from edgewise.languages.python.values import Values
-from edgewise.syntax.facts import Parameter, path_of
+from edgewise.syntax.facts import path_of
 
 _MOST_NAMED = 400
 
@@ -36,7 +35,7 @@ class Question(NamedTuple):
 class _Definer(Struct, frozen=True, gc=False):
     """A class with a member of some name. `root` is what that overrides.
 
-    `parameters` is None where a call cannot be checked against them. An `open` class has a base with unknown members.
+    A call can be checked against one that is `plain`. An `open` class has a base with unknown members.
     A method that `extends_library` calls a library's method of its name.
     """
 
@@ -48,7 +47,7 @@ class _Definer(Struct, frozen=True, gc=False):
     root: str | None
     in_test: bool
     subtypes: int
-    parameters: tuple[Parameter, ...] | None
+    plain: bool
     open: bool
     extends_library: bool
 
@@ -108,7 +107,7 @@ class Guesses:
             shared,
             0 if definer.open else len(others) - shared,
             bool(definer.root),
-            arguments is None or definer.parameters is None or _fits(arguments, definer.parameters),
+            arguments is None or not definer.plain or self._takes(definer.target or "", arguments),
             definer.in_test,
             definer.root,
             definer.subtypes,
@@ -139,10 +138,14 @@ class Guesses:
             root=None if root == target else root,
             in_test=is_test_file(path_of(owner)),
             subtypes=self._subtype_count(last_name(owner)),
-            parameters=function.parameters if function and not function.decorators else None,
+            plain=function is not None and not function.decorators,
             open=self._classes.is_open(owner),
             extends_library=above is not None and not above.in_project and v.is_third_party(above.owner[1:]),
         )
+
+    @remembered(True)
+    def _takes(self, function_id: str, arguments: Arguments) -> bool:
+        return self._declarations.takes(function_id, arguments)
 
     @remembered(0)
     def _subtype_count(self, class_name: str) -> int:
@@ -167,8 +170,3 @@ def _is_from_library(value: v.Value) -> bool:
 def _is_plain(name: str) -> bool:
     """Any library may have a member that is named by one word."""
     return "_" not in name
-
-
-@lru_cache(maxsize=16_384)
-def _fits(arguments: Arguments, parameters: tuple[Parameter, ...]) -> bool:
-    return arguments.misfit(parameters) is None
