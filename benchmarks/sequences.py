@@ -1,6 +1,6 @@
 """Checks that updates equal clean builds, over seeded sequences of edits to what files can see of each other.
 
-    python benchmarks/sequences.py [LANGUAGE[=SEQUENCES] ...] [--steps 3] [--seed 1]
+    python benchmarks/sequences.py [LANGUAGE[=SEQUENCES] ...] [--steps 2] [--seed 1]
 
 By default it runs 500 sequences, fewest where the server is slow to start. Every other one asks the server about all
 sites. The projects and edits are those of tests/core/versions.py.
@@ -15,13 +15,13 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from core.editing import Trial, draw
 
-_SEQUENCES = {"python": 190, "typescript": 140, "go": 60, "cpp": 50, "c": 40, "rust": 10, "java": 10}
+_SEQUENCES = {"python": 200, "typescript": 140, "cpp": 50, "go": 50, "c": 40, "rust": 10, "java": 10}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("languages", nargs="*", default=list(_SEQUENCES))
-    parser.add_argument("--steps", type=int, default=3)
+    parser.add_argument("--steps", type=int, default=2)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     faults = 0

@@ -202,6 +202,8 @@ CPP = {
     ],
 }
 C = {
+    # Older standards declare an unknown function, for which clangd names a body or none by which file it parsed first.
+    "compile_flags.txt": ["-std=c23\n", "-std=gnu23\n"],
     "kinds.h": [
         f"struct a {{\n  int size;\n}};\nstruct b {{\n  int size;\n}};\ntypedef struct {chosen} chosen;\n"
         for chosen in "ab"
