@@ -1,8 +1,9 @@
 """Times edgewise beside codegraph, in turn and in one run, and prints Markdown tables.
 
-    python benchmarks/speed.py [cold] [edits] [queries] [client] [asking] [--runs 3] [--chart docs/performance.svg]
+    python benchmarks/speed.py [PART ...] [--application FOLDER] [--runs 3] [--chart docs/performance.svg]
 
-With no part named, all run. Nothing else should be running on the machine.
+With no part named, all run but `client` and `asking`. An application is any project of yours: `cold` then also builds a
+copy of it. Nothing else should be running on the machine.
 """
 
 import argparse
@@ -19,23 +20,31 @@ from statistics import median
 
 import codegraph
 from client import compare_clients
-from corpora import corpora
+from corpora import command, corpora
 from timing import DJANGO_EDITS, EDGEWISE, Cost, Edit, folder_megabytes, print_table, spread, timed, working_copy
 
 import edgewise
 
-PARTS = ("cold", "edits", "queries", "client", "asking")
+USUAL_PARTS = ("cold", "edits", "worktree", "queries")
+PARTS = (*USUAL_PARTS, "client", "asking")
+_QUESTIONS = (
+    "how does a request reach its view",
+    "how is a queryset turned into SQL",
+    "where are form fields validated",
+    "how are migrations applied",
+    "password hashing and checking",
+)
 _PATIENCE = 5
 
 
 class Pair:
     """Two copies of a corpus, as each tool writes its index into the one that it reads."""
 
-    def __init__(self, name: str, scratch: Path) -> None:
-        [corpus] = [each for each in corpora(name) if each.name == name]
+    def __init__(self, name: str, scratch: Path, root: Path | None = None) -> None:
+        root = root or next(each for each in corpora(name) if each.name == name).root()
         self.name = name
-        self.ours = working_copy(corpus.root(), scratch / name / "ours")
-        self.theirs = working_copy(corpus.root(), scratch / name / "theirs")
+        self.ours = working_copy(root, scratch / name / "ours")
+        self.theirs = working_copy(root, scratch / name / "theirs")
         self._environment = codegraph.environment(scratch)
 
     def edgewise(self, *words: str, memory: bool = False) -> Cost:
@@ -50,12 +59,15 @@ class Pair:
             self.codegraph("init", ".")
 
 
-def cold(pair: Pair, runs: int) -> dict[str, float]:
+def cold(pair: Pair, runs: int, with_index: bool = True) -> dict[str, float]:
+    """A first run of each tool watches its memory, and does not count for time."""
     tools: dict[str, tuple[Callable[..., Cost], str, Path]] = {
         "codegraph init": (pair.codegraph, "init", pair.theirs / ".codegraph"),
         "edgewise index": (pair.edgewise, "index", pair.ours / ".edgewise"),
         "edgewise resolve": (pair.edgewise, "resolve", pair.ours / ".edgewise"),
     }
+    if not with_index:
+        del tools["edgewise index"]
     costs, sizes = defaultdict(list), {}
     for run in range(runs + 1):
         for name, (tool, word, index) in tools.items():
@@ -90,9 +102,10 @@ def edits(pair: Pair, runs: int) -> dict[str, float]:
         return pair.edgewise("resolve"), pair.codegraph("sync")
 
     def edited(edit: Edit, number: int) -> tuple[Cost, Cost]:
-        for root in (pair.ours, pair.theirs):
-            edit(root, number)
-        return unchanged(number)
+        with edit.made(pair.ours, pair.theirs):
+            costs = unchanged(number)
+        unchanged(number)
+        return costs
 
     steps = {"no change": unchanged} | {name: partial(edited, edit) for name, edit in DJANGO_EDITS.items()}
     ratios = side_by_side("django, from a cold process", steps, runs)
@@ -100,16 +113,34 @@ def edits(pair: Pair, runs: int) -> dict[str, float]:
     with subprocess.Popen([EDGEWISE, "watch", "--json"], cwd=pair.ours, stdout=subprocess.PIPE) as watch:
         try:
             watch.stdout.readline()
-            for number in range(runs + 1):
-                time.sleep(1)
+            for _ in range(runs + 1):
+                time.sleep(0.5)
                 started = time.perf_counter()
-                DJANGO_EDITS["one body edit"](pair.ours, number)
-                assert json.loads(watch.stdout.readline())["parsed"] == 1
-                delays.append(time.perf_counter() - started)
+                with DJANGO_EDITS["one body edit"].made(pair.ours):
+                    assert json.loads(watch.stdout.readline())["parsed"] == 1
+                    delays.append(time.perf_counter() - started)
+                watch.stdout.readline()
         finally:
             watch.terminate()
     print(f"Under `watch`, an edit is published after {spread(delays[1:])} s; the first after {delays[0]:.2f} s.\n")
     return ratios
+
+
+def worktree(pair: Pair, runs: int) -> dict[str, float]:
+    """The first `resolve` in a new linked worktree, in which one function is new, beside that of the main checkout."""
+    main = working_copy(pair.ours, pair.ours.with_name("main"))
+    git = "git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"
+    for words in (["init"], ["add", "."], ["commit", "--message=all"]):
+        command(*git, *words, folder=main)
+    whole, seconds = timed([EDGEWISE, "resolve", "."], main).wall, []
+    for number in range(runs):
+        linked = main.with_name(f"linked{number}")
+        command(*git, "worktree", "add", "--detach", linked, folder=main)
+        with DJANGO_EDITS["a new function"].made(linked):
+            seconds.append(timed([EDGEWISE, "resolve", "."], linked).wall)
+    row = ["a new worktree", spread(seconds), f"{whole:.2f}", f"{median(seconds) / whole:.2f}"]
+    print_table(["django", "edgewise s", "cold build s", "ratio"], [row])
+    return {}
 
 
 def queries(pair: Pair, runs: int) -> dict[str, float]:
@@ -121,11 +152,12 @@ def queries(pair: Pair, runs: int) -> dict[str, float]:
         sample = "SELECT id FROM symbols WHERE kind IN ('function', 'method') ORDER BY hash(id) LIMIT 60"
         symbols = [symbol for (symbol,) in graph.sql(sample)]
         rows = []
-        for question in (graph.callers, graph.callees, graph.references, graph.show, graph.impact):
+        asked = dict.fromkeys((graph.callers, graph.callees, graph.references, graph.show, graph.impact), symbols)
+        for question, subjects in (asked | {graph.explore: [*_QUESTIONS, *symbols[:15]]}).items():
             times = []
-            for symbol in symbols:
+            for subject in subjects:
                 started = time.perf_counter()
-                question(symbol)
+                question(subject)
                 times.append((time.perf_counter() - started) * 1000)
             rows.append([question.__name__, f"{median(times):.1f}", f"{sorted(times)[len(times) * 9 // 10]:.1f}"])
     print_table(["django, warm process, freshness check included", "median ms", "90th percentile ms"], rows)
@@ -168,10 +200,11 @@ def chart(ratios: dict[str, float]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--application", type=Path, help="a project to build from nothing too")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--chart", type=Path, help="write the ratios as an SVG chart")
     options = parser.parse_args()
-    parts = options.parts or PARTS
+    parts = options.parts or USUAL_PARTS
     if not set(parts) <= set(PARTS):
         parser.error(f"the parts are {', '.join(PARTS)}")
     ratios: dict[str, float] = {}
@@ -179,7 +212,9 @@ def main() -> None:
         django = Pair("django", Path(scratch))
         if "cold" in parts:
             ratios |= cold(django, options.runs) | cold(Pair("rxjs", Path(scratch)), options.runs)
-        for part in (edits, queries):
+        if "cold" in parts and (folder := options.application):
+            ratios |= cold(Pair(folder.resolve().name, Path(scratch), folder), options.runs, with_index=False)
+        for part in (edits, worktree, queries):
             if part.__name__ in parts:
                 django.build()
                 ratios |= part(django, options.runs + 2)

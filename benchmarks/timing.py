@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sysconfig
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -16,8 +16,26 @@ import psutil
 EDGEWISE = str(Path(sysconfig.get_path("scripts"), "edgewise"))
 
 
-Edit = Callable[[Path, int], None]
-"""Makes the edit of that number in the project at a root."""
+class Edit(NamedTuple):
+    """In the file at `path`, the first `old` becomes `new`. With no `old`, `new` is appended."""
+
+    path: str
+    old: str
+    new: str
+
+    @contextlib.contextmanager
+    def made(self, *roots: Path) -> Iterator[None]:
+        """It is undone afterwards, so each run measures the same edit."""
+        text = (roots[0] / self.path).read_text()
+        if self.old not in text:
+            raise SystemExit(f"{self.path} does not hold {self.old!r}")
+        try:
+            for root in roots:
+                (root / self.path).write_text(text.replace(self.old, self.new, 1) if self.old else text + self.new)
+            yield
+        finally:
+            for root in roots:
+                (root / self.path).write_text(text)
 
 
 class Cost(NamedTuple):
@@ -59,31 +77,11 @@ def working_copy(root: Path, copy: Path) -> Path:
     return shutil.copytree(root, copy, symlinks=True, ignore=shutil.ignore_patterns(".edgewise", ".codegraph"))
 
 
-def edit_body(file: Path, after: str, number: int) -> None:
-    """Add a statement to a Python function, after the first line that holds `after`. Its interface stays the same."""
-    lines = file.read_text().split("\n")
-    at = next(n for n, line in enumerate(lines) if after in line)
-    indent = lines[at][: len(lines[at]) - len(lines[at].lstrip())]
-    file.write_text("\n".join([*lines[: at + 1], f"{indent}print({number})", *lines[at + 1 :]]))
-
-
-def add_function(file: Path, number: int) -> None:
-    """Append a Python function that nobody uses."""
-    with file.open("a") as stream:
-        stream.write(f"\n\ndef newly_added_{number}(value):\n    return value\n")
-
-
-def add_parameter(file: Path, method: str, number: int) -> None:
-    """Give the first Python method of that name one more optional parameter. It must have no required one."""
-    text, head = file.read_text(), f"def {method}(self"
-    assert head in text, f"{file} has no method {method}"
-    file.write_text(text.replace(head, f"{head}, added_{number}=None", 1))
-
-
-DJANGO_EDITS: dict[str, Edit] = {
-    "one body edit": lambda root, n: edit_body(root / "django/utils/text.py", "value = str(value)", n),
-    "a new function": lambda root, n: add_function(root / "django/utils/functional.py", n),
-    "a new parameter": lambda root, n: add_parameter(root / "django/db/models/query.py", "count", n),
+NEW_FUNCTION = "\n\ndef newly_added(value):\n    return value\n"
+DJANGO_EDITS = {
+    "one body edit": Edit("django/utils/text.py", "value = str(value)", "value = str(value).strip()"),
+    "a new function": Edit("django/utils/functional.py", "", NEW_FUNCTION),
+    "a new parameter": Edit("django/db/models/query.py", "def count(self", "def count(self, added=None"),
 }
 
 

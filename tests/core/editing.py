@@ -12,7 +12,9 @@ import edgewise
 _ACTIONS = ["rewrite"] * 10 + ["shift", "delete", "move", "revert"]
 # With more files, an edit is published as a delta.
 _PADDING = {f"padding/file{number}.sh": "true\n" for number in range(24)}
-_VIEWS = ("edges", "symbols", "routes")
+_ALL_ROWS = " UNION ALL ".join(
+    f"SELECT '{view}', {view}::VARCHAR FROM {view}" for view in ("edges", "symbols", "routes")
+)
 
 
 def draw(language, seed, length):
@@ -48,7 +50,7 @@ def _apply(root, versions, action, name, number):
 
 def _contents(graph, everything):
     summary = graph.resolve(all=everything)
-    rows = [(view, repr(row)) for view in _VIEWS for row in graph.sql(f"SELECT * FROM {view}")]
+    rows = list(graph.sql(_ALL_ROWS))
     counts = summary.files, summary.symbols, sorted(summary.outcomes.items()), summary.pending, len(rows)
     return {*rows, ("counts", repr(counts))}
 

@@ -49,14 +49,25 @@ def lookup_code(kind: str, key: str) -> int:
     return zlib.crc32(f"{kind}:{key}".encode())
 
 
+class _Loaded(Generic[InterfaceT]):
+    """A file's interface, with the codes of the lookups of all of it, of its presence and of its declarations."""
+
+    __slots__ = ("declarations", "exists", "interface", "whole")
+
+    def __init__(self, path: str, interface: InterfaceT) -> None:
+        self.interface = interface
+        self.whole = lookup_code("interface", path)
+        self.exists = lookup_code("exists", path)
+        self.declarations: dict[str, int] = {}
+
+
 class Project(Generic[LayoutT, InterfaceT]):
     def __init__(self, layout: LayoutT, paths: Iterable[str], shelf: Shelf) -> None:
         self.layout = layout
         self._paths = frozenset(paths)
         self._shelf = shelf
-        self._interfaces: dict[str, tuple[InterfaceT, int]] = {}
+        self._interfaces: dict[str, _Loaded[InterfaceT]] = {}
         self._postings: dict[str, tuple[list[tuple[str, Any]], int]] = {}
-        self._declarations: dict[tuple[str, str], tuple[int, int]] = {}
         self._kept: dict[Hashable, tuple[Any, tuple[int, ...], int]] = {}
         self.begin_file()
 
@@ -88,29 +99,30 @@ class Project(Generic[LayoutT, InterfaceT]):
 
     def interface(self, path: str) -> InterfaceT:
         """The interface of a file that exists, to read any of it. Treat it as frozen."""
-        interface, lookup = self._interfaces.get(path) or self._load(path)
-        self._lookups.add(lookup)
-        return interface
+        loaded = self._interfaces.get(path) or self._load(path)
+        self._lookups.add(loaded.whole)
+        return loaded.interface
 
     def declaration(self, path: str, key: str) -> InterfaceT:
         """The interface of a file that exists, to read only what `Language.declarations` digests under a key.
 
         The key need not be there: its coming is a change too.
         """
-        lookups = self._declarations.get((path, key))
-        if lookups is None:
-            lookups = lookup_code("declaration", f"{path}::{key}"), lookup_code("exists", path)
-            self._declarations[path, key] = lookups
-        self._lookups.update(lookups)
-        return (self._interfaces.get(path) or self._load(path))[0]
+        loaded = self._interfaces.get(path) or self._load(path)
+        lookup = loaded.declarations.get(key)
+        if lookup is None:
+            lookup = loaded.declarations[key] = lookup_code("declaration", f"{path}::{key}")
+        self._lookups.add(lookup)
+        self._lookups.add(loaded.exists)
+        return loaded.interface
 
     def covered(self, path: str) -> InterfaceT:
         """The interface of a file, to read on in a declaration that was looked up on the way here."""
-        return (self._interfaces.get(path) or self._load(path))[0]
+        return (self._interfaces.get(path) or self._load(path)).interface
 
-    def _load(self, path: str) -> tuple[InterfaceT, int]:
-        entry = self._interfaces[path] = self._shelf.interface(path), lookup_code("interface", path)
-        return entry
+    def _load(self, path: str) -> _Loaded[InterfaceT]:
+        loaded = self._interfaces[path] = _Loaded(path, self._shelf.interface(path))
+        return loaded
 
     def posted(self, posting: Posting[ValueT], name: str) -> list[tuple[str, ValueT]]:
         """Each file's path and what it posted under a name, by path."""
@@ -126,7 +138,6 @@ class Project(Generic[LayoutT, InterfaceT]):
         if len(self._kept) + len(self._postings) + 20 * len(self._interfaces) > _MOST_REMEMBERED:
             self._kept.clear()
             self._postings.clear()
-            self._declarations.clear()
             self._interfaces.clear()
         self._lookups: set[int] = set()
         # A result that met a cycle depends on where the cycle was entered, so it is kept for this file only.

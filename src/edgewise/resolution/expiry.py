@@ -202,8 +202,7 @@ class Expiry:
     def _follow_leads(self, changed: list[str]) -> None:
         if not self._leads:
             return
-        reach = self._users(set(changed), _FEW_IMPORTERS)
-        is_bounded = len(reach) <= _FEW_IMPORTERS and len(kin_of(self._family)) == 1
+        reach: set[str] | None = None
         visits_left = max(_MOST_VISITS, _MOST_VISITS_PER_FILE * self._cache.count(self._family))
         followed: set[Lead] = set()
         while leads := self._leads - followed:
@@ -213,7 +212,9 @@ class Expiry:
                 by_word[lead.word].append(lead)
             self._outdate_users()
             paths = self._cache.mentioning(self._family, by_word) - self._outdated
-            paths = paths & reach if is_bounded else paths
+            if len(kin_of(self._family)) == 1 and paths.difference(changed):
+                reach = reach or self._users(set(changed), _FEW_IMPORTERS)
+                paths = paths & reach if len(reach) <= _FEW_IMPORTERS else paths
             visits_left -= len(paths)
             if visits_left < 0:
                 self._untold.update(changed)

@@ -35,6 +35,8 @@ from edgewise.syntax.facts import Definition, path_of
 _VERSION = """data, hidden, definitions, bound FROM files
     LEFT JOIN texts t ON t.file = number LEFT JOIN facts f ON f.file = number LEFT JOIN bindings b ON b.file = number"""
 
+_WRITER_KILOBYTES, _READER_KILOBYTES = 131_072, 16_384
+
 MINIFIED = "minified"
 DAMAGE = (sqlite3.DatabaseError, zlib.error, msgspec.DecodeError)
 
@@ -51,8 +53,8 @@ class Cache:
         self._targets = CodeIndex(self._db, "targets")
         try:
             self._db.execute("PRAGMA trusted_schema = OFF")
+            self._db.execute(f"PRAGMA cache_size = -{_WRITER_KILOBYTES if writable else _READER_KILOBYTES}")
             if writable:
-                self._db.execute("PRAGMA cache_size = -131072")
                 tables = Path(__file__).with_suffix(".sql").read_text(encoding="utf-8") + CODE_TABLES
                 self._db.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN; {tables} END;")
         except BaseException:
