@@ -3,8 +3,9 @@
 import pytest
 from languages.in_memory import bound
 
+import edgewise
 from edgewise.binding.doubts import Doubt
-from support import built, write
+from support import built, edges, write
 
 USER = "from tide import rise\nrise()\n"
 DEFINITION = "def rise(): ...\n"
@@ -50,6 +51,28 @@ def test_an_import_is_external_only_if_a_library_accounts_for_it(tmp_path):
     }
     outcomes = {name: edge.outcome for name, edge in calls(write(tmp_path, files)).items()}
     assert outcomes == {"load": "external", "wax": "external", "shine": "external", "rise": "unresolved"}
+
+
+def test_asking_about_every_site_keeps_the_read_of_a_field_that_is_called(tmp_path):
+    code = """
+        class Boat: ...
+        def launch(): ...
+        class Yard:
+            made: type[Boat] = Boat
+            start = staticmethod(launch)
+            def work(self):
+                return self.made(), self.start
+    """
+    with edgewise.open(write(tmp_path, {"yard.py": code})) as graph:
+        graph.resolve(all=True)
+        found = {(edge.kind, edge.target) for edge in edges(graph) if edge.line == 7}
+    assert found >= {("read", "yard.py::Yard.made"), ("read", "yard.py::Yard.start"), ("reference", "yard.py::launch")}
+
+
+def test_a_librarys_proxy_may_stand_for_a_class_of_the_project():
+    code = "from werkzeug.local import LocalProxy\nclass App:\n    def serve_forever(self): ...\n"
+    code += "current_app = LocalProxy(None)\ncurrent_app.serve_forever()\n"
+    assert bound("python", {"a.py": code})[0]["a.py"].sites[-1].verdict.targets == ("a.py::App.serve_forever",)
 
 
 @pytest.mark.parametrize(

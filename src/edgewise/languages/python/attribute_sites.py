@@ -200,6 +200,8 @@ class AttributeSites:
         sites.append(call)
         if field and field.in_project:
             sites.append(context.site(use, "read", field))
+            # Asked about a field that is called, a server may name only the class or the function in it.
+            sites[-1].ask = field.outcome != "resolved"
         if verdict.evidence == "field-value":
             sites += self._dispatch.of_value(use)
         elif verdict.outcome == "resolved":
@@ -230,6 +232,9 @@ class AttributeSites:
             code, data = self._guessed(use, lookup, roles)
         sites = self._of_code(use, code, receiver) if code and code.in_project else []
         if data and data.outcome == "resolved":
+            for site in sites:
+                # Where the field is another name for a function, a server names only the field.
+                site.ask = bool(site.verdict.doubts)
             sites += self._dispatch.of_access(use, receiver, data.targets)
         if kind == "write" and not is_lacking:
             sites += self._dispatch.of_attribute_hook(use, receiver)

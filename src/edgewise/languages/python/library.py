@@ -1,5 +1,6 @@
 """What the built-ins, the standard containers and the `typing` forms do to the values that pass through them."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from edgewise.binding.doubts import Doubt
@@ -33,6 +34,7 @@ SELF_CONTAINED = (
     "urllib.",
 )
 _ELLIPSIS = v.Foreign("builtins....")
+_STAND_IN = re.compile(r"Proxy$|LazyObject$|^proxy$")  # These pass every attribute on to some other object.
 _PASSED_THROUGH = {"copy.copy", "copy.deepcopy", "builtins.staticmethod", "builtins.classmethod"}
 
 
@@ -49,6 +51,8 @@ def call_external(name: str, argument: Argument, elements: Callable[[Values], Va
     if module == "builtins.str":
         text = v.foreign(module)
         return v.container("list", text) if last in _STRING_LISTS else v.foreign("" if last == "encode" else module)
+    if _STAND_IN.search(last):
+        return UNKNOWN
     if name.startswith(SELF_CONTAINED) or (last[:1].isupper() and not module.startswith("typing")):
         return v.foreign(name if last[:1].isupper() else f"{name}()")
     return handed_out("", argument) if v.is_third_party(name) else UNKNOWN

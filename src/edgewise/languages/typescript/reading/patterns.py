@@ -55,10 +55,16 @@ def _taken(walk: Walk, key: Node, value: Ref, reads: bool) -> Ref:
     return taken
 
 
+def taken_variable(walk: Walk, taken: Ref, default: Ref) -> t.Variable:
+    """In TypeScript a default must fit the type of what is taken, and so adds nothing to it."""
+    defaults = [default] if default else []
+    return t.Variable(values=[taken], given=defaults) if walk.typed else t.Variable(values=[taken, *defaults])
+
+
 def local_pattern(walk: Walk, node: Node, value: Ref) -> None:
     """Declare a pattern's names in the current scope."""
 
     def bind(name: Node, taken: Ref, default: Ref) -> None:
-        walk.declare(text(name), walk.add(t.Variable(values=[taken, default] if default else [taken])))
+        walk.declare(text(name), walk.add(taken_variable(walk, taken, default)))
 
     pattern(walk, node, value, bind)

@@ -16,7 +16,7 @@ from edgewise.languages.typescript.reading.nodes import (
     parts,
     unwrapped,
 )
-from edgewise.languages.typescript.reading.patterns import local_pattern, pattern
+from edgewise.languages.typescript.reading.patterns import local_pattern, pattern, taken_variable
 from edgewise.languages.typescript.reading.table import Scope
 from edgewise.languages.typescript.reading.walk import Guard, Naming, Walk, handling
 from edgewise.syntax.facts import Definition
@@ -203,7 +203,8 @@ def _top_symbol(walk: Walk, node: Node, name: Node, value: Node | None, scope: S
 def _variable(
     walk: Walk, scope: Scope, made: Definition | None, name: Node, value: Ref, default: Ref = 0
 ) -> t.Variable:
-    variable = t.Variable(walk.local_id(made) if made else "", 0, [value, default] if default else [value])
+    variable = taken_variable(walk, value, default)
+    variable.symbol = walk.local_id(made) if made else ""
     variable.fixed, variable.local = not default, walk.function is not None
     declared = scope.declared.get(text(name), ())
     if earlier := [ref for ref in declared if type(walk.terms[ref]) in (t.Variable, t.Parameter)]:
