@@ -7,13 +7,16 @@ if TYPE_CHECKING:
     from edgewise.accuracy.report import Accuracy, AnswerScore, Mistake, Reliability, RunScore, Score, Tenth
     from edgewise.accuracy.routes import RouteAccuracy
     from edgewise.errors import EdgewiseError, SymbolError, UsageError
+    from edgewise.fleet.building import build_fleet
     from edgewise.graph import Graph, open
     from edgewise.model import (
         Answer,
         Edge,
         Explanation,
         FileNote,
+        FleetSummary,
         LanguageStatus,
+        Repository,
         Rows,
         Server,
         Status,
@@ -46,6 +49,7 @@ __all__ = [
     "Exploration",
     "FileNote",
     "FileText",
+    "FleetSummary",
     "Graph",
     "Hub",
     "Impact",
@@ -61,6 +65,7 @@ __all__ = [
     "Passage",
     "Relations",
     "Reliability",
+    "Repository",
     "Route",
     "RouteAccuracy",
     "Rows",
@@ -75,6 +80,7 @@ __all__ = [
     "Unused",
     "UsageError",
     "__version__",
+    "build_fleet",
     "open",
 ]
 
@@ -93,6 +99,7 @@ if not TYPE_CHECKING:
         "query.routes.records",
         "query.reading.matching",
         "accuracy.routes",
+        "fleet.building",
     )
 
     def __getattr__(name: str) -> object:

@@ -112,8 +112,43 @@ class LanguageStatus:
 
 
 @dataclass(frozen=True, slots=True)
+class Repository:
+    """A repository of a store, and what the last run did about it.
+
+    `state` is `indexed`; `relinked` if it is unchanged and was indexed again for a change in another; `unchanged`;
+    `kept` if it was not looked at; or `failed`, with a `problem`. `uses` are those that it was indexed beside.
+    """
+
+    name: str
+    source: str
+    state: str
+    files: int
+    symbols: int
+    edges: int
+    uses: tuple[str, ...]
+    problem: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class FleetSummary:
+    """What one run of `fleet` did, and the store that it left."""
+
+    store: str
+    repositories: tuple[Repository, ...]
+    seconds: float
+    warnings: tuple[str, ...]
+
+    @property
+    def failed(self) -> tuple[Repository, ...]:
+        return tuple(each for each in self.repositories if each.problem)
+
+
+@dataclass(frozen=True, slots=True)
 class Status:
-    """The state of an index. `layer` is the one it was built to; `changed` lists the files that differ from it."""
+    """The state of an index. `layer` is the one it was built to; `changed` lists the files that differ from it.
+
+    Only a store has `repositories`. They are not looked at, so it is `fresh` if its last update read them all.
+    """
 
     root: str
     database: str
@@ -125,6 +160,7 @@ class Status:
     skipped: tuple[FileNote, ...]
     partial: tuple[FileNote, ...]
     warnings: tuple[str, ...]
+    repositories: tuple[Repository, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

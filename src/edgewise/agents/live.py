@@ -10,7 +10,7 @@ from pathlib import Path
 from edgewise.errors import EdgewiseError
 from edgewise.graph import Graph
 from edgewise.indexing.updater import NoIndexError
-from edgewise.store.directory import DamagedIndexError, IndexDirectory, Pointer
+from edgewise.store.directory import DamagedIndexError, IndexDirectory, Pointer, is_store
 
 _FIRST_INDEX_SECONDS = 10  # how long a question waits when there is nothing to answer from
 _PATIENCE_SECONDS = 3  # how long the first question waits for the rest, which a small project finishes in
@@ -36,6 +36,7 @@ class LiveGraph:
         self.root = root
         self.directory = IndexDirectory(root)
         self.standing = Graph(root, refresh=False)
+        self._is_store = is_store(root)
         self._refreshing = Graph(root, trust=trust)
         self._builder = Graph(root, trust=trust, progress=self._on_progress)
         self._stop, self._indexed, self._settled = threading.Event(), threading.Event(), threading.Event()
@@ -45,7 +46,8 @@ class LiveGraph:
         self._thread = threading.Thread(target=self._keep, name="edgewise-index", daemon=True)
 
     def start(self) -> None:
-        self._thread.start()
+        if not self._is_store:
+            self._thread.start()
 
     def stop(self) -> None:
         self._stop.set()
@@ -54,6 +56,8 @@ class LiveGraph:
 
     def current(self) -> tuple[Graph, list[str]]:
         """The graph to ask, and what its answers have to add. Raises `EdgewiseError` if nothing can answer yet."""
+        if self._is_store:
+            return self.standing, []
         deadline = time.monotonic() + _FIRST_INDEX_SECONDS
         while not self._settled.is_set() and not self._can_answer():
             if time.monotonic() > deadline:

@@ -74,5 +74,10 @@ _NO_TARGET = {
     "missing-module": Rule("the import names a file that is not there", "inference"),
     "too-deep": Rule("the chain of definitions is too long to follow", "inference"),
 }
+_ACROSS_REPOSITORIES = {
+    "rival-provider": Rule("this repository has the name, but so has another", "guess"),
+    "other-version": Rule("this repository has the name, but another version of it is required", "guess"),
+    "undeclared-provider": Rule("this repository has the module, but no manifest requires its package", "guess"),
+}
 
-SHARED_RULES = _NAMES | _RECEIVERS | _GUESSES | _DISPATCH | _OUTSIDE | _NO_TARGET
+SHARED_RULES = _NAMES | _RECEIVERS | _GUESSES | _DISPATCH | _OUTSIDE | _NO_TARGET | _ACROSS_REPOSITORIES

@@ -10,9 +10,9 @@ import click
 from edgewise.cli import options
 from edgewise.cli.output import complain, print_json, print_table, say, warn
 from edgewise.indexing.updater import NoIndexError
-from edgewise.model import Explanation, FileNote, Summary
+from edgewise.model import Explanation, FileNote, Status, Summary
 from edgewise.rendering.voice import grade, target_of
-from edgewise.wording import counted
+from edgewise.wording import counted, first_few
 
 _rebuild = click.option("--rebuild", is_flag=True, help="Start from nothing.")
 _jobs = click.option("--jobs", type=click.IntRange(1), metavar="N", help="Worker processes; by default one a core.")
@@ -93,9 +93,27 @@ def status(as_json: bool) -> None:
     if as_json:
         print_json(state, results=state.languages, total=len(state.languages))
         return
+    if state.repositories:
+        _print_repositories(state)
+    else:
+        _print_freshness(state)
+    _print_languages(state)
+
+
+def _print_repositories(state: Status) -> None:
+    say(f"{state.root}: a store at layer {state.layer}, as its last update left it")
+    say()
+    rows = [(each.name, f"{each.files:,}", each.source, first_few(each.uses) or "-") for each in state.repositories]
+    print_table([("repository", "files", "source", "uses"), *rows])
+
+
+def _print_freshness(state: Status) -> None:
     stale = f"{len(state.changed):,} changed: {_some(state.changed)}" if state.changed else "its set-up has changed"
     say(f"{state.root}: layer {state.layer}, {'fresh' if state.fresh else f'out of date ({stale})'}")
     say(f"Database: {state.database}")
+
+
+def _print_languages(state: Status) -> None:
     rows: list[Sequence[object]] = [
         ("language", "files", "symbols", "edges", "pending", "server", "resolution", "outcome")
     ]

@@ -22,6 +22,7 @@ from edgewise.wording import name_of, shown_of
 @click.option("--tests", is_flag=True, help="Print only the test files, one a line.")
 @click.option("--markdown", is_flag=True, help="Print Markdown, as for a pull request's comment.")
 @click.option("--check", is_flag=True, help="Exit 1 if a break is sure.")
+@click.option("--store", metavar="STORE", help="Also look into the other repositories of this store.")
 @click.option("--depth", type=click.IntRange(1), metavar="N", help="Follow dependents only this far.")
 @options.min_confidence
 @options.limit()
@@ -41,6 +42,8 @@ def impact(
     """What depends on a symbol or a diff, which tests reach it, and which calls no longer fit."""
     if not diff and (subject is None or check):
         raise click.UsageError("--check needs --diff" if check else "give a SYMBOL, or --diff")
+    if keywords["store"] and not diff:
+        raise click.UsageError("--store needs --diff; for a symbol, ask the store itself with -C STORE")
     if markdown and (tests or as_json):
         raise click.UsageError("--markdown goes with neither --tests nor --json")
     if check:

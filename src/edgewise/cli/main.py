@@ -30,6 +30,7 @@ _MODULES = {
     "accuracy": ("accuracy",),
     "servers": ("servers",),
     "watching": ("watch",),
+    "fleet": ("fleet",),
     "agents": ("mcp", "lsp", "setup", "usage", "hook"),
 }
 _MOST_CHOICES = 30

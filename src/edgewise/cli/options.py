@@ -15,14 +15,21 @@ from edgewise.store.directory import find_root
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+
+def _enter(context: click.Context, option: click.Parameter, place: str | None) -> None:
+    if place:
+        from edgewise.graph.building import root_of
+
+        os.chdir(click.Path(exists=True, file_okay=False).convert(root_of(place), option, context))
+
+
 change_directory = click.option(
     "-C",
     metavar="DIR",
-    type=click.Path(exists=True, file_okay=False),
     is_eager=True,
     expose_value=False,
-    callback=lambda _context, _option, folder: os.chdir(folder) if folder else None,
-    help="Run as if started in DIR.",
+    callback=_enter,
+    help="Run as if started in DIR, which may be a store's URL.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 no_refresh = click.option("--no-refresh", is_flag=True, help="Answer from the index as it stands.")

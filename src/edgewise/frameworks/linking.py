@@ -6,17 +6,17 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from edgewise.binding.sites import SiteKind
+from edgewise.binding.sites import Outcome, SiteKind
 from edgewise.binding.wiring import Declared, Inline, Link, Wiring
 from edgewise.frameworks.findings import Anonymous, Findings, Listener, Message, Namesake, Request, Spot, Word
 from edgewise.frameworks.models import Model
-from edgewise.frameworks.patterns import path_of_url, shown
+from edgewise.frameworks.patterns import UNKNOWN_PART, other_host, path_of_url, shown
 from edgewise.frameworks.requests import RouteTable, spellings, takes
 from edgewise.frameworks.routing import WholeRoute, whole_routes
 from edgewise.frameworks.values import HOLE
 from edgewise.syntax.facts import Definition, path_of
 
-_POSSIBLE, _HELPER = 0.3, 0.75
+_POSSIBLE, _HELPER, _TO_HOST = 0.3, 0.75, 0.75
 _MOST_NAMESAKES = 6
 _MOST_HANDLERS = 12
 
@@ -175,9 +175,11 @@ def _edge(spot: Spot, target: str, confidence: float) -> Link:
 
 
 def _unanswered(request: Request) -> list[Link]:
-    """A request that no route here takes keeps its method and path, for the routes of other repositories."""
-    path, has_base = path_of_url(request.url) or ("", False)
+    """A request that no route here takes keeps its method and URL, for the routes of other repositories."""
+    host, url = other_host(request.url)
+    path, has_base = path_of_url(url) or ("", False)
     if not path:
         return []
-    spelled = f"{request.method} {'{?}' * has_base}{path.replace(HOLE, '{?}')}"
-    return [Link("dispatch", *request.spot.place, spelled, "unresolved", 0.0, request.spot.model)]
+    spelled = f"{request.method} {f'//{host}' if host else HOLE * has_base}{path}".replace(HOLE, UNKNOWN_PART)
+    outcome: Outcome = "external" if host else "unresolved"
+    return [Link("dispatch", *request.spot.place, spelled, outcome, _TO_HOST if host else 0.0, request.spot.model)]

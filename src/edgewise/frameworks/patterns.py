@@ -56,15 +56,23 @@ def shown(pattern: str) -> str:
     return pattern.replace(REST, "")
 
 
+def other_host(url: str) -> tuple[str, str]:
+    """The host that a URL names, without its user and unless it is this one, and the rest of the URL."""
+    absolute = re.match(r"(?:[\w\0]+:)?//(?:[^/@]*@)?([^/?#]*)", url := _HOLES.sub(HOLE, url))
+    if not absolute or absolute[1].partition(":")[0] == HOLE or _OWN_HOSTS.fullmatch(absolute[1]):
+        return "", url
+    return absolute[1], url[absolute.end() :] or "/"
+
+
 def path_of_url(url: str) -> tuple[str, bool] | None:
     """The path with `HOLE` for each unknown part, and whether something unknown stands before it.
 
     None for another host, and for what is no URL.
     """
     url = re.split("[?#]", _PARAMETER.sub(HOLE, _HOLES.sub(HOLE, url)), maxsplit=1)[0]
-    if absolute := re.match(r"(?:[\w\0]+:)?//([^/]*)", url):
-        if absolute[1].partition(":")[0] != HOLE and not _OWN_HOSTS.fullmatch(absolute[1]):
-            return None
+    if other_host(url)[0]:
+        return None
+    if absolute := re.match(r"(?:[\w\0]+:)?//[^/]*", url):
         url = url[absolute.end() :] or "/"
     path = url.removeprefix(HOLE)
     if not path.strip(f"/{HOLE}") and url != "/":

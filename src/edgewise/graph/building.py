@@ -14,25 +14,55 @@ from edgewise.indexing.updater import NoIndexError, Updater, goal_of
 from edgewise.indexing.work import Work, summarise
 from edgewise.model import Answer, Progress, Server, Status, Summary, Symbol
 from edgewise.query.access import Access
-from edgewise.store.directory import IndexDirectory
+from edgewise.store.directory import IndexDirectory, is_store
 
 if TYPE_CHECKING:
+    from edgewise.fleet.reading import StoreAccess
     from edgewise.query.reader import Reader
 
 StrPath = str | os.PathLike[str]
+
+
+def root_of(place: StrPath) -> StrPath:
+    """A folder as it is, and for a store's URL the folder that stands for it."""
+    if not isinstance(place, str) or "://" not in place or os.path.exists(place):
+        return place
+    from edgewise.fleet.store import Store
+
+    return Store(place).stand_in()
+
+
+def store_access(folder: Path) -> "StoreAccess":
+    from edgewise.fleet.reading import StoreAccess
+    from edgewise.fleet.store import store_in
+
+    return StoreAccess(store_in(folder))
 
 
 class Building:
     def __init__(
         self, root: StrPath = ".", *, refresh: bool = True, trust: bool = False, progress: Progress | None = None
     ) -> None:
-        self.root = Path(root).expanduser().resolve()
+        self.root = Path(root_of(root)).expanduser().resolve()
         if not self.root.is_dir():
             raise UsageError(f"{root} is not a folder" if self.root.exists() else f"{root} does not exist")
         self._progress = progress
-        self._updater = Updater(IndexDirectory(self.root))
-        self._updater.trust = trust
-        self._access = Access(self._updater, refresh, progress)
+        self._own_updater = Updater(IndexDirectory(self.root))
+        self._own_updater.trust = trust
+        self._store = store_access(self.root) if is_store(self.root) else None
+        self._access = self._store or Access(self._own_updater, refresh, progress)
+
+    @property
+    def _updater(self) -> Updater:
+        self._refuse_for_a_store()
+        return self._own_updater
+
+    def _refuse_for_a_store(self) -> None:
+        if self._store:
+            raise UsageError(
+                f"{self._store.store} is a store of many repositories, and this needs a checkout;"
+                " `edgewise fleet` updates a store, and `impact --diff --store` holds a checkout's change against one"
+            )
 
     def __enter__(self) -> Self:
         return self
@@ -42,7 +72,7 @@ class Building:
 
     def close(self) -> None:
         self._access.close()
-        self._updater.close()
+        self._own_updater.close()
 
     def look_ahead(self) -> None:
         """For a new process that asks its question at once: the check of freshness then runs beside its imports."""
@@ -107,7 +137,7 @@ class Building:
         def question(reader: "Reader") -> Status:
             return status(reader, Snapshot(self._updater.directory, goal_of(reader.pointer)))
 
-        return self._access.read(question, refresh=False)
+        return self._store.status() if self._store else self._access.read(question, refresh=False)
 
     def servers(self, *, install: Sequence[str] = ()) -> Answer[Server]:
         """Which language servers are found, and whether they really start.

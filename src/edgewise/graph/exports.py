@@ -79,5 +79,6 @@ class Exports(Building):
         """
         from edgewise.query.reading.matching import Search, search
 
+        self._refuse_for_a_store()
         wanted = Search(pattern, *((each,) if isinstance(each, str) else tuple(each) for each in (not_, inside)))
         return search(self.root, wanted, language, path, limit)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from edgewise.graph.building import Building, StrPath
 from edgewise.model import LIKELY
 
 if TYPE_CHECKING:
     from edgewise.accuracy.report import Accuracy
+    from edgewise.query.access import Access
 
 
 class Reports(Building):
@@ -46,7 +47,7 @@ class Reports(Building):
             progress=self._progress or (lambda *_: None),
         )
         warnings = self._both_layers()
-        report = request.report(read_claims(self._updater.directory), self._access)
+        report = request.report(read_claims(self._updater.directory), cast("Access", self._access))
         return replace(report, warnings=(*warnings, *report.warnings))
 
     def _both_layers(self) -> tuple[str, ...]:

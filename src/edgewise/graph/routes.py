@@ -24,5 +24,6 @@ class Routes(Building):
         """Run a command that loads the application or prints its routes, and hold the graph's against those."""
         from edgewise.accuracy.routes import score_routes, served_routes
 
+        self._refuse_for_a_store()
         served = served_routes(self.root, run)
         return self._access.read(lambda reader: score_routes(reader, served, min_confidence), wait=True)

@@ -1,6 +1,7 @@
 """The state of an index: how fresh it is, how much is resolved, and what is missing."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from edgewise.errors import EdgewiseError
@@ -15,20 +16,27 @@ def status(reader: Reader, snapshot: Snapshot) -> Status:
     pointer = reader.pointer
     same = bool(pointer.snapshot) and pointer.snapshot == snapshot.digest
     changed = () if same else _changed(reader, snapshot)
-    languages = language_counts(reader, {language: spec.name for language, spec in snapshot.servers.items()})
-    partial = reader.rows("SELECT path, problem FROM file_rows WHERE problem IS NOT NULL ORDER BY 1")
     database, lacking = _whole_database(reader)
+    state = described(reader, database, {language: spec.name for language, spec in snapshot.servers.items()})
+    is_fresh = same or (not changed and pointer.set_up == snapshot.set_up)
+    return replace(state, fresh=is_fresh, changed=changed, warnings=(*state.warnings, *lacking))
+
+
+def described(reader: Reader, database: Path, servers: dict[str, str]) -> Status:
+    """All that the index itself tells."""
+    pointer, languages = reader.pointer, language_counts(reader, servers)
+    partial = reader.rows("SELECT path, problem FROM file_rows WHERE problem IS NOT NULL ORDER BY 1")
     return Status(
         root=str(reader.root),
         database=str(database),
         layer=pointer.layer,
-        fresh=same or (not changed and pointer.set_up == snapshot.set_up),
+        fresh=True,
         complete=not any(language.pending for language in languages),
-        changed=changed,
+        changed=(),
         languages=languages,
         skipped=tuple(FileNote(*row) for row in reader.rows("SELECT path, reason FROM skipped_rows ORDER BY 1")),
         partial=tuple(FileNote(*row) for row in partial),
-        warnings=(*reader.warnings, *map(str, pointer.shortfalls), *lacking),
+        warnings=(*reader.warnings, *map(str, pointer.shortfalls)),
     )
 
 

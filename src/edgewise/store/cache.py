@@ -254,6 +254,9 @@ class Cache:
         """The files that made any of these lookups."""
         return self._paths_of(family, self._lookups.holders(lookups))
 
+    def all_lookups(self) -> set[int]:
+        return self._lookups.all()
+
     def importers(self, family: str, paths: Iterable[str], most: float = float("inf")) -> set[str]:
         """These files, and all that import them however indirectly. The search stops once it has more than `most`."""
         reached = set(paths)

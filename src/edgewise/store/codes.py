@@ -67,6 +67,10 @@ class CodeIndex:
                         found[entry - (code << _FILE_BITS)].append(code)
         return {file for file, claimed in found.items() if _has_any(self._of(file), claimed)}
 
+    def all(self) -> set[int]:
+        rows = self._db.execute("SELECT codes FROM codes WHERE kind = ?", (self._kind,))
+        return {code for (packed,) in rows for code in array("I", packed)}
+
     def _of(self, file: int) -> "array[int]":
         row = self._db.execute("SELECT codes FROM codes WHERE kind = ? AND file = ?", (self._kind, file)).fetchone()
         return array("I", row[0] if row else b"")

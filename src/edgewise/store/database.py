@@ -1,7 +1,9 @@
 """Opening the published DuckDB files: a whole graph, or a delta with the whole graph that it is based on."""
 
+import glob
 import shutil
 import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,9 @@ def open_for_reading(published: Published, megabytes: float) -> duckdb.DuckDBPyC
     """
     connection = duckdb.connect(config=OFFLINE | {"memory_limit": f"{megabytes:f}MB", "temp_directory": ""})
     try:
-        if published.format == 1:
+        if published.parquet:
+            _view_parquet(connection, published.parquet)
+        elif published.format == 1:
             attach(connection, published.top, "base")
             connection.execute(f"ATTACH ':memory:' AS graph; USE graph; {script('format1')} {script('views')}")
         else:
@@ -40,6 +44,21 @@ def open_for_reading(published: Published, megabytes: float) -> duckdb.DuckDBPyC
             raise DamagedIndexError(f"{published.top} is damaged: {str(error).splitlines()[0]}") from error
         raise
     return connection
+
+
+def _view_parquet(connection: duckdb.DuckDBPyConnection, tables: Mapping[str, Sequence[Path]]) -> None:
+    views = "".join(f"CREATE VIEW {name} AS FROM {parquet_files(files)};" for name, files in tables.items())
+    spellings = {spell(str(file)) for files in tables.values() for file in files for spell in (str, glob.escape)}
+    connection.execute(
+        f"SET parquet_metadata_cache = true; SET allowed_paths = [{', '.join(map(quoted, spellings))}];"
+        f"ATTACH ':memory:' AS graph; USE graph; {views} {script('views')}"
+    )
+
+
+def parquet_files(files: Sequence[Path]) -> str:
+    """Some files as one table, for a `FROM`."""
+    listed = ", ".join(quoted(glob.escape(str(file))) for file in files)
+    return f"read_parquet([{listed}], hive_partitioning = false)"
 
 
 def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None:

@@ -12,7 +12,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_origin
@@ -21,12 +21,13 @@ from edgewise.errors import EdgewiseError
 from edgewise.workspace.source import UnreadableError, read_bytes
 
 FORMAT = 2
+FLEET_MANIFEST = "edgewise-fleet.json"
 
 _FOLDER = ".edgewise"
 _POINTER = "current.json"
 _DATABASE = re.compile(r"(?:index|delta)-[0-9a-f]{16}\.duckdb")
 _OURS = re.compile(rf"(?:{_DATABASE.pattern}|(?:current|observed|consulted|sniffed)\.json|cache\.sqlite).*")
-_ROOT_MARKERS = (".git", ".hg", ".jj", "edgewise.toml")
+_ROOT_MARKERS = (".git", ".hg", ".jj", "edgewise.toml", FLEET_MANIFEST)
 
 
 class DamagedIndexError(EdgewiseError):
@@ -38,11 +39,15 @@ class BusyError(EdgewiseError):
 
 
 class Published(NamedTuple):
-    """The files of a published graph. `top` is a delta if there is a `base`."""
+    """The files of a published graph. `top` is a delta if there is a `base`.
+
+    For a store of many repositories, `top` is its folder, and `parquet` has the files of each table.
+    """
 
     top: Path
     base: Path | None = None
     format: int = FORMAT
+    parquet: Mapping[str, Sequence[Path]] | None = None
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -209,6 +214,11 @@ def _try_lock(descriptor: int) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+def is_store(folder: Path) -> bool:
+    """Whether it holds many repositories, as `edgewise fleet` wrote them. What comes with a clone is not trusted."""
+    return os.path.lexists(folder / FLEET_MANIFEST) and not os.path.lexists(folder / ".git")
 
 
 def find_root(start: Path) -> Path:

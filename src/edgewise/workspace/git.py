@@ -6,7 +6,7 @@ repository names them, so use no command that reads the working tree's contents 
 
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from edgewise.errors import EdgewiseError
@@ -30,9 +30,12 @@ class NoGitError(EdgewiseError):
 
 
 class GitProgram:
-    """Git, run in a folder, which need not be a repository's top. Raises `NoGitError`."""
+    """Git, run in a folder, which need not be a repository's top. Raises `NoGitError`.
 
-    def __init__(self, folder: Path) -> None:
+    It reaches no other machine, unless `variables` of its environment allow that.
+    """
+
+    def __init__(self, folder: Path, variables: Mapping[str, str] = _OFFLINE) -> None:
         self.folder = folder
         real = Path(os.path.realpath(folder))
         untrusted = [real, *repositories_around(real)]
@@ -48,7 +51,7 @@ class GitProgram:
         self._program = program
         inherited = {name: value for name, value in os.environ.items() if name not in _PLACES}
         # The program may be a script that looks for the real one.
-        self._environment = inherited | _OFFLINE | {"PATH": os.pathsep.join(filter(is_outside, os.get_exec_path()))}
+        self._environment = {**inherited, **variables, "PATH": os.pathsep.join(filter(is_outside, os.get_exec_path()))}
 
     def start(self, *words: str) -> "subprocess.Popen[bytes]":
         """For commands that run side by side. All three streams are pipes."""

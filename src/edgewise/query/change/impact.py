@@ -130,7 +130,7 @@ def _reached(
     doubts = _caveats(reader, changed, steps)
     notes = [*warnings, *named_places(unresolved, scope.min_confidence), *awaiting(pending), *_sentences(doubts)]
     choice = choose_tests(reader, for_tests._replace(doubted=list(doubts)))
-    results = _dependents(reader, order[: checked_limit(scope.limit)], steps)
+    results = dependents_of(reader, order[: checked_limit(scope.limit)], steps)
     return Impact(
         **reader.common(results, None, notes, total=len(order)),
         **doubted({(each.path, each.line, each.column) for each in reader.symbols_by("id", faint)}, unresolved),
@@ -140,7 +140,7 @@ def _reached(
     )
 
 
-def _dependents(reader: Reader, ids: Sequence[str], steps: Mapping[str, Step]) -> list[Dependent]:
+def dependents_of(reader: Reader, ids: Sequence[str], steps: Mapping[str, Step]) -> list[Dependent]:
     symbols = {symbol.id: symbol for symbol in reader.symbols_by("id", ids)}
     results = []
     for symbol in (symbols[id] for id in ids if id in symbols):

@@ -58,7 +58,7 @@ def _reason(edge: Edge, language: str) -> str:
         reason = "it overrides the call's static target in a type that the receiver can have"
     elif edge.resolution == "observed":
         reason = "a recorded run called it here"
-    elif edge.resolution == "type_resolved":
+    elif edge.resolution == "type_resolved" and not rule:
         named = "a value, and no function" if edge.outcome == "unresolved" else "this definition"
         reason = f"{edge.evidence} worked out the types and named {named}"
     else:
