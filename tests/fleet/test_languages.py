@@ -102,10 +102,10 @@ GO = {
         func (Shop) Bake() {}
 
         func open() int {
-        	shop := Shop{oven.New()}
-        	shop.Light()
-        	oven.Run(shop)
-        	return shop.Heat
+            shop := Shop{oven.New()}
+            shop.Light()
+            oven.Run(shop)
+            return shop.Heat
         }
         """,
 }
@@ -143,7 +143,7 @@ RUST = {
         }
         pub trait Grind { fn grind(&self); }
         """,
-    "rs-app/Cargo.toml": '[package]\nname = "flour"\nversion = "1.0.0"\nedition = "2021"\n[dependencies]\nwind-mill = "0.3"\n',
+    "rs-app/Cargo.toml": '[package]\nname = "flour"\nedition = "2021"\n[dependencies]\nwind-mill = "0.3"\n',
     "rs-app/src/main.rs": """
         use wind_mill::{Grind, Mill};
         struct Quern;

@@ -73,8 +73,8 @@ def test_commands_answer_across_repositories(store):
             SQUEEZE,
         ]
         assert "cider/cider/batch.py::start" in [each.id for each in graph.impact(SQUEEZE)]
-        assert [symbol.id for symbol in graph.find("RackPress")][0] == "cider/cider/batch.py::RackPress"
-        assert "squeeze" in graph.show(LOAD).source
+        assert graph.find("RackPress")[0].id == "cider/cider/batch.py::RackPress"
+        assert "squeeze" in graph.show(LOAD)[0].source
         assert graph.overview().total and graph.explore("how is fruit squeezed").total
         assert [each.name for each in graph.status().repositories if each.uses == ("press",)] == ["cider"]
 
@@ -91,7 +91,7 @@ def test_requests_reach_the_routes_of_other_repositories(store):
     assert (route["pattern"], route["handler"]) == ("/api/invoices/{number}", "billing-service/app.py::invoice")
     with edgewise.open(store) as graph:
         callers = graph.callers("GET /api/invoices/{number}", min_confidence=0)
-        assert [edge.source for edge in graph.callers("APIRouter.get")] == ["billing-service/app.py"]
+        assert [edge.source for edge in graph.callers("APIRouter.get")] == ["billing-service/app.py::invoice"]
     assert [edge.source.partition("::")[2] for edge in callers] == ["byPath", "byHost"]
     assert all(0.5 <= edge.confidence < 0.9 for edge in callers)
 
@@ -109,12 +109,12 @@ def test_an_edge_is_not_sure_where_another_provider_or_version_may_be_meant(stor
 
 
 def test_exports_and_sql(store, tmp_path):
-    run(store, "export", "parquet", "-o", tmp_path / "tables")
+    run(store, "export", "--format=parquet", "-o", tmp_path / "tables")
     crossing = f"SELECT count(*) FROM '{tmp_path}/tables/edges.parquet' WHERE source = ? AND target = ?"
     assert duckdb.execute(crossing, [LOAD, SQUEEZE]).fetchall() == [(1,)]
-    assert any(json.loads(line).get("target") == SQUEEZE for line in run(store, "export", "jsonl").stdout.splitlines())
+    assert any(json.loads(line).get("target") == SQUEEZE for line in run(store, "export").stdout.splitlines())
     for form in ("html", "scip"):
-        run(store, "export", form, "-o", tmp_path / form)
+        run(store, "export", "--format", form, "-o", tmp_path / form)
         assert b"RackPress" in (tmp_path / form).read_bytes()
     assert "no other file" in run(store, "sql", "FROM read_text('/etc/hostname')", code=2).stderr
 
@@ -136,7 +136,7 @@ def test_what_needs_a_checkout_is_refused(store):
 
 def test_secrets_stay_out_of_the_store(store):
     with edgewise.open(store) as graph:
-        assert graph.read("cider/jobs.yml").text.startswith("run:")
+        assert graph.read("cider/jobs.yml").source.startswith("run:")
         assert list(graph.sql("FROM other_rows WHERE path LIKE '%.env'")) == []
     for archive in store.glob("sources/*/sources.zip"):
         assert b"files/.env" not in archive.read_bytes()

@@ -78,7 +78,9 @@ def test_a_reader_goes_from_one_whole_store_to_the_next(build, orchard, tmp_path
         seen = []
 
         def ask(*_):
-            seen.append([(edge.line, graph.show(edge.source).source) for edge in graph.callers("press.core.squeeze")])
+            seen.append(
+                [(edge.line, graph.show(edge.source)[0].source) for edge in graph.callers("press.core.squeeze")]
+            )
 
         ask()
         moved = (tmp_path / "repos/cider/cider/batch.py").read_text().replace('"apple"', '"pear"')

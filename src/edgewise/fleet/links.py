@@ -5,7 +5,7 @@ from pathlib import Path
 
 from edgewise.fleet.requests import Request, Route, answered
 from edgewise.fleet.store import Store
-from edgewise.fleet.tables import SHARD_TABLES, UNLINKED_TABLES, connected, table_in, write_tables
+from edgewise.fleet.tables import SHARD_TABLES, UNLINKED_TABLES, connected, create_table, table_in, write_tables
 from edgewise.model import LIKELY
 from edgewise.store.database import script
 from edgewise.store.drafting import Draft
@@ -23,6 +23,7 @@ _TO_RIVALS = """INSERT INTO links
 _ROUTES = f"""SELECT DISTINCT method, pattern, handler, split_part(r.path, '/', 1), framework
     FROM route_rows r JOIN symbol_rows s ON s.id = r.handler WHERE confidence >= {LIKELY} AND NOT s.test ORDER BY ALL"""
 _REQUESTS = "SELECT DISTINCT split_part(path, '/', 1), target, evidence FROM request_rows ORDER BY ALL"
+_ANSWER_COLUMNS = "repository TEXT, spelled TEXT, model TEXT, handler TEXT, confidence DOUBLE"
 _TO_HANDLERS = """INSERT INTO links SELECT e.* REPLACE (
         coalesce(a.handler, e.target) AS target,
         CASE WHEN a.handler IS NULL THEN e.outcome ELSE 'resolved' END AS outcome,
@@ -38,15 +39,12 @@ def write_links(store: Store, scratch: Path, key: str, shards: Sequence[str]) ->
         for table in (*SHARD_TABLES, *UNLINKED_TABLES):
             files = table_in(store, (f"shards/{shard}" for shard in shards), table)
             connection.execute(f"DROP TABLE IF EXISTS {table}; CREATE VIEW {table} AS FROM {files}")
-        connection.execute(
-            "CREATE TABLE answers (repository TEXT, spelled TEXT, model TEXT, handler TEXT, confidence DOUBLE)"
-        )
         routes = [Route(*row) for row in connection.execute(_ROUTES).fetchall()]
         requests = [Request(*row) for row in connection.execute(_REQUESTS).fetchall()]
-        draft = Draft(connection)
+        answers = ((*request, *answer) for request, answer in answered(requests, routes))
+        create_table(connection, "answers", _ANSWER_COLUMNS, answers)
         connection.execute("BEGIN")
-        draft.add_rows("answers", ((*request, *answer) for request, answer in answered(requests, routes)))
-        draft.finish()
+        Draft(connection).finish()  # This derives the dispatch.
         connection.execute(f"{_TO_HANDLERS}; {_TO_RIVALS}; COMMIT")
         queries = {"edge_rows": "FROM links ORDER BY ALL", "dispatch_rows": "FROM dispatch_rows ORDER BY ALL"}
         write_tables(connection, store, f"links/{key}", queries, scratch)

@@ -1,8 +1,9 @@
 """The second task for a repository: index it beside what it borrows, and keep its own rows."""
 
 import contextlib
+import functools
 from array import array
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from edgewise.fleet.joint import JointTree
 from edgewise.fleet.manifest import Entry, Part
 from edgewise.fleet.planning import Borrowing
 from edgewise.fleet.store import Store, key_of
-from edgewise.fleet.tables import connected, write_tables
+from edgewise.fleet.tables import connected, create_table, write_tables
 from edgewise.indexing.snapshot import Snapshot
 from edgewise.store.cache import Cache
 from edgewise.store.codes import packed_codes
@@ -117,11 +118,7 @@ def _tree(store: Store, scratch: Path, order: Order) -> JointTree:
 def _add_side_tables(
     connection: duckdb.DuckDBPyConnection, name: str, tree: JointTree, snapshot: Snapshot, cache: Cache
 ) -> None:
-    def add(table: str, columns: str, rows: Iterable[Sequence[object]]) -> None:
-        connection.execute(f"CREATE TABLE {table} ({columns})")
-        if listed := [list(column) for column in zip(*rows, strict=True)]:
-            connection.execute(f"INSERT INTO {table} SELECT {', '.join('unnest(?)' for _ in listed)}", listed)
-
+    add = functools.partial(create_table, connection)
     connection.execute(f"SET VARIABLE folder = {quoted(f'{name}/')}")
     lenders, own = tree.lenders.items(), snapshot.listing.files.keys() - tree.lenders.keys()
     add("doubts", "file VARCHAR, doubt VARCHAR, most DOUBLE", [(p, b.doubt, b.most) for p, b in lenders if b.doubt])

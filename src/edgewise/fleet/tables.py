@@ -2,7 +2,7 @@
 
 import contextlib
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import duckdb
@@ -26,10 +26,18 @@ _WRITING = "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 61440, DICTIONARY_S
 @contextlib.contextmanager
 def connected(scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     """With one thread, as a task has one core, and so that equal rows give equal files."""
-    config = OFFLINE | {"memory_limit": _MEMORY, "threads": 1, "temp_directory": str(scratch / "spilled")}
-    with contextlib.closing(duckdb.connect(config=config)) as connection:
+    limits = {"memory_limit": _MEMORY, "threads": "1", "temp_directory": str(scratch / "spilled")}
+    with contextlib.closing(duckdb.connect(config=OFFLINE | limits)) as connection:
         connection.execute("SET enable_progress_bar = false")
         yield connection
+
+
+def create_table(
+    connection: duckdb.DuckDBPyConnection, table: str, columns: str, rows: Iterable[Sequence[object]]
+) -> None:
+    connection.execute(f"CREATE TABLE {table} ({columns})")
+    if listed := [list(column) for column in zip(*rows, strict=True)]:
+        connection.execute(f"INSERT INTO {table} SELECT {', '.join('unnest(?)' for _ in listed)}", listed)
 
 
 def table_in(store: Store, items: Iterable[str], table: str) -> str:

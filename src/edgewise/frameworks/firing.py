@@ -9,7 +9,7 @@ from edgewise.frameworks import findings as f
 from edgewise.frameworks.classes import Classes
 from edgewise.frameworks.formulas import Formulas, Names, holds
 from edgewise.frameworks.models import LinkAction, MountAction, Repeated, RequestAction, RouteAction
-from edgewise.frameworks.patterns import UNFOLLOWED, path_of_url, pattern_of, pattern_of_regex
+from edgewise.frameworks.patterns import UNFOLLOWED, other_host, path_of_url, pattern_of, pattern_of_regex
 from edgewise.frameworks.rulebook import Match, last_name
 from edgewise.frameworks.trial import Runner
 from edgewise.frameworks.values import (
@@ -284,7 +284,7 @@ class Firing:
             self._seek_callers()
         if url.startswith(NAMED_URL):
             url, name = "", url[1:].partition(NAMED_URL)[0]
-        if path_of_url(url) or (name and not {HOLE, FROM_PARAMETER} & set(name)):
+        if path_of_url(other_host(url)[1]) or (name and not {HOLE, FROM_PARAMETER} & set(name)):
             through = (scope.module.path, *self._call.place) if scope.caller else None
             if through:
                 self._trial.consult(scope.module.path, whole=True)

@@ -105,7 +105,7 @@ def earlier_part(reader: Reader, before: Mapping[str, bytes | None], paths: Coll
         query = f"""SELECT DISTINCT target_path FROM edges
             WHERE {among("path", frontier)} AND outcome = 'resolved' AND kind != 'dispatch' ORDER BY 1"""
         frontier = {path for (path,) in reader.rows(query)[:_MOST_IMPORTED_FILES] if path}
-        whole |= frontier
+        whole |= frontier | _passing_on(reader, frontier)
     files: dict[str, bytes | None] = {}
     # Empty files above them keep the layout as it is, as `__init__.py` marks a package.
     for folder in {folder for path in whole for folder in folders_above(path)}:
@@ -118,6 +118,13 @@ def earlier_part(reader: Reader, before: Mapping[str, bytes | None], paths: Coll
                     files[path] = b""
     files |= {path: _read(reader, path) for path in whole} | dict(before)
     return {path: raw for path, raw in files.items() if raw is not None}
+
+
+def _passing_on(reader: Reader, paths: Collection[str]) -> set[str]:
+    """The files that may re-export from some: they import from them, and lie beside or above them. Highest first."""
+    query = f"""SELECT DISTINCT path FROM edges WHERE kind = 'import' AND {among("target_path", paths)}
+        AND starts_with(target_path, regexp_replace(path, '[^/]*$', '')) ORDER BY len(split(path, '/')), path"""
+    return {path for (path,) in reader.rows(query)[:_MOST_IMPORTED_FILES]}
 
 
 @contextlib.contextmanager
