@@ -73,6 +73,12 @@ def test_the_breaks_of_a_turn_are_told_once_with_the_tests(root, change):
     assert stop(root) is None
 
 
+def test_a_call_that_a_shell_command_got_wrong_is_told(root):
+    hook(root, "UserPromptSubmit", prompt="go on")
+    write(root, {"shop/new.py": "from shop.cart import price\nprice()\n"})
+    assert "shop/new.py:2" in stop(root)["reason"]
+
+
 def test_a_break_that_is_mended_or_was_there_before_is_not_told(root):
     by_shell(root, "def price(item)", "def price(item, tax)")
     hook(root, "UserPromptSubmit", prompt="go on")

@@ -67,6 +67,8 @@ class Turn:
         return [new[site] for site in sorted(new)], sorted(tests)
 
     def _impacts(self, graph: "Graph", edits: dict[str, str | None]) -> "list[tuple[Impact, list[Break]]]":
+        from edgewise.syntax.facts import path_of
+
         impacts = []
         if edits:
             impact = graph.impact(before=edits, limit=1, wait=True)
@@ -79,7 +81,11 @@ class Turn:
             commit, since = None if edits else self._commit(), 0
         if commit:
             impact = graph.impact(diff=commit, limit=1, wait=True)
-            files = {each: each.target.partition("::")[0] for each in impact.breaks}
+            # A break comes from its target's file if that has changed, and else from an edit of its own line.
+            changed = {path_of(each) for change in impact.changes for each in (change.id, change.old_id) if each}
+            changed |= {each.path for each in impact.files}
+            files = {each: path_of(each.target) for each in impact.breaks}
+            files = {each: file if file in changed else each.path for each, file in files.items()}
             own = [each for each, file in files.items() if file not in edits and self._changed(file) >= since]
             impacts.append((impact, own))
         return impacts
