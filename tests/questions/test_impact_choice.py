@@ -126,6 +126,85 @@ OTHERS = {
     "rust/tests/draws.rs": "mod common;\n#[test]\nfn draws() { common::bucket(); }\n",
 }
 
+# What need not be chosen, each beside what must be.
+NARROW = {
+    "pyproject.toml": """
+        [project.entry-points."mill.sieves"]
+        coarse = "mill.sieves:Coarse"
+        [tool.mypy]
+        files = ["mill/sieves.py"]
+        """,
+    "mill/__init__.py": "",
+    "mill/marks.py": """
+        import functools
+        HOOKS = []
+        def timed(function):
+            @functools.wraps(function)
+            def wrapper(*arguments): return tick(), function(*arguments)
+            return wrapper
+        def hook(function):
+            HOOKS.append(function)
+            return function
+        def tick(): ...
+        """,
+    "mill/stones.py": """
+        from mill.marks import hook, timed
+        class Stone:
+            def __init__(self): ...
+        class Sacks(dict):
+            def get(self, key): ...
+            def empty(self): ...
+        @timed
+        def grind(): ...
+        @hook
+        def oil(): ...
+        def check(thing): return isinstance(thing, Stone)
+        """,
+    "mill/sieves.py": "class Coarse:\n    def __init__(self): ...\n",
+    "mill/loading.py": """
+        from importlib.metadata import entry_points
+        def one(key): return [each for each in entry_points() if each.name == key][0].load()
+        def every(): return [each.load() for each in entry_points()]
+        """,
+    "tests/test_grind.py": "from mill.stones import Sacks, Stone, grind\ndef test(): grind(), Stone(), Sacks()\n",
+    "tests/test_check.py": "from mill.stones import check\ndef test(): check(1)\n",
+    "tests/test_one.py": "from mill.loading import one\ndef test(): one('coarse')\n",
+    "tests/test_other.py": "from mill.loading import one\ndef test(): one('fine')\n",
+    "tests/test_every.py": "from mill.loading import every\ndef test(): every()\n",
+}
+DJANGO = {
+    "shop/__init__.py": "",
+    "shop/models.py": "from django.db import models\nclass Item(models.Model):\n    def label(self): ...\n",
+    "shop/admin.py": """
+        from django.contrib import admin
+        from shop.forms import Order
+        from shop.models import Item
+        class ItemAdmin(admin.ModelAdmin):
+            form = Order
+            def get_queryset(self, request): ...
+        admin.site.register(Item, ItemAdmin)
+        """,
+    "shop/forms.py": "from django import forms\nclass Order(forms.Form):\n    def clean_count(self): ...\n",
+    "shop/templatetags/money.py": """
+        from django import template
+        register = template.Library()
+        @register.filter(name="euros")
+        def in_euros(cents): ...
+        @register.simple_tag
+        def vat(): ...
+        """,
+    "shop/templates/page.html": "{% vat %}<script>start()</script>\n",
+    "shop/management/commands/restock.py": """
+        from django.core.management import BaseCommand
+        class Command(BaseCommand):
+            def handle(self): ...
+        """,
+    "tests/test_admin.py": "import django.test\ndef test(client): client.get('/admin/')\n",
+    "tests/test_form.py": "import django.test\nfrom shop.forms import Order\ndef test(): Order().is_valid()\n",
+    "tests/test_tag.py": "from django.template import Template\ndef test(): Template('{{ 5|euros }}').render()\n",
+    "tests/test_command.py": "from django.core import management\ndef test(): management.call_command('restock')\n",
+}
+
 
 def indexed(root, files):
     graph = edgewise.open(write(root, files))
@@ -191,6 +270,58 @@ def test_the_tests_of_a_python_function(farm, symbol, tests):
 )
 def test_the_tests_of_a_changed_file(farm, path, earlier, tests):
     assert names(farm.impact(before={path: earlier})) == tests
+
+
+def test_what_cannot_run_is_left_out(tmp_path):
+    expected = {
+        "grind": "grind",
+        "tick": "grind",
+        "oil": "check grind",
+        "Stone.__init__": "grind",
+        "Sacks.get": "grind",
+        "Sacks.empty": "",
+        "Coarse.__init__": "every one",
+    }
+    with indexed(tmp_path, NARROW) as graph:
+        assert {symbol: names(graph.impact(symbol)) for symbol in expected} == expected
+
+
+def test_what_a_framework_loads_waits_for_a_request_or_its_name(tmp_path):
+    every = "admin command form tag"
+    expected = {
+        "Item.label": every,
+        "ItemAdmin.get_queryset": "admin",
+        "Order.clean_count": "admin form",
+        "in_euros": "tag",
+        "vat": every,
+        "Command.handle": "command",
+    }
+    with indexed(tmp_path, DJANGO) as graph:
+        assert {symbol: names(graph.impact(symbol)) for symbol in expected} == expected
+        assert names(graph.impact(before={"shop/templates/page.html": "<script>start()</script>\n"})) == every
+
+
+def test_the_examples_in_docs_are_tests_where_the_runner_takes_them(tmp_path):
+    files = {
+        "tools.py": "def cut(): ...\ndef glue(): ...\n",
+        "guide.py": '"""\n>>> from tools import cut\n>>> cut()\n"""\n',
+        "Cargo.toml": '[package]\nname = "well"\nversion = "0.1.0"\n',
+        "src/lib.rs": """
+            /// ```text
+            /// draw
+            /// ```
+            /// Then:
+            /// ```
+            /// well::dig();
+            /// ```
+            pub fn dig() {}
+            pub fn draw() {}
+            """,
+    }
+    with indexed(tmp_path, files) as graph:
+        assert [names(graph.impact(each)) for each in ("cut", "dig", "draw")] == ["", "lib.rs", ""]
+        write(tmp_path, {"pytest.ini": "[pytest]\naddopts = --doctest-modules\n"})
+        assert [names(graph.impact(each)) for each in ("cut", "glue")] == ["guide", ""]
 
 
 def test_what_widened_the_choice_goes_to_standard_error(farm):

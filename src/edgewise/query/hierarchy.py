@@ -82,6 +82,14 @@ class Hierarchy:
         return order[-2::-1]
 
 
+def outside_bases(reader: Reader, owner: str) -> list[str]:
+    """The libraries' types above a type, or above its subtypes."""
+    hierarchy = reader.kept(Hierarchy)
+    heirs = [owner, *closure([owner], hierarchy.derived)]
+    family = [*heirs, *closure(heirs, hierarchy.bases)]
+    return list(dict.fromkeys(base for each in family for base in hierarchy.outside_bases.get(each, ())))
+
+
 def hiders(reader: Reader) -> dict[str, list[str]]:
     """For a method, those that come before it in some class with several bases. No edge says so."""
     found = defaultdict(list)

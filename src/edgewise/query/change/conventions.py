@@ -16,8 +16,10 @@ class Pattern:
     def __init__(self, written: str | list[str] | None = None) -> None:
         alternatives = [written] if isinstance(written, str) else written or ["(?!)"]
         self._is_given = bool(written)
-        compiled = re.compile("|".join(f"(?:{each})" for each in alternatives))
+        self.written = "|".join(f"(?:{each})" for each in alternatives)
+        compiled = re.compile(self.written)
         self.fullmatch, self.search, self.finditer = compiled.fullmatch, compiled.search, compiled.finditer
+        self.sub = compiled.sub
 
     def __bool__(self) -> bool:
         return self._is_given
@@ -67,12 +69,20 @@ class Conventions(Struct, frozen=True, forbid_unknown_fields=True):
     """In those, captures further patterns for the names of test files."""
     setup_settings: Pattern = _NOTHING
     """In those, captures the modules to load before every test."""
+    examples: Pattern = _NOTHING
+    """In a file's text, captures the code of the examples in its docs, which the runner takes for tests."""
+    example_settings: Pattern = _NOTHING
+    """If given, it does so only where its settings hold this."""
 
     # What the runner calls.
     fixtures: Pattern = _NOTHING
     """Decorators of functions that tests ask for by name."""
     automatic_fixtures: Pattern = _NOTHING
     """In the decorators' text, says that no test has to ask."""
+    case_methods: Pattern = _NOTHING
+    """Names of the methods that it calls on a class among the tests. Without it, it may call any."""
+    case_bases: Pattern = _NOTHING
+    """Its own types, which call only those."""
     run_on_load: Pattern = _NOTHING
     """Names of top-level functions that run once their file is loaded."""
 
@@ -90,10 +100,19 @@ class Conventions(Struct, frozen=True, forbid_unknown_fields=True):
     """Lines whose import hands over a module as a value."""
     loaders: Pattern = _NOTHING
     """In code, loads a module whose name is worked out."""
+    listings: Pattern = _NOTHING
+    """In code, goes through the members of any object. Without it, whatever loads a module may use all of it."""
+    plugins: Pattern = _NOTHING
+    """In a manifest, a line that offers code under a key, which it captures."""
+    plugin_loaders: Pattern = _NOTHING
+    """In code, loads such plug-ins: all of them, unless its function also has one of the `plugin_choices`."""
+    plugin_choices: Pattern = _NOTHING
     hosts: Pattern = _NOTHING
     """In code, starts something that finds the project's modules by itself."""
     hosts_in_tests: Pattern = _NOTHING
     """The same, where the code is a test's or its helper's."""
+    only_loaded: Pattern = _NOTHING
+    """Files that a framework loads for what they register, and from which it takes nothing."""
     helpers_are_loaded: bool = True
     """Whether the runner may load a test's helper that nothing imports or names."""
 
@@ -106,14 +125,25 @@ class Conventions(Struct, frozen=True, forbid_unknown_fields=True):
     commands: Pattern = _NOTHING
     """Decorators that make a command, which runs only when it is invoked."""
     declarations: Pattern = _NOTHING
-    """Lines that add a command to a group."""
+    """Lines that only hand a command, or a type with a served base, to the framework."""
     invocations: Pattern = _NOTHING
+    served_bases: Pattern = _NOTHING
+    """Libraries' types whose subtypes the framework uses only to answer a request."""
+    command_files: Pattern = _NOTHING
+    """Files that run when their name is given, or one of the `command_listers`."""
+    command_listers: list[str] = []
+    called_by_word: Pattern = _NOTHING
+    """Decorators of functions that a template calls by their name, or by one that the decorator is given."""
 
     # Escapes.
     types_make_instances: bool = True
     """Whether to name a type in a declaration may be enough to have an instance of it."""
+    type_tests: Pattern = _NOTHING
+    """Code that names a type, and makes no instance."""
     plain: Pattern = _NOTHING
     """Decorators and functions, by resolved name, that keep nothing of what they are given."""
+    harmless_uses: Pattern = _NOTHING
+    """In a decorator, code that keeps nothing of what it names. Without it, every decorator keeps its function."""
     inert_bases: Pattern = _NOTHING
     """Libraries' types that call no method of a subtype, apart from the special ones."""
     inert_values: Pattern = _NOTHING
@@ -128,6 +158,8 @@ class Conventions(Struct, frozen=True, forbid_unknown_fields=True):
     self_words: list[str] = []
 
     # Text.
+    markup_files: Pattern = _NOTHING
+    """Indexed files that may also be templates, which code in another language reads."""
     quotes: str = "\"'"
     comments: tuple[str, ...] = ("//", "/*", "* ", "# ")
     syntax: Syntax = Syntax()

@@ -7,7 +7,7 @@ from edgewise.languages.reflection import finds, is_one_of, reflection
 from edgewise.model import Symbol
 from edgewise.query.denials.certain import Uses, certain_spots
 from edgewise.query.denials.records import BlindSpot, Line, Way
-from edgewise.query.hierarchy import TYPES, VALUES, Hierarchy, closure
+from edgewise.query.hierarchy import TYPES, VALUES, Hierarchy, closure, outside_bases
 from edgewise.query.naming import last_name
 from edgewise.query.reader import Entry, Reader, among
 
@@ -90,7 +90,7 @@ class Roles:
     def _of_field(self, symbol: Symbol, owner: Symbol) -> Iterator[BlindSpot]:
         rules = reflection(symbol.language)
         yield from self._uses.spots(Way.BASE_USED, self._kindred_fields(symbol), ("reference", "read", "call"))
-        if any(last_name(base) in rules.read_by_value for base in self._reader.kept(_outside_bases, owner.id)):
+        if any(last_name(base) in rules.read_by_value for base in self._reader.kept(outside_bases, owner.id)):
             yield from self._uses.spots(Way.LISTED, [owner.id], ("call",))
         # A nested class of settings is read by the base of the class around it.
         if bases := self._library_bases(owner.parent or "", owner):
@@ -113,7 +113,7 @@ class Roles:
     def _library_bases(self, owner: str, member: Symbol) -> tuple[str, ...]:
         """The libraries' types, above a type or above its heirs, that may use a member of this name."""
         rules = reflection(member.language)
-        bases = self._reader.kept(_outside_bases, owner) if rules.inherits else []
+        bases = self._reader.kept(outside_bases, owner) if rules.inherits else []
         return tuple(each for each in bases if is_one_of(rules.bases.get(last_name(each), ".*"), member.name))
 
     def _has_signature(self, identifier: str, pattern: str) -> bool:
@@ -154,13 +154,6 @@ def _active_decorators(symbol: Symbol) -> tuple[str, ...] | None:
     inert = reflection(symbol.language).inert_decorators
     active = tuple(each for each in symbol.decorators if last_name(each) not in inert)
     return active if active or not symbol.decorators else None
-
-
-def _outside_bases(reader: Reader, owner: str) -> list[str]:
-    hierarchy = reader.kept(Hierarchy)
-    heirs = [owner, *closure([owner], hierarchy.derived)]
-    family = [*heirs, *closure(heirs, hierarchy.bases)]
-    return list(dict.fromkeys(base for each in family for base in hierarchy.outside_bases.get(each, ())))
 
 
 def _owners_of(reader: Reader, names: tuple[str, ...]) -> set[str]:

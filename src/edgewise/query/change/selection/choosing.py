@@ -10,14 +10,16 @@ from edgewise.query.change.conventions import conventions
 from edgewise.query.change.selection.edges import EdgeRules
 from edgewise.query.change.selection.gates import Gates
 from edgewise.query.change.selection.holding import HoldingRules
+from edgewise.query.change.selection.loading import LoadingRules
 from edgewise.query.change.selection.logic import Fact, Reason, Rules, Solver
-from edgewise.query.change.selection.others import is_prose, readable
+from edgewise.query.change.selection.others import Others, is_prose
 from edgewise.query.change.selection.program import Program, any_test, loading, started
 from edgewise.query.change.selection.runners import Runners, below
 from edgewise.query.change.selection.text import TextRules
 from edgewise.query.hierarchy import Hierarchy
 from edgewise.query.reader import Reader
 from edgewise.query.texts import Texts, naming_texts
+from edgewise.syntax.facts import path_of
 from edgewise.wording import counted
 
 _MOST_REASONS = 5
@@ -68,11 +70,14 @@ class Chooser:
         self.texts = texts
         rules, hierarchy = Rules(), reader.kept(Hierarchy)
         self._program = program = Program(reader)
-        self._others = readable(texts)
+        others = Others(program, texts)
+        self._others = others.texts
         gates = Gates(reader, program, rules)
+        gates.words.update(plugin.key for plugin in others.plugins)
         edges = EdgeRules(reader, program, gates, rules)
-        text = TextRules(reader, program, edges, gates, self._others, rules)
-        HoldingRules(program, hierarchy, edges, gates, text.mentioned, rules)
+        text = TextRules(reader, program, edges, gates, others, rules)
+        LoadingRules(program, edges, text, others, rules)
+        HoldingRules(reader, program, edges, gates, text.mentioned, rules)
         self.files = Runners(program, hierarchy, edges, text, self._others, rules).files
         self._solver = Solver(rules, {started(path): 1 << number for number, path in enumerate(self.files)})
         self._families = sorted({program.files[path].family for path in self.files})
@@ -101,7 +106,9 @@ class Chooser:
             if not self._solver.tests([item.id]):
                 holder = item.parent if self._solver.tests([item.parent]) else item.path
                 yield [holder], Reason("{} may be used where no edge says so, so all that holds it counts", item.id)
-        for path, fate in changed.others.items():
+        sources = {*changed.loaded, *map(path_of, changed.symbols)} & self._program.files.keys()
+        markup = {path: "changed" for path in sorted(sources) if self._program.files[path].is_markup}
+        for path, fate in {**markup, **changed.others}.items():
             yield from self._for_other(path, fate)
 
     def _for_settings(self, path: str) -> Iterator[tuple[list[Fact], Reason]]:

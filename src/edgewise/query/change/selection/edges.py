@@ -1,14 +1,16 @@
 """The rules that edges give. Whatever names a function may run it, however faint the edge."""
 
 import posixpath
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
 from edgewise.binding.rules import SHARED_RULES
 from edgewise.model import SURE
+from edgewise.query.change.selection.decorators import Decorators
 from edgewise.query.change.selection.gates import Gates
 from edgewise.query.change.selection.logic import Fact, Reason, Rules
-from edgewise.query.change.selection.program import FUNCTIONS, File, Item, Program, held, named
+from edgewise.query.change.selection.program import FUNCTIONS, File, Item, Program, declared, held, named, requesting
 from edgewise.query.hierarchy import TYPES, VALUES, Hierarchy, closure
 from edgewise.query.reader import Reader
 
@@ -41,6 +43,7 @@ class EdgeRules:
     def __init__(self, reader: Reader, program: Program, gates: Gates, rules: Rules) -> None:
         self._program, self._gates, self._rules = program, gates, rules
         self._hierarchy = reader.kept(Hierarchy)
+        self.decorators = Decorators(program)
         self.users: dict[str, set[str]] = defaultdict(set)
         """For each file, the other files that import it, or name what is at its top level."""
         self.targets: set[str] = set()
@@ -80,12 +83,28 @@ class EdgeRules:
         if site.kind == "overrides":
             self._add_override(site, target)
             return
-        if site.kind == "type_ref" and target and not self._may_make(file, owner, target):
+        if target and self._makes_no_instance(file, site, owner, target):
+            self._rules.add(actor, target.path)
             return
+        if target and target.id in self.decorators.all_wrappers and target.parent == site.source:
+            return
+        # The owner of a decorator's site is what it decorates.
+        for wrapper in self.decorators.wrappers.get(site.target, ()):
+            self._rules.add(actor, wrapper)
         if target and target.id in self._gates.handlers and self._add_handler(file, site, actor, target):
             return
+        is_in_function = owner is not None and owner.kind in FUNCTIONS
+        if (
+            target
+            and target.id in self._gates.served
+            and site.kind != "inherits"
+            and not is_in_function
+            and self._gates.only_declares(file, file.line(site.line))
+        ):
+            self._rules.add(file.path, declared(target.id))
+            return
         if site.kind == "dispatch" and site.outcome == "unresolved":
-            self._rules.add(actor, ("requesting", file.family))
+            self._rules.add(actor, requesting(file.family))
         actors = [(actor, None)] if not self._runs_on_load(site, owner, actor) else self._on_load(file, actor)
         for each, reason in actors:
             if site.is_open and site.kind != "dispatch":
@@ -95,11 +114,30 @@ class EdgeRules:
             if target:
                 self._add_use(each, site, target, reason)
 
-    def _may_make(self, file: File, owner: Item | None, target: Item) -> bool:
-        """An annotation makes no instance, unless a framework reads it: that of a decorated symbol, or of a model."""
-        if file.conventions.types_make_instances or target.kind != "class" or owner is None:
+    def _makes_no_instance(self, file: File, site: Site, owner: Item | None, target: Item) -> bool:
+        if file.conventions.types_make_instances:
+            return False
+        if site.kind == "type_ref":
+            # An alias with a call in it may tell a framework what to run.
+            is_alias = target.kind in ("type", *VALUES) and "(" not in self._program.text_of(target)
+            return (target.kind == "class" or is_alias) and not self._is_read(file, site, owner)
+        if site.kind != "reference" or target.kind != "class" or site.name not in (line := file.line(site.line)):
+            return False
+        rest = file.conventions.type_tests.sub(" ", line)
+        if target.id not in self._hierarchy.outside_bases and target.id not in self._hierarchy.bases:
+            fields = (each.name for each in self._program.members.get(target.id, ()) if each.kind in VALUES)
+            for field in filter(rest.__contains__, fields):
+                rest = re.sub(rf"\b{re.escape(site.name)}\.{re.escape(field)}\b", " ", rest)
+        return not re.search(rf"\b{re.escape(site.name)}\b", rest)
+
+    def _is_read(self, file: File, site: Site, owner: Item | None) -> bool:
+        """Whether a framework may read an annotation, and make instances: that of a decorated symbol, or of a model."""
+        if owner is None:
             return True
         holder = self._program.type_of(owner)
+        if owner.kind in VALUES and holder is None:
+            declared, _, value = self._program.text_of(owner).partition("=")
+            return site.name not in declared or site.name in value
         if owner.kind in FUNCTIONS:
             is_injected = "constructor" in owner.traits and holder and holder.decorators
             return bool(is_injected) or not all(map(file.conventions.plain.fullmatch, owner.decorators))
@@ -116,7 +154,7 @@ class EdgeRules:
             self._rules.add(actor, handler.id)
             self._gates.note_followed(file.path, site.line)
             return True
-        line = file.lines[site.line - 1] if 0 < site.line <= len(file.lines) else ""
+        line = file.line(site.line)
         if site.kind in ("reference", "dispatch") and self._gates.is_declared_at(handler.id, file, line):
             self._rules.add(actor, handler.path)
             return True
@@ -145,6 +183,9 @@ class EdgeRules:
             reason = reason or Reason(_GUESSED, target.id)
         if owner and (is_guess or site.evidence in _ON_ANY_RECEIVER):
             self._rules.add_both(actor, owner.id, target.id, reason)
+        elif site.kind == "dispatch" and target.test:
+            # A test's callback is there only if that test has made it.
+            self._rules.add_both(actor, target.parent if "local" in target.traits else target.path, target.id, reason)
         else:
             self._rules.add(actor, target.id, reason)
 
@@ -155,7 +196,9 @@ class EdgeRules:
                 self.unaccounted.append((actor, site))
             return
         self._rules.add(actor, target.path)
-        line = file.lines[site.line - 1] if 0 < site.line <= len(file.lines) else ""
+        line = file.line(site.line)
+        if target.id in self._gates.handlers or target.id in self._gates.served:
+            return
         if target.kind != "module":
             # What a package or a file of tests imports is there to be found in it.
             if file.is_test or file.conventions.folder_files.fullmatch(posixpath.basename(file.path)):
@@ -190,7 +233,8 @@ class EdgeRules:
         if site.kind != "overrides":
             self.targets.add(target.id)
         is_in_function = owner is not None and owner.kind in FUNCTIONS
-        if is_in_function and target.kind in VALUES and (site.kind != "write" or target.kind != "field"):
+        is_use = target.kind in VALUES and site.kind != "type_ref"
+        if is_in_function and is_use and (site.kind != "write" or target.kind != "field"):
             self.keepers.add(site.source)
 
     def _lines_not_loaded(self, file: File) -> set[int]:

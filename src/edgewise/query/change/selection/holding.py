@@ -1,8 +1,8 @@
 """The rules for what runs because something holds it, as a type does its members and a framework its hooks."""
 
 from collections.abc import Container
-from functools import cache
 
+from edgewise.languages.reflection import is_one_of, reflection
 from edgewise.query.change.selection.edges import EdgeRules
 from edgewise.query.change.selection.gates import Gates
 from edgewise.query.change.selection.logic import Reason, Rules
@@ -11,12 +11,15 @@ from edgewise.query.change.selection.program import (
     File,
     Item,
     Program,
+    declared,
     held,
     hosting,
     named,
     reflecting,
 )
-from edgewise.query.hierarchy import TYPES, VALUES, Hierarchy, closure
+from edgewise.query.hierarchy import TYPES, VALUES, Hierarchy, closure, outside_bases
+from edgewise.query.naming import last_name
+from edgewise.query.reader import Reader
 
 _NAMED = "the name of {} is used where the graph cannot tell what it means"
 _UNNAMED = "{} may be called by the language, a library or the runner, so all that uses its type counts"
@@ -32,17 +35,17 @@ class HoldingRules:
 
     def __init__(
         self,
+        reader: Reader,
         program: Program,
-        hierarchy: Hierarchy,
         edges: EdgeRules,
         gates: Gates,
         mentioned: Container[str],
         rules: Rules,
     ) -> None:
-        self._program, self._hierarchy, self._edges, self._rules = program, hierarchy, edges, rules
+        self._program, self._hierarchy, self._edges, self._rules = program, reader.kept(Hierarchy), edges, rules
+        self._reader = reader
         self._gates, self._mentioned = gates, mentioned
-        self._by_name = {item.qualified_name: item for item in program.items.values() if item.kind in FUNCTIONS}
-        self._keeps = cache(self._may_keep)
+        self._escapes = edges.decorators.may_keep
         self._under_libraries = self._types_under_libraries()
         self._registered = self._registered_types()
         for file in program.files.values():
@@ -61,8 +64,11 @@ class HoldingRules:
                 self._add_top_level(file, item)
             elif holder.kind in TYPES:
                 self._add_member(file, item, holder)
-            else:
+            elif item.id not in self._edges.decorators.all_wrappers:
                 rules.add(holder.id, item.id)
+            for wrapper in self._edges.decorators.wrappers.get(item.id, ()):
+                rules.add(named(file.family, item.name), wrapper)
+                rules.add(held(file.path), wrapper)
             if item.kind in TYPES:
                 self._add_type(file, item)
 
@@ -93,33 +99,43 @@ class HoldingRules:
                 rules.add(file.path, item.id, Reason(_STORED, item.id))
         elif "special" in item.traits or conventions.run_on_load.fullmatch(item.name):
             rules.add(file.path, item.id, Reason("{} may run once its file is loaded", item.id))
-        elif self._escapes(file, item):
-            rules.add(file.path, item.id, Reason(_DECORATED, item.id))
+        elif item.id not in self._gates.by_word and self._escapes(file, item):
+            is_declared = item.id in self._gates.served and conventions.declarations.search(file.head_of(item))
+            rules.add(file.path, declared(item.id) if is_declared else item.id, Reason(_DECORATED, item.id))
 
     def _add_member(self, file: File, item: Item, owner: Item) -> None:
         rules = self._rules
-        if item.kind != "field":
+        if "constructor" in item.traits and owner.id in self._gates.served:
+            rules.add(declared(owner.id), item.id)
+        elif item.kind != "field":
             rules.add(item.id, owner.id)
         if item.kind not in FUNCTIONS or "constructor" in item.traits:
             rules.add(owner.id, item.id)
         elif self._is_called_unnamed(file, item, owner):
             rules.add(owner.id, item.id, Reason(_UNNAMED, item.id))
         else:
+            rules.add(("mixed in", owner.id), item.id, Reason(_UNNAMED, item.id))
             rules.add_both(named(file.family, item.name), owner.id, item.id, Reason(_NAMED, item.id))
             rules.add_both(("reflected", owner.id), owner.id, item.id, Reason(_REFLECTED, item.id))
-            if item.id not in self._edges.targets and item.name not in self._mentioned:
+            is_used = not self._edges.targets.isdisjoint([item.id, *closure([item.id], self._hierarchy.bases)])
+            if not is_used and item.name not in self._mentioned:
                 rules.add_both(reflecting(file.family), owner.id, item.id, Reason(_REFLECTED, item.id))
             for base in self._hierarchy.bases.get(item.id, ()):
                 rules.add_both(base, owner.id, item.id)
-        if item.kind in FUNCTIONS and self._escapes(file, item) and not self._is_gated(item):
+        is_test = item.test and bool(file.conventions.test_names.fullmatch(item.name))
+        is_waiting = is_test or owner.id in self._gates.served or self._is_gated(item)
+        if item.kind in FUNCTIONS and not is_waiting and self._escapes(file, item):
             rules.add(hosting(file.family), item.id, Reason(_HELD, file.path))
 
     def _add_type(self, file: File, item: Item) -> None:
         rules = self._rules
         if item.id in self._registered and "local" not in item.traits:
             rules.add(file.path, item.id, Reason(_REGISTERED, item.id))
-        if item.id in self._under_libraries and not item.test and not self._is_gated(item):
-            rules.add(hosting(file.family), item.id, Reason(_HELD, file.path))
+        if item.id in self._under_libraries:
+            for base in closure([item.id], self._hierarchy.bases):
+                rules.add(item.id, ("mixed in", base))
+            if not item.test and not self._is_gated(item):
+                self._add_hosted(file, item)
         for base in self._hierarchy.bases.get(item.id, ()):
             # Reflection on `self` sees the members of bases and of subtypes.
             rules.add(("reflects", base), ("reflects", item.id))
@@ -130,6 +146,14 @@ class HoldingRules:
                 rules.add_both(listed, file.path, item.id, Reason(_REGISTERED, item.id))
         rules.add(("reflects", item.id), ("reflected", item.id))
 
+    def _add_hosted(self, file: File, item: Item) -> None:
+        """A framework may find a type with its base by itself, and make an instance."""
+        if item.id in self._gates.served:
+            if item.id not in self._edges.targets:
+                self._rules.add(hosting(file.family), declared(item.id))
+        elif not file.conventions.command_files.search(f"/{file.path}"):
+            self._rules.add(hosting(file.family), item.id, Reason(_HELD, file.path))
+
     def _is_gated(self, item: Item) -> bool:
         """Whether a symbol is a handler, has one, or is a member of one."""
         owner = item if item.kind in TYPES else self._program.type_of(item)
@@ -137,47 +161,32 @@ class HoldingRules:
         return any(each.id in self._gates.handlers for each in related)
 
     def _is_called_unnamed(self, file: File, method: Item, owner: Item) -> bool:
+        case_methods = file.conventions.case_methods
         return (
             "special" in method.traits
-            or method.test
+            or any(is_one_of(names, method.name) for names in self._called_by_bases(file, owner))
+            or (method.test and (not case_methods or bool(case_methods.fullmatch(method.name))))
             or method.id in self._edges.overriding_outside
             or owner.id in self._under_libraries
             or bool(file.conventions.implicit_methods.fullmatch(method.name))
             or self._escapes(file, method)
         )
 
-    def _escapes(self, file: File, item: Item) -> bool:
-        """Whether a decorator may keep a symbol, to run it from somewhere else."""
-        conventions = file.conventions
-        if not item.decorators:
-            return "decorated" in item.traits
-        known = conventions.plain, conventions.fixtures, conventions.test_decorators, conventions.commands
-        return any(self._keeps(name) for name in item.decorators if not any(each.fullmatch(name) for each in known))
-
-    def _may_keep(self, decorator: str) -> bool:
-        """A function of the project keeps nothing if it only marks what it is given, or wraps it."""
-        function = self._by_name.get(decorator)
-        if function is None or function.kind != "function":
-            return True
-        if self._program.files[function.path].family not in self._edges.with_reads:
-            return True
-        # What takes any arguments is the wrapper, which runs only when the function is called.
-        inner = [each for each in self._program.members.get(function.id, ()) if "*" not in each.signature]
-        text = self._program.files[function.path].lines[function.line - 1 : function.end_line]
-        is_stored = any("] = " in line or "]=" in line for line in text)
-        return is_stored or not self._edges.keepers.isdisjoint(each.id for each in (function, *inner))
+    def _called_by_bases(self, file: File, owner: Item) -> list[str]:
+        """Patterns for the names that its bases use, where they are libraries' types of which that is known."""
+        known, case_methods = reflection(file.language).bases, file.conventions.case_methods
+        bases = self._reader.kept(outside_bases, owner.id)
+        names = [known[last_name(base)] for base in bases if last_name(base) in known]
+        return [*names, case_methods.written] if any(map(file.conventions.case_bases.fullmatch, bases)) else names
 
     def _types_under_libraries(self) -> set[str]:
-        """The types whose methods a library's base may call: its subtypes, and their other bases."""
-        items, files, hierarchy = self._program.items, self._program.files, self._hierarchy
-        direct = [
-            id
-            for id, bases in hierarchy.outside_bases.items()
-            if id in items and items[id].kind in TYPES
-            if not all(map(files[items[id].path].conventions.inert_bases.fullmatch, bases))
-        ]
-        heirs = [*direct, *closure(direct, hierarchy.derived)]
-        return {*heirs, *closure(heirs, hierarchy.bases)}
+        """The types with a library's base that may call any of their methods, and their subtypes."""
+        direct = []
+        for identifier, bases in self._hierarchy.outside_bases.items():
+            item = self._program.items.get(identifier)
+            if item and item.kind in TYPES and not all(_is_known(self._program.files[item.path], b) for b in bases):
+                direct.append(identifier)
+        return {*direct, *closure(direct, self._hierarchy.derived)}
 
     def _registered_types(self) -> set[str]:
         watchers = []
@@ -188,3 +197,10 @@ class HoldingRules:
             elif item.kind == "method" and registering.fullmatch(item.name) and item.id in self._edges.keepers:
                 watchers.append(item.parent)
         return {*watchers, *closure(watchers, self._hierarchy.derived)}
+
+
+def _is_known(file: File, base: str) -> bool:
+    """Whether it is known which methods a library's type calls."""
+    conventions = file.conventions
+    is_listed = conventions.inert_bases.fullmatch(base) or conventions.case_bases.fullmatch(base)
+    return bool(is_listed) or last_name(base) in reflection(file.language).bases

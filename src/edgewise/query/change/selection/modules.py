@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from edgewise.query.change.selection.logic import Fact
 from edgewise.query.change.selection.program import Program, held
 
+TOKEN = re.compile(r"[\w$./:-]+")
 _SEPARATORS = re.compile(r"[.:]+")
 
 

@@ -5,6 +5,7 @@ be read, a file may be loaded.
 """
 
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 from edgewise.languages.catalog import family_of
@@ -45,6 +46,40 @@ def hosting(family: str) -> tuple[str, ...]:
     return "hosting", family
 
 
+def some_plugins(family: str) -> tuple[str, ...]:
+    """The plug-ins of some keys are loaded."""
+    return "some plug-ins", family
+
+
+def all_plugins(family: str) -> tuple[str, ...]:
+    return "all plug-ins", family
+
+
+def quoted_by_test(name: str) -> tuple[str, ...]:
+    """Code among the tests runs that has this name of a file or folder in a string."""
+    return "quoted by a test", name
+
+
+def listing(family: str) -> tuple[str, ...]:
+    """The members of an object are gone through, which may be a module."""
+    return "listing", family
+
+
+def requesting(family: str) -> tuple[str, ...]:
+    """A request is made that may lead to any route."""
+    return "requesting", family
+
+
+def spelled(word: str) -> tuple[str, ...]:
+    """A word stands in code that runs, in one of its strings, or in a file that it may read."""
+    return "spelled", word
+
+
+def declared(symbol: str) -> tuple[str, ...]:
+    """A type has been handed to a framework that uses it only for requests."""
+    return "declared", symbol
+
+
 def reflecting(family: str) -> tuple[str, ...]:
     """A member is looked up by a name that is worked out."""
     return "reflecting", family
@@ -75,9 +110,11 @@ class File:
     def __init__(self, path: str, language: str, is_partial: bool, sources: Sources) -> None:
         self.path = path
         self.folder = path.rpartition("/")[0]
+        self.language = language
         self.family = family_of(language)
         self.conventions: Conventions = conventions(language)
         self.is_partial = is_partial
+        self.is_markup = bool(self.conventions.markup_files.search(path))
         self.is_test = False
         self.items: list[Item] = []
         self._sources = sources
@@ -86,6 +123,13 @@ class File:
     @property
     def lines(self) -> list[str]:
         return self._sources.lines(self.path) or []
+
+    def line(self, number: int) -> str:
+        return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
+
+    def head_of(self, item: Item) -> str:
+        """Its decorators, and the line with its name."""
+        return "\n".join(self.lines[item.start_line - 1 : item.line])
 
     def owner_at(self, line: int) -> Item | None:
         """The innermost symbol around a line. What a function assigns to a field is the function's."""
@@ -116,6 +160,18 @@ class Program:
             else:
                 self.files[item.path].items.append(item)
                 self.members[item.parent].append(item)
+
+    @cached_property
+    def top_level(self) -> dict[str, list[Item]]:
+        """By name."""
+        found = defaultdict(list)
+        for item in self.items.values():
+            if self.holder(item) is None:
+                found[item.name].append(item)
+        return found
+
+    def text_of(self, item: Item) -> str:
+        return "\n".join(self.files[item.path].lines[item.line - 1 : item.end_line])
 
     def holder(self, item: Item) -> Item | None:
         """The type, function or value that a symbol belongs to. None at the top level, or in a namespace."""

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from edgewise.query.change.selection.edges import EdgeRules
 from edgewise.query.change.selection.logic import Fact, Reason, Rules
+from edgewise.query.change.selection.modules import TOKEN
 from edgewise.query.change.selection.program import (
     FUNCTIONS,
     File,
@@ -18,7 +19,7 @@ from edgewise.query.change.selection.program import (
     named,
     started,
 )
-from edgewise.query.change.selection.text import TOKEN, WORD, TextRules
+from edgewise.query.change.selection.text import WORD, TextRules
 from edgewise.query.hierarchy import TYPES, Hierarchy, closure
 from edgewise.workspace.files import folders_above
 
@@ -28,6 +29,7 @@ _SHARED = "{} is loaded for every test below it"
 _SET_UP = "the runner's settings load {} for every test"
 _HELPER = "nothing imports {}, so it may be loaded in another way"
 _SAMPLE = "a string names {}, or its folder"
+_EXAMPLE = "the examples in the docs of {} are run as tests"
 _AUTOMATIC = "{} is a fixture that no test has to ask for"
 
 
@@ -52,26 +54,35 @@ class Runners:
         self._hosts = text.hosts
         self._rules = rules
         self._globs: dict[str, list[str]] = {}
+        self._runs_examples: set[str] = set()
         for file in {file.family: file for file in program.files.values()}.values():
             self._read_settings(file, others)
-        self.files = [path for path, file in program.files.items() if self._is_taken(file)]
-        self._taken = set(self.files)
+        self._taken = {path for path, file in program.files.items() if self._is_taken(file)}
+        self.files: list[str] = []
         for file in program.files.values():
             if file.path in self._taken:
                 self._add_test_file(file)
             else:
                 self._add_helper(file)
             self._add_fixtures(file)
+            if examples := self._examples(file):
+                self._add_examples(file, examples)
+            if examples or file.path in self._taken:
+                self._add_start(file)
 
     def _read_settings(self, sample: File, others: Mapping[str, str]) -> None:
         """`sample` is any file of the family."""
         conventions, family, files = sample.conventions, sample.family, self._program.files
         self._globs[family] = []
+        if conventions.examples and not conventions.example_settings:
+            self._runs_examples.add(family)
         for path in (*others, *files):
             if not conventions.settings_files.search(f"/{path}"):
                 continue
             folder = posixpath.dirname(path)
             text = others[path] if path in others else "\n".join(files[path].lines)
+            if conventions.example_settings.search(text):
+                self._runs_examples.add(family)
             for setting in conventions.file_settings.captured(text):
                 self._globs[family] += map(posixpath.basename, _GLOB.findall(setting))
             for token in TOKEN.findall(" ".join(conventions.setup_settings.captured(text))):
@@ -101,7 +112,7 @@ class Runners:
 
     def _is_test(self, file: File, item: Item) -> bool:
         conventions = file.conventions
-        if item.kind not in FUNCTIONS:
+        if item.kind not in FUNCTIONS or any(map(conventions.fixtures.fullmatch, item.decorators)):
             return False
         if conventions.marked_files:
             return "test" in item.traits
@@ -112,11 +123,29 @@ class Runners:
         """Whether the project's own code uses a file, whatever it and its functions are named."""
         return any(not self._program.files[user].is_test for user in self._edges.users.get(file.path, ()))
 
+    def _add_start(self, file: File) -> None:
+        self.files.append(file.path)
+        self._rules.add(started(file.path), any_test(file.family))
+        for folder in folders_above(file.path):
+            self._rules.add(started(file.path), below(file.family, folder))
+
+    def _examples(self, file: File) -> list[str]:
+        if file.family not in self._runs_examples:
+            return []
+        return [each for each in file.conventions.examples.captured("\n".join(file.lines)) if each]
+
+    def _add_examples(self, file: File, examples: list[str]) -> None:
+        """They are no part of the graph, so each of their words may mean whatever has that name."""
+        rules, start, reason = self._rules, started(file.path), Reason(_EXAMPLE, file.path)
+        rules.add(start, file.path, reason)
+        for word in sorted(set(WORD.findall("\n".join(examples)))):
+            rules.add(start, named(file.family, word), reason)
+            for item in self._program.top_level.get(word, ()):
+                if self._program.files[item.path].family == file.family:
+                    rules.add(start, item.id, reason)
+
     def _add_test_file(self, file: File) -> None:
         rules, start = self._rules, started(file.path)
-        rules.add(start, any_test(file.family))
-        for folder in folders_above(file.path):
-            rules.add(start, below(file.family, folder))
         # A file may hold the code and its tests side by side.
         is_mixed = not file.is_test and any(item.test for item in file.items)
         rules.add(start, file.path if is_mixed else held(file.path))
@@ -165,7 +194,7 @@ class Runners:
                 continue
             # One outside the tests is a plug-in's, which the runner may load for any test.
             scope: Fact = file.path if file.is_test else any_test(file.family)
-            if conventions.automatic_fixtures.search("\n".join(file.lines[item.start_line - 1 : item.line])):
+            if conventions.automatic_fixtures.search(file.head_of(item)):
                 rules.add(scope, item.id, Reason(_AUTOMATIC, item.id))
             rules.add_both(_asked_for(file.family, item.name), scope, item.id)
             rules.add(named(file.family, item.name), _asked_for(file.family, item.name))

@@ -7,36 +7,37 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from edgewise.languages.catalog import is_project_file
 from edgewise.model import SURE
 from edgewise.query.change.selection.edges import EdgeRules
 from edgewise.query.change.selection.gates import Gates
 from edgewise.query.change.selection.logic import Fact, Reason, Rules
-from edgewise.query.change.selection.modules import Modules
+from edgewise.query.change.selection.modules import TOKEN
+from edgewise.query.change.selection.others import Others
 from edgewise.query.change.selection.program import (
     FUNCTIONS,
     File,
     Item,
     Program,
-    any_test,
+    all_plugins,
     held,
     hosting,
+    listing,
     loading,
     named,
+    quoted_by_test,
     reflecting,
+    some_plugins,
+    spelled,
 )
 from edgewise.query.hierarchy import TYPES
 from edgewise.query.reader import Reader
 
 WORD = re.compile(r"[\w$]+")
-TOKEN = re.compile(r"[\w$./:-]+")
+_KEY = re.compile(r"[\w-]+")
 _MEMBER = re.compile(r"(?:\.|->|::)#?([\w$]+)")
 _WORD_LIST = re.compile(r"""["']([\w\s,]+)["']+\)?\.split\(""")
 
 _BY_STRING = "a string in {} names code on the way"
-_BY_FILE = "{} names code on the way"
-_BY_LOADER = "{} may be loaded by a name that is worked out"
-_BY_HOST = "{} may be loaded by a framework, or in another process"
 _BY_IMPORT = "an import in {} could not be followed"
 
 
@@ -59,34 +60,39 @@ def _strings(quotes: str) -> _Strings:
 
 
 class TextRules:
-    """`others` is the text of the project's files that are no source. `mentioned` gathers the names that are used, and
-    `hosts` the files that start a framework or a process.
+    """`mentioned` gathers the names that are used, and `hosts` the files that start a framework or a process.
+
+    `in_strings` and `in_tests_strings` gather the names of modules and of the tests' data that strings hold.
     """
 
     def __init__(
-        self, reader: Reader, program: Program, edges: EdgeRules, gates: Gates, others: Mapping[str, str], rules: Rules
+        self, reader: Reader, program: Program, edges: EdgeRules, gates: Gates, others: Others, rules: Rules
     ) -> None:
         self._program, self._edges, self._gates, self._rules = program, edges, gates, rules
-        self.modules = Modules(program)
+        self.modules = others.modules
         self.mentioned: set[str] = set()
         self.hosts: set[str] = set()
         self._names = {item.name for item in program.items.values()}
+        self._types = {item.name for item in program.items.values() if item.kind in TYPES}
         self._forwards = sorted(item.name for item in program.items.values() if item.kind in (*FUNCTIONS, *TYPES))
         self._backwards = sorted(name[::-1] for name in self._forwards)
         self._families = sorted({file.family for file in program.files.values()})
         folders = {name for file in program.files.values() if file.is_test for name in file.folder.split("/")}
-        self._loadable = self.modules.by_name.keys() | folders
-        self._in_strings: set[str] = set()
+        self._loadable = self.modules.by_name.keys() | folders | others.data_names
+        self.in_strings: set[str] = set()
+        self.in_tests_strings: set[str] = set()
         explained: dict[str, dict[int, list[str]]] = defaultdict(dict)
         for path, line, names in reader.rows(_EXPLAINED):
             explained[path][line] = names
         for file in program.files.values():
             self._add_source(file, explained[file.path])
-        for path, text in others.items():
-            self._add_other(path, text)
         self._add_unaccounted()
-        for file in program.files.values():
-            self._add_loading(file)
+
+    def add_data(self, read: Fact, text: str) -> None:
+        """For a file that is no code, such as a template."""
+        self._add_words(read, text)
+        for family in self._families:
+            self._add_names(read, family, _MEMBER.findall(text))
 
     def _add_source(self, file: File, explained: Mapping[int, list[str]]) -> None:
         conventions, module = file.conventions, self._program.items.get(file.path)
@@ -105,6 +111,9 @@ class TextRules:
             if number in imports:
                 self._add_hosts(file, actor, line)
                 continue
+            # A type in a quoted annotation has its edge.
+            for name in self._types.intersection(explained.get(number, ())):
+                line = line.replace(f'"{name}"', "").replace(f"'{name}'", "")
             texts[actor, owner.id if owner else ""].append(line)
             self._gates.add_line(file, actor, number, line)
             found = words.findall(line)
@@ -119,12 +128,18 @@ class TextRules:
             text = "\n".join(lines)
             self._add_strings(file, actor, text)
             self._add_hosts(file, actor, text)
+            self._add_words(actor, text)
             self._add_reflection(file, actor, self._program.items.get(owner_id), text)
 
     def _add_names(self, actor: Fact, family: str, names: Iterable[str]) -> None:
         for name in sorted(self._names.intersection(names)):
             self.mentioned.add(name)
             self._rules.add(actor, named(family, name))
+
+    def _add_words(self, actor: Fact, text: str) -> None:
+        words = self._gates.words
+        for word in sorted(words.intersection([*WORD.findall(text), *_KEY.findall(text)]) if words else ()):
+            self._rules.add(actor, spelled(word))
 
     def _add_strings(self, file: File, actor: Fact, text: str) -> None:
         patterns, names = _strings(file.conventions.quotes), set()
@@ -135,8 +150,11 @@ class TextRules:
             if "/" not in token:
                 names.add(words[-1])
             for word in sorted({token.strip("./").rpartition("/")[2], words[-1]} & self._loadable):
-                self._in_strings.add(word)
+                self.in_strings.add(word)
                 self._rules.add(actor, ("string", file.family, word))
+                if file.is_test:
+                    self.in_tests_strings.add(word)
+                    self._rules.add(actor, quoted_by_test(word))
             for _, fact in self.modules.named_by(token, file.folder):
                 self._rules.add(actor, fact, Reason(_BY_STRING, file.path))
         for listed in _WORD_LIST.findall(text):
@@ -157,10 +175,17 @@ class TextRules:
             self.hosts.add(file.path)
         if conventions.loaders.search(text):
             self._rules.add(actor, loading(file.family))
+        if conventions.listings.search(text):
+            self._rules.add(actor, listing(file.family))
+        if conventions.plugin_loaders.search(text):
+            self._rules.add(actor, some_plugins(file.family))
+            if not conventions.plugin_choices.search(text):
+                self._rules.add(actor, all_plugins(file.family))
 
     def _add_reflection(self, file: File, actor: Fact, owner: Item | None, text: str) -> None:
         for subject in sorted(set(file.conventions.reflection.captured(text))):
-            self._rules.add(actor, reflecting(file.family))
+            if subject not in file.conventions.self_words:
+                self._rules.add(actor, reflecting(file.family))
             if not subject:
                 self._rules.add(actor, held(file.path))
             elif subject in file.conventions.self_words:
@@ -174,25 +199,11 @@ class TextRules:
                     if site.name == subject and site.target in self._program.files:
                         self._rules.add(actor, held(site.target))
 
-    def _add_other(self, path: str, text: str) -> None:
-        """Nothing says which tests read a template or a manifest, so all may."""
-        members = set(_MEMBER.findall(text))
-        for family in self._families:
-            self._add_names(any_test(family), family, members)
-        for token in sorted(set(TOKEN.findall(text))):
-            for module, fact in self.modules.named_by(token, path.rpartition("/")[0]):
-                family = self._program.files[module].family
-                self._rules.add(loading(family), fact, Reason(_BY_FILE, path))
-
     def _add_unaccounted(self) -> None:
         """A name from an import that leads nowhere may mean any symbol or module of that name."""
-        top_level = defaultdict(list)
-        for item in self._program.items.values():
-            if self._program.holder(item) is None:
-                top_level[item.name].append(item)
         for actor, site in self._edges.unaccounted:
             reason, files = Reason(_BY_IMPORT, site.path), self._program.files
-            found = [(item.path, item.id) for item in top_level.get(site.name, ())]
+            found = [(item.path, item.id) for item in self._program.top_level.get(site.name, ())]
             if site.kind == "import":
                 last = WORD.findall(site.name)[-1:]
                 paths = [path for word in last for path in self.modules.by_name.get(word, ())]
@@ -200,23 +211,6 @@ class TextRules:
             for path, fact in found:
                 if files[path].family == files[site.path].family:
                     self._rules.add(actor, fact, reason)
-
-    def _add_loading(self, file: File) -> None:
-        """A module that the project's own code does not import is there for something else to load."""
-        rules, family, files = self._rules, file.family, self._program.files
-        rules.add(hosting(family), loading(family))
-        if file.is_test or is_project_file(file.path):
-            return
-        rules.add(hosting(family), file.path, Reason(_BY_HOST, file.path))
-        users = self._edges.users.get(file.path, set())
-        module = self._program.items.get(file.path)
-        if all(files[user].is_test for user in users) or (module and "entry" in module.traits):
-            rules.add(hosting(family), held(file.path), Reason(_BY_HOST, file.path))
-        name = self.modules.last_names[file.path]
-        if name in self._in_strings:
-            rules.add_both(loading(family), ("string", family, name), held(file.path), Reason(_BY_LOADER, file.path))
-        elif not users:
-            rules.add(loading(family), held(file.path), Reason(_BY_LOADER, file.path))
 
 
 def _starting(names: list[str], start: str) -> list[str]:
@@ -231,4 +225,7 @@ SELECT path, line, list(name) FROM (
     FROM edge_rows e JOIN symbol_rows s ON s.id = e.target LEFT JOIN symbol_rows t ON t.id = s.parent
     WHERE e.outcome = 'resolved' AND e.confidence >= {SURE} AND e.kind NOT IN ('dispatch', 'overrides')
         AND NOT contains(s.traits, 'abstract') AND coalesce(t.kind, '') NOT IN ('interface', 'type')
+    -- What lies deeper in a library, as behind a proxy, may be the project's own.
+    UNION SELECT path, line, "column", name FROM edge_rows
+    WHERE evidence = 'outside-import' AND confidence >= {SURE} AND regexp_full_match(target, '[a-z_]+[.]\\w+')
 ) GROUP BY ALL"""
