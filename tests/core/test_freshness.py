@@ -142,6 +142,21 @@ def test_settings_project_files_and_dependencies_count_as_changes(tmp_path):
         assert not graph.sql("SELECT * FROM edges WHERE target_path = 'two/tools.py'")
 
 
+def test_a_dependency_that_is_fetched_later_counts_as_a_change(tmp_path, monkeypatch):
+    monkeypatch.setenv("GOMODCACHE", str(tmp_path / "cache"))
+    files = {
+        "go.mod": "module example.com/m\n\ngo 1.21\n\nrequire example.com/far v1.0.0\n",
+        "main.go": 'package main\n\nimport "example.com/far"\n\nfunc main() { far.Make().Run() }\n',
+    }
+    with edgewise.open(write(tmp_path / "project", files)) as graph:
+        assert "dependencies are not installed (example.com/far)" in " ".join(graph.resolve(all=True).warnings)
+        assert graph.status().fresh
+        write(tmp_path / "cache", {"example.com/far@v1.0.0/go.mod": "module example.com/far\n"})
+        assert not graph.status().fresh
+        summary = graph.resolve(all=True)
+        assert summary.asked and "dependencies are not installed" not in " ".join(summary.warnings)
+
+
 def test_a_moved_project_keeps_its_index(graph, tmp_path):
     before = edges(graph)
     summary, after = built(shutil.copytree(graph.root, tmp_path / "moved", copy_function=shutil.copyfile))

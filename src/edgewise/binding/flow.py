@@ -50,8 +50,10 @@ class Flow(Struct, Generic[ValueT], frozen=True, gc=False, cache_hash=True):
 
     def via(self, origin: "Flow[object]") -> "Flow[ValueT]":
         """This, as it was got from another flow: no more reliable than that one, and with its doubts."""
-        flow = self.through(origin.step)
-        return flow.doubted(origin.doubts) if origin.doubts else flow
+        step = origin.step if origin.step > self.step and self.values else self.step
+        if step == self.step and not origin.doubts:
+            return self
+        return Flow(self.values, step, self.open, self.doubts | origin.doubts)
 
     def with_values(self, values: Iterable[OtherT]) -> "Flow[OtherT]":
         return Flow(tuple(dict.fromkeys(values)), self.step, self.open, self.doubts)
@@ -70,7 +72,7 @@ def union(flows: Iterable[Flow[ValueT]]) -> Flow[ValueT]:
     for flow in flows:
         if flow.values:
             values = tuple(dict.fromkeys(values + flow.values)) if values else flow.values
-            step = max(step, flow.step)
+            step = flow.step if flow.step > step else step
         is_open |= flow.open
         doubts |= flow.doubts
     return UNKNOWN.doubted(doubts) if len(values) > MOST_VALUES else Flow(values, step, is_open, doubts)

@@ -6,7 +6,6 @@ them; how far the shares can be believed is measured, as for every other rule.
 
 import heapq
 import re
-from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import lru_cache
 from typing import TypeVar
@@ -99,22 +98,26 @@ def guess(
     elsewhere = _LIBRARY + (_BUILT_IN * _member_odds(*built_in) if built_in else 0)
     weights: dict[str, float] = {}
     candidates = list(candidates)
-    siblings: Counter[str | None] = Counter(namesake.root for namesake in candidates if namesake.root)
+    roots = [namesake.root for namesake in candidates if namesake.root]
     best, evidence = 0.0, "same-name"
     for namesake in candidates:
         alike = likeness(receiver_name, namesake.type_name)
-        weight = here.nearness(namesake.path) * _NAMED_ALIKE[alike] * _member_odds(namesake.shared, namesake.missing)
+        weight = here.nearness(namesake.path) * _NAMED_ALIKE[alike]
+        if namesake.shared or namesake.missing:
+            weight *= _member_odds(namesake.shared, namesake.missing)
         weight *= (1 if namesake.fits else _MISFIT) * (_TEST_ONLY if namesake.in_test and not here.in_test else 1)
-        weight *= min(1 + namesake.subtypes, _MOST_SUBTYPES) ** _PER_SUBTYPE
+        if namesake.subtypes:
+            weight *= min(1 + namesake.subtypes, _MOST_SUBTYPES) ** _PER_SUBTYPE
         if namesake.root:
             weights[namesake.root] = max(weights.get(namesake.root, 0), weight * _FOR_ITS_ROOT)
         # A method more often delegates to its namesake than calls itself.
         weight *= _RECURSION if namesake.target == here.caller else 1
-        weight *= _OVERRIDE / siblings.get(namesake.root, 1) if namesake.overrides else 1
+        weight *= _OVERRIDE / (roots.count(namesake.root) or 1) if namesake.overrides else 1
         if namesake.target is None:
             elsewhere += weight
             continue
-        weights[namesake.target] = max(weights.get(namesake.target, 0), weight)
+        if weight > weights.get(namesake.target, 0):
+            weights[namesake.target] = weight
         if weight > best:
             best = weight
             by_members = namesake.shared and not namesake.missing
@@ -140,9 +143,8 @@ def likeness(receiver_name: str, type_name: str) -> int:
     return int(not set(receiver).isdisjoint(words) or (len(last) > 1 and last == "".join(word[0] for word in words)))
 
 
+@lru_cache(maxsize=1024)
 def _member_odds(shared: int, missing: int) -> float:
-    if not shared and not missing:
-        return 1.0
     return float(_PER_SHARED_MEMBER ** min(shared, 3) * _PER_MISSING_MEMBER ** min(missing, 3))
 
 

@@ -142,33 +142,35 @@ class Project(Generic[LayoutT, InterfaceT]):
         self._lookups: set[int] = set()
         # A result that met a cycle depends on where the cycle was entered, so it is kept for this file only.
         self._kept_for_file: dict[Hashable, Any] = {}
-        self._running: set[Hashable] = set()
+        self._running: dict[Hashable, None] = {}
         self._met_cycle = False
         self._height = 0
         return self._lookups
 
     def _compute(self, key: tuple[Any, ...], owner: object, on_cycle: object) -> Any:
-        if key in self._kept_for_file or key in self._running:
+        running = self._running
+        if key in running or (self._kept_for_file and key in self._kept_for_file):
             self._met_cycle = True
             return self._kept_for_file.get(key, on_cycle)
-        if len(self._running) >= MAX_DEPTH:
+        if len(running) >= MAX_DEPTH:
             raise TooDeepError
-        lookups, met_cycle, height = self._lookups, self._met_cycle, self._height
-        self._lookups, self._met_cycle, self._height = set(), False, 0
-        self._running.add(key)
+        outer, met_cycle, height = self._lookups, self._met_cycle, self._height
+        self._lookups = lookups = set()
+        self._met_cycle, self._height = False, 0
+        running[key] = None
         try:
             result = key[0](owner, *key[1])
             if self._met_cycle:
                 self._kept_for_file[key] = result
             else:
-                self._kept[key] = result, tuple(self._lookups), self._height + 1
+                self._kept[key] = result, tuple(lookups), self._height + 1
             return result
         finally:
-            self._running.discard(key)
-            lookups |= self._lookups
-            self._lookups = lookups
+            running.popitem()
+            outer |= lookups
+            self._lookups = outer
             self._met_cycle |= met_cycle
-            self._height = max(height, self._height + 1)
+            self._height = self._height + 1 if self._height >= height else height
 
 
 def remembered(on_cycle: object = None) -> Callable[[Method], Method]:

@@ -141,6 +141,6 @@ def ranked(evidence: str, weights: dict[str, float], elsewhere: float = 0.0) -> 
     total = sum(sorted(weights.values())) + elsewhere
     if not weights or total <= 0:
         return unresolved(evidence)
-    best = sorted(weights, key=lambda target: (-weights[target], target))[:MOST_CANDIDATES]
-    shares = tuple(int(weights[target] / total * 10_000) / 10_000 for target in best)
+    best = sorted(sorted(weights), key=weights.__getitem__, reverse=True)[:MOST_CANDIDATES]
+    shares = tuple([int(weights[target] / total * 10_000) / 10_000 for target in best])
     return Verdict("ambiguous", evidence, tuple(best), shares, capped=len(weights) > len(best))

@@ -16,7 +16,6 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 Ref = Annotated[int, "term"]
-References = Ref | tuple["References", ...] | list["References"] | dict[str, "References"]
 
 TermT = TypeVar("TermT", bound=Struct)
 ReferencesT = TypeVar("ReferencesT")
@@ -63,7 +62,13 @@ class Excerpt(Generic[TermT]):
 
     def take(self, references: ReferencesT) -> ReferencesT:
         """The same reference, or collection of them, by the excerpt's numbers."""
-        return typing.cast(ReferencesT, self._renumbered(typing.cast(References, references)))
+        if not references:
+            return references
+        if type(references) is int:
+            return self._place(references)  # type: ignore[return-value]
+        if isinstance(references, dict):
+            return {name: self.take(each) for name, each in references.items()}  # type: ignore[return-value]
+        return type(references)(map(self.take, references))  # type: ignore[call-arg, call-overload]
 
     def close(self) -> list[TermT]:
         """Take in all that the terms so far refer to. More roots may be taken afterwards."""
@@ -74,26 +79,22 @@ class Excerpt(Generic[TermT]):
                 self._depth = self._depths[self._closed] + 1
                 fields = list(astuple(term))
                 for number in referring:
-                    if fields[number]:
-                        fields[number] = self._renumbered(fields[number])
+                    if field := fields[number]:
+                        fields[number] = self._place(field) if type(field) is int else self.take(field)
                 terms[self._closed] = type(term)(*fields)
             self._closed += 1
         self._depth = 0
         return terms
 
-    def _renumbered(self, references: References) -> References:
-        if isinstance(references, int):
-            ref = self._stand_in(references, self._depth) if self._stand_in else references
-            place = self._places.get(ref)
-            if place is None:
-                place = self._places[ref] = len(self.terms)
-                self.terms.append(self._whole[ref])
-                self._depths.append(self._depth)
-            return place
-        if isinstance(references, dict):
-            return {name: self._renumbered(each) for name, each in references.items()}
-        renumbered = [self._renumbered(each) for each in references]
-        return renumbered if isinstance(references, list) else tuple(renumbered)
+    def _place(self, ref: Ref) -> Ref:
+        if self._stand_in:
+            ref = self._stand_in(ref, self._depth)
+        place = self._places.get(ref)
+        if place is None:
+            place = self._places[ref] = len(self.terms)
+            self.terms.append(self._whole[ref])
+            self._depths.append(self._depth)
+        return place
 
 
 def fingerprint(

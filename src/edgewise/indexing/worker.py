@@ -169,7 +169,7 @@ class Worker:
         from edgewise.store.batches import to_bytes
 
         if publication != self._publication:
-            self._binding, self._publication = None, publication
+            self._publication = publication
             self._row_maker = RowMaker(self._cache, self._cache.note("row options", RowOptions))
         with self._cache.reading():
             return {table: to_bytes(batch) for table, batch in self._row_maker.batches(paths.split("\0")).items()}

@@ -56,16 +56,17 @@ class Arguments:
 
     def given(self, function_id: str, name: str, most: int) -> Iterator[Argument]:
         """The arguments for one parameter. Of more than `most` calls, only those in the function's file count."""
-        parameters = self._declarations.parameters(function_id)
-        position = next(
-            (n for n, each in enumerate(parameters) if each.name == name and each.passing != "keyword"), None
-        )
+        calls = self._calls_of(function_id, most)
+        parameters = self._declarations.parameters(function_id) if calls else ()
+        names = [each.name if each.passing != "keyword" else "" for each in parameters]
+        position = names.index(name) if name in names else None
         is_rest = position is not None and parameters[position].passing == "rest"
-        for path, table, call, skipped in self._calls_of(function_id, most):
+        for path, table, call, skipped in calls:
             placed = [] if position is None else call.positional[position + skipped :]
             if name in call.keywords:
                 placed = [call.keywords[name]]
-            yield from (Argument(path, table, term) for term in (placed if is_rest else placed[:1]))
+            for term in placed if is_rest else placed[:1]:
+                yield Argument(path, table, term)
 
     def passes_receiver(self, method: v.Method) -> bool:
         """Whether a call of it gives `self` as its first argument, as in `Base.save(self)`."""

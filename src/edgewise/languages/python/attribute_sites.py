@@ -44,11 +44,9 @@ class AttributeSites:
         made = self._made.get(key)
         if made is None:
             made = self._made[key] = self._new_sites(use)
-            if any(site.verdict.evidence not in _BY_RULE for site in made) and self._context.untyped.holds(
-                use.receiver
-            ):
-                for site in made:
-                    site.untyped = site.verdict.evidence not in _BY_RULE
+            for site in made:
+                if site.verdict.evidence not in _BY_RULE:
+                    site.untyped = self._context.untyped.holds(use.receiver)
             return made
         source = self._context.source(use)
         return [replace(site, line=use.line, column=use.column, source=source) for site in made]

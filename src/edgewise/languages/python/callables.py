@@ -371,7 +371,7 @@ class Holder:
 
 
 def _distinct(found: Iterable[Held]) -> Holding:
-    return tuple(dict.fromkeys(found))[:MOST_CALLBACKS]
+    return tuple(dict.fromkeys(found))[:MOST_CALLBACKS] if found else ()
 
 
 def _inside(holding: Holding, key: Key) -> list[Held]:

@@ -142,7 +142,7 @@ class Classes:
     @remembered(frozenset())
     def roles(self, name: str) -> frozenset[Role]:
         """What the project's classes and modules have under a name."""
-        return frozenset(owner.role for _, owners in self.project.posted(MEMBERS, name) for owner in owners)
+        return frozenset({owner.role for _, owners in self.project.posted(MEMBERS, name) for owner in owners})
 
     @remembered(())
     def owners(self, name: str, with_fields: bool) -> tuple[str, ...]:

@@ -42,12 +42,14 @@ class FileContext:
         self.holder = Holder(analyses.callables, self.near)
         self.tested = frozenset(body.tested)
         self.untyped = Untyped(analyses.untyped, self.near, self.tested)
+        self._sources = {"": path}
 
     def site(self, use: Use, kind: SiteKind, verdict: Verdict) -> Site:
-        return Site(kind, use.line, use.column, use.name, self.source(use), verdict, use.arguments, kind in _TENTATIVE)
+        source = self._sources.get(use.source) or self.source(use)
+        return Site(kind, use.line, use.column, use.name, source, verdict, use.arguments, kind in _TENTATIVE)
 
     def source(self, use: Use) -> str:
-        return f"{self.path}::{use.source}" if use.source else self.path
+        return self._sources.setdefault(use.source, f"{self.path}::{use.source}")
 
     @cached_property
     def members_used(self) -> dict[Ref, dict[str, None]]:

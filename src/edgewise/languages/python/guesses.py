@@ -1,5 +1,6 @@
 """Gathers the clues by which the members of one name are ranked, where the receiver is unknown."""
 
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ from edgewise.languages.python.values import Values
 from edgewise.syntax.facts import path_of
 
 _MOST_NAMED = 400
+_EXTENDS_LIBRARY = attrgetter("extends_library")
 
 
 class Question(NamedTuple):
@@ -71,12 +73,18 @@ class Guesses:
             definers = tuple(self._definer(owner, name) for owner in list(chosen)[:MOST_EXAMINED])
         else:
             definers = self._definers(name, not is_call)
-        others = self._telling(question.others, definers)
-        candidates = [self._namesake(each, others, arguments) for each in definers if each.is_callable or not is_call]
+        used = question.others
+        shared = [used and used & self._all_members(each.owner) for each in definers]
+        others = self._telling(used, shared)
+        candidates = [
+            self._namesake(each, len(had), len(others), arguments)
+            for each, had in zip(definers, shared, strict=True)
+            if each.is_callable or not is_call
+        ]
         common = [len(others & members) for members in v.COMMON_TYPES if name in members]
         built_in = (max(common), len(others) - max(common)) if common else None
         is_from_library = any(map(_is_from_library, question.receiver.values))
-        is_library_name = any(each.extends_library for each in definers) or (is_from_library and _is_plain(name))
+        is_library_name = any(map(_EXTENDS_LIBRARY, definers)) or (is_from_library and _is_plain(name))
         verdict = guess(here, hint, candidates, built_in or ((0, 0) if is_library_name else None), capped=capped)
         if is_from_library and verdict.evidence in ("same-name", "common-name"):
             return replace(verdict, evidence="library-value")
@@ -91,21 +99,20 @@ class Guesses:
                     return last_name(found.owner)
         return ""
 
-    def _telling(self, others: frozenset[str], definers: tuple[_Definer, ...]) -> frozenset[str]:
+    def _telling(self, others: frozenset[str], shared: list[frozenset[str]]) -> frozenset[str]:
         """A member that only other classes of the project have is likely a subclass's, and tells nothing."""
         if not others:
             return others
-        had = v.COMMON_MEMBERS.intersection(others).union(*(others & self._all_members(d.owner) for d in definers))
+        had = v.COMMON_MEMBERS.intersection(others).union(*shared)
         return had | {other for other in others - had if not self._classes.roles(other)}
 
-    def _namesake(self, definer: _Definer, others: frozenset[str], arguments: Arguments | None) -> Namesake:
-        shared = len(others & self._all_members(definer.owner)) if others else 0
+    def _namesake(self, definer: _Definer, shared: int, others: int, arguments: Arguments | None) -> Namesake:
         return Namesake(
             definer.target,
             definer.path,
             definer.type_name,
             shared,
-            0 if definer.open else len(others) - shared,
+            0 if definer.open else others - shared,
             bool(definer.root),
             arguments is None or not definer.plain or self._takes(definer.target or "", arguments),
             definer.in_test,

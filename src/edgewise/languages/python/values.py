@@ -181,7 +181,7 @@ def tuple_of(*items: Values) -> Values:
 
 def _shallow(flow: Values, levels: int) -> Values:
     """The flow, unless it nests containers more deeply than this."""
-    return flow if _nesting(flow) <= levels else UNKNOWN
+    return flow if not flow.values or _nesting(flow) <= levels else UNKNOWN
 
 
 def _nesting(flow: Values) -> int:
