@@ -98,7 +98,7 @@ def guess(
     elsewhere = _LIBRARY + (_BUILT_IN * _member_odds(*built_in) if built_in else 0)
     weights: dict[str, float] = {}
     candidates = list(candidates)
-    roots = [namesake.root for namesake in candidates if namesake.root]
+    roots = [namesake.root for namesake in candidates]
     best, evidence = 0.0, "same-name"
     for namesake in candidates:
         alike = likeness(receiver_name, namesake.type_name)
@@ -112,7 +112,8 @@ def guess(
             weights[namesake.root] = max(weights.get(namesake.root, 0), weight * _FOR_ITS_ROOT)
         # A method more often delegates to its namesake than calls itself.
         weight *= _RECURSION if namesake.target == here.caller else 1
-        weight *= _OVERRIDE / (roots.count(namesake.root) or 1) if namesake.overrides else 1
+        if namesake.overrides:
+            weight *= _OVERRIDE / (roots.count(namesake.root) if namesake.root else 1)
         if namesake.target is None:
             elsewhere += weight
             continue

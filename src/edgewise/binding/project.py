@@ -155,8 +155,8 @@ class Project(Generic[LayoutT, InterfaceT]):
         if len(running) >= MAX_DEPTH:
             raise TooDeepError
         outer, met_cycle, height = self._lookups, self._met_cycle, self._height
-        self._lookups = lookups = set()
-        self._met_cycle, self._height = False, 0
+        lookups: set[int] = set()
+        self._lookups, self._met_cycle, self._height = lookups, False, 0
         running[key] = None
         try:
             result = key[0](owner, *key[1])

@@ -64,7 +64,7 @@ class Excerpt(Generic[TermT]):
         """The same reference, or collection of them, by the excerpt's numbers."""
         if not references:
             return references
-        if type(references) is int:
+        if isinstance(references, int):
             return self._place(references)  # type: ignore[return-value]
         if isinstance(references, dict):
             return {name: self.take(each) for name, each in references.items()}  # type: ignore[return-value]
