@@ -145,6 +145,11 @@ def likeness(receiver_name: str, type_name: str) -> int:
 
 
 @lru_cache(maxsize=1024)
+def last_word(name: str) -> str:
+    """All of a receiver's name that decides whether its `likeness` is 2."""
+    return "".join(_words(name)[-1:])
+
+
 def _member_odds(shared: int, missing: int) -> float:
     return float(_PER_SHARED_MEMBER ** min(shared, 3) * _PER_MISSING_MEMBER ** min(missing, 3))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from edgewise.binding.namesakes import MOST_EXAMINED, Namesake, Surroundings, guess, likeness
+from edgewise.binding.namesakes import MOST_EXAMINED, Namesake, Surroundings, guess, last_word, likeness
 from edgewise.binding.project import remembered
 from edgewise.binding.sites import Arguments, Verdict
 from edgewise.languages.python import values as v
@@ -64,12 +64,13 @@ class Guesses:
     def guessed(self, question: Question, here: Surroundings) -> Verdict:
         name, arguments = question.name, question.arguments
         is_call = arguments is not None and not self._classes.roles(name) <= {"field", "global"}
-        hint = self._class_handed_out(question) or question.receiver_name
+        handed_out = self._class_handed_out(question)
+        hint = last_name(handed_out) or question.receiver_name
         owners = self._classes.owners(name, not is_call)
         capped = len(owners) > MOST_EXAMINED
         if capped:
             near = [owner for owner in owners if (path := path_of(owner)) == here.path or path in here.imports]
-            chosen = dict.fromkeys([*near, *self._named_alike(name, not is_call, hint)])
+            chosen = dict.fromkeys([*near, *self._named_alike(name, not is_call, last_word(hint))])
             definers = tuple(self._definer(owner, name) for owner in list(chosen)[:MOST_EXAMINED])
         else:
             definers = self._definers(name, not is_call)
@@ -77,7 +78,7 @@ class Guesses:
         shared = [used and used & self._all_members(each.owner) for each in definers]
         others = self._telling(used, shared)
         candidates = [
-            self._namesake(each, len(had), len(others), arguments)
+            self._namesake(each, len(had), len(others), self._fits(each, arguments, here, handed_out))
             for each, had in zip(definers, shared, strict=True)
             if each.is_callable or not is_call
         ]
@@ -91,12 +92,12 @@ class Guesses:
         return verdict
 
     def _class_handed_out(self, question: Question) -> str:
-        """A library that is asked through a class mostly hands out instances of that."""
+        """A library that is asked through a class mostly hands out instances of that. This has their member."""
         for value in question.receiver.values:
             if type(value) is v.FromLibrary and value.origin and value.called:
                 found = self._classes.find(value.origin, question.name)
                 if found and found.in_project:
-                    return last_name(found.owner)
+                    return found.owner
         return ""
 
     def _telling(self, others: frozenset[str], shared: list[frozenset[str]]) -> frozenset[str]:
@@ -106,7 +107,15 @@ class Guesses:
         had = v.COMMON_MEMBERS.intersection(others).union(*shared)
         return had | {other for other in others - had if not self._classes.roles(other)}
 
-    def _namesake(self, definer: _Definer, shared: int, others: int, arguments: Arguments | None) -> Namesake:
+    def _fits(self, definer: _Definer, arguments: Arguments | None, here: Surroundings, handed_out: str) -> bool:
+        if handed_out:
+            is_meant = definer.owner == handed_out
+        else:
+            # A method that extends a library's is one of many with its name, so it must be in sight.
+            is_meant = not definer.extends_library or definer.path == here.path or definer.path in here.imports
+        return is_meant and (arguments is None or not definer.plain or self._takes(definer.target or "", arguments))
+
+    def _namesake(self, definer: _Definer, shared: int, others: int, fits: bool) -> Namesake:
         return Namesake(
             definer.target,
             definer.path,
@@ -114,16 +123,18 @@ class Guesses:
             shared,
             0 if definer.open else others - shared,
             bool(definer.root),
-            arguments is None or not definer.plain or self._takes(definer.target or "", arguments),
+            fits,
             definer.in_test,
             definer.root,
             definer.subtypes,
         )
 
     @remembered(())
-    def _named_alike(self, name: str, with_fields: bool, hint: str) -> tuple[str, ...]:
+    def _named_alike(self, name: str, with_fields: bool, word: str) -> tuple[str, ...]:
         owners = self._classes.owners(name, with_fields)[:_MOST_NAMED]
-        return tuple(owner for owner in owners if likeness(hint, last_name(owner)) == 2)
+        # Most are ruled out by the first letters of the word, which is far faster.
+        possible = (owner for owner in owners if word[:2] in owner[owner.rfind(":") :].lower())
+        return tuple(owner for owner in possible if likeness(word, last_name(owner)) == 2)
 
     @remembered(())
     def _definers(self, name: str, with_fields: bool) -> tuple[_Definer, ...]:

@@ -1,0 +1,3 @@
+def forward(apps):
+    for job in apps.get_model("Job").objects.all():
+        job.save()
