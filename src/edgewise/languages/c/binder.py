@@ -92,7 +92,9 @@ class _File:
         # One declaration may name several things, and is read for each.
         unique: dict[tuple[int, int, str], Site] = {}
         for site in sites:
-            unique.setdefault((site.line, site.column, site.kind), site)
+            # Several things may run unnamed at one place, such as `begin` and `end`.
+            what = f"dispatch {site.name}" if site.kind == "dispatch" else site.kind
+            unique.setdefault((site.line, site.column, what), site)
         self._bound.sites = list(unique.values())
         for site in self._bound.sites if self._cpp else ():
             # A place has one answer, and in `Lock held(mutex)` the constructor's is worth more than the type's.

@@ -11,6 +11,7 @@ from edgewise.languages.c.declarations import Declarations
 from edgewise.languages.c.shapes import CALLABLE, READ, UNKNOWN, WRITE, Context, Operation, Step, Type
 from edgewise.languages.c.symbols import Around, Piece
 from edgewise.languages.c.typenames import SPECIFIERS, Declarator, Reader
+from edgewise.languages.c.values import NUMBERS
 from edgewise.syntax.parsing import parse
 
 _NAMES = ("identifier", "qualified_identifier", "template_function")
@@ -88,6 +89,16 @@ class Bodies:
         if listed is not None:
             self.steps[step].bracket = self._all.text.position(listed.start_byte + self._reader.base)
         return step
+
+    def _implied(self, operation: Operation, of: Type, operands: tuple[int, ...], sign: Node) -> int:
+        """A step that may run an overloaded operator, which has its site at the sign."""
+        step = self._add(operation, of, operands)
+        self.steps[step].line, self.steps[step].column = self._all.text.position(sign.start_byte + self._reader.base)
+        return step
+
+    def _effect(self, sign: Node, operands: tuple[int, ...]) -> None:
+        if any(each >= 0 and _may_be_object(self.steps[each]) for each in operands):
+            self._implied("effect", Type(sign.type), operands, sign)
 
     def _note(self, named: Type, word: Node) -> None:
         # A macro's call in place of a type is left to the scanner.
@@ -273,7 +284,7 @@ class Bodies:
         self._field(node, "initializer")
         base = self._reader.specified(node, self._note)
         name, of, _, _ = self._reader.declarator(node.child_by_field_name("declarator"), base)
-        element = self._add("element", UNKNOWN, (self._field(node, "right"),))
+        element = self._implied("element", UNKNOWN, (self._field(node, "right"),), node)
         self._bind(name, self._add("deduced", of, (element,)) if of.name == "auto" else self._add("typed", of))
         self._field(node, "body")
         self._locals = outer
@@ -362,14 +373,19 @@ class Bodies:
 
     def _pointer(self, node: Node) -> int:
         operation: Operation = "dereference" if node.children[0].type == "*" else "address"
-        return self._add(operation, UNKNOWN, (self._field(node, "argument"),))
+        return self._implied(operation, UNKNOWN, (self._field(node, "argument"),), node)
 
     def _operator(self, node: Node) -> int:
         operands = tuple(self._value(child) for child in node.named_children)
-        sign = node.child_by_field_name("operator")
-        if sign and sign.type in _TRUTHS:
+        sign = node.child_by_field_name("operator") or node
+        if sign.type in _TRUTHS:
+            self._effect(sign, operands)
             return self._add("literal", _BOOL)
-        return self._add("arithmetic", Type(sign.type if sign else "?"), operands) if operands else -1
+        return self._implied("arithmetic", Type(sign.type), operands, sign) if operands else -1
+
+    def _deletion(self, node: Node) -> int:
+        self._implied("delete", UNKNOWN, (self._first(node),), node)
+        return -1
 
     def _first(self, node: Node) -> int:
         return [*(self._value(child) for child in node.named_children), -1][0]
@@ -379,7 +395,13 @@ class Bodies:
         place = self._value(node.child_by_field_name("left") or node.child_by_field_name("argument"))
         if place >= first:
             self.steps[place].access = WRITE if sign and sign.type == "=" else READ | WRITE
-        self._field(node, "right")
+        if node.type == "assignment_expression":
+            self._effect(sign or node, (place, self._field(node, "right")))
+        elif sign == node.children[0]:
+            self._effect(node.children[0], (place,))
+        elif sign and place >= 0 and _may_be_object(self.steps[place]):
+            # The `operator++` that follows its operand is the one that takes an `int`.
+            self._effect(sign, (place, self._add("literal", Type("int"))))
         return place
 
     def _designated(self, node: Node) -> int:
@@ -408,13 +430,18 @@ class Bodies:
         return self._add("literal", Type(" ".join(words) or ("0" if text == "0" else "int")))
 
     def _subscript(self, node: Node) -> int:
-        return self._add(
-            "index", UNKNOWN, (self._field(node, "argument"), *self._arguments(node.child_by_field_name("indices")))
-        )
+        indices = node.child_by_field_name("indices")
+        operands = self._field(node, "argument"), *self._arguments(indices)
+        return self._implied("index", UNKNOWN, operands, indices or node)
 
     def _size(self, node: Node) -> int:
         self._first(node)
         return self._add("literal", Type("size_t"))
+
+
+def _may_be_object(step: Step) -> bool:
+    is_plain = step.operation == "typed" and (step.type.pointers or step.type.name in NUMBERS)
+    return not is_plain and step.operation != "literal"
 
 
 _HANDLERS: dict[str, Callable[[Bodies, Node], int]] = {
@@ -439,6 +466,7 @@ _HANDLERS: dict[str, Callable[[Bodies, Node], int]] = {
     "compound_literal_expression": Bodies._made,
     "field_initializer": Bodies._initialiser,
     "initializer_list": Bodies._list,
+    "delete_expression": Bodies._deletion,
     "cast_expression": Bodies._cast,
     "type_descriptor": Bodies._type,
     "pointer_expression": Bodies._pointer,

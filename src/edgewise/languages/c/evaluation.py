@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from edgewise.binding.sites import Site, SiteKind, resolved
 from edgewise.languages.c import shapes, values
-from edgewise.languages.c.calls import Calls
+from edgewise.languages.c.calls import Called, Calls
 from edgewise.languages.c.choices import Choices
 from edgewise.languages.c.holders import Holders
 from edgewise.languages.c.invocations import Invocations
 from edgewise.languages.c.overloads import Values
 from edgewise.languages.c.records import Records
-from edgewise.languages.c.scopes import TYPE_KINDS, Scopes
+from edgewise.languages.c.scopes import NOTHING, TYPE_KINDS, Scopes
 from edgewise.languages.c.shapes import Step, Type
 from edgewise.languages.c.values import DEPENDENT, Value
 from edgewise.languages.c.view import View
@@ -95,7 +95,12 @@ class Evaluation:
         found = self._scopes.member(receiver, name)
         if "function" not in found.kinds:
             return None
-        return self.calls.call(self.calls.overloads(found), arguments, None, (), receiver.const).result
+        return self._run(self.calls.call(self.calls.overloads(found), arguments, None, (), receiver.const))
+
+    def _run(self, operator: Called) -> Value | None:
+        if operator.verdict.in_project and operator.verdict.evidence != "misfit":
+            self._walk.implicit_call(operator.verdict, operator.function.name)
+        return operator.result
 
     def _field(self, step: Step) -> Value | None:
         walk, receiver, name = self._walk, self._receiver(step), step.type.name
@@ -123,10 +128,15 @@ class Evaluation:
         return self._operator(value, operator, arguments) if value.record else plain(value)
 
     def _element(self, step: Step) -> Value | None:
-        value = self._through(step, "begin", values.element)
-        if value and (container := self._walk.operands(step)[0]) and container.record:
-            return self._operator(value, "operator*", ()) if value.record else values.pointee(value)
-        return value
+        value, container = self._through(step, "begin", values.element), self._walk.operands(step)[0]
+        if not (container and container.record):
+            return value
+        self._operator(container, "end", ())
+        if not (value and value.record):
+            return value and values.pointee(value)
+        self._operator(value, "operator++", ())
+        self._overloaded("operator!=", (value, value))
+        return self._operator(value, "operator*", ())
 
     def _deduced(self, step: Step) -> Value | None:
         value, written = self._walk.operands(step)[0], step.type
@@ -147,20 +157,27 @@ class Evaluation:
             return self._overloaded(f"operator{sign}", operands)
         return values.arithmetic(sign, operands[0], operands[-1])
 
+    def _effect(self, step: Step) -> None:
+        operands = self._walk.operands(step)
+        if any(each and each.record for each in operands):
+            self._overloaded(f"operator{step.type.name}", operands)
+
+    def _delete(self, step: Step) -> None:
+        pointer = self._walk.operands(step)[0]
+        self._invocations.destroy(values.pointee(pointer) if pointer and pointer.pointers else None, is_virtual=True)
+
     def _overloaded(self, name: str, operands: Values) -> Value | None:
         """What an operator gives, as a member of its first operand or else as a free function."""
         left = operands[0]
-        if left and left.record and (value := self._operator(left, name, operands[1:])):
-            return value
-        if left and not left.record and name in ("operator<<", "operator>>"):
-            return left
-        found = self.calls.with_associated(self._scopes.lookup(self._walk.place, Type(name), False), name, operands)
-        overloads = self.calls.overloads(found)
-        return (
-            self.calls.call(overloads, operands, None, ()).result
-            if not found.owner and overloads.fitting(len(operands))
-            else None
-        )
+        if left and left.record and self.calls.overloads(self._scopes.member(left, name)).may_take(operands[1:]):
+            return self._operator(left, name, operands[1:])
+        found = self._scopes.lookup(self._walk.place, Type(name), False)
+        # Unlike a function's name, an operator is not hidden by a member of the class around it.
+        overloads = self.calls.overloads(self.calls.with_associated(NOTHING if found.owner else found, name, operands))
+        value = None
+        if overloads.may_take(operands):
+            value = self._run(self.calls.call(overloads, operands, None, ()))
+        return left if left and not left.record and name in ("operator<<", "operator>>") else value
 
     def _either(self, step: Step) -> Value | None:
         known = [each for each in self._walk.operands(step) if each and each.head not in ("0", "nullptr")]
@@ -191,5 +208,7 @@ _OPERATIONS: dict[str, Callable[[Evaluation, Step], Value | None]] = {
     "element": Evaluation._element,
     "part": Evaluation._part,
     "arithmetic": Evaluation._arithmetic,
+    "effect": Evaluation._effect,
+    "delete": Evaluation._delete,
     "either": Evaluation._either,
 }

@@ -61,6 +61,10 @@ class Invocations:
                 number = walk.steps[number].operands[0]
             if (verdict := walk.functions.get(number)) and verdict.in_project:
                 walk.site("dispatch", walk.steps[number], resolved("handed-over", verdict.targets[0]))
+            elif number >= 0 and (value := walk.values[number]) and value.record:
+                methods = [each for each in self._scopes.member(value, "operator()").entries if each.kind == "function"]
+                if targets := sorted({next(iter(self._view.bodies(each))) for each in methods}):
+                    self._dispatch(step, resolved("handed-over", *targets))
 
     def _functions(
         self, step: Step, found: Found, arguments: Values, evidence: str | None, receiver: Value | None
@@ -104,6 +108,7 @@ class Invocations:
         self._call_site(step, self._unfound(step, found), len(arguments), ask=found.outside != DEPENDENT)
         if named.name in ("make_unique", "make_shared") and given and given[0] and given[0].record:
             self._dispatch(step, self._constructor(step, given[0], arguments))
+            self.destroy(given[0])
         if found.outside and found.outside.library_name == "numeric_limits":
             return values.library_member(found.outside, named.name)
         is_plain = not named.owner or named.owner.name == "std"
@@ -150,7 +155,16 @@ class Invocations:
             self._construction(step, verdict, arguments)
         elif made and made.library_name in ("thread", "jthread"):
             self._hand_over(step)
+        self.destroy(made)
         return made
+
+    def destroy(self, value: Value | None, *, is_virtual: bool = False) -> None:
+        """A variable's destructor runs on behalf of its declaration."""
+        if not (value and value.record):
+            return
+        name = f"~{value.record.name}"
+        if destructors := [each for each in self._scopes.member(value, name).entries if each.kind == "function"]:
+            self._walk.implicit_call(self._choices.choose(destructors, ()), name).virtual = is_virtual
 
     def _construction(self, step: Step, verdict: Verdict, arguments: Values) -> None:
         """At a class's name a server gives the class, and at the opening bracket the constructor."""

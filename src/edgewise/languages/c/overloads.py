@@ -78,6 +78,12 @@ class Overloads:
             self._fitting[count] = [form for form in self._forms if any(fits(entry, count) for entry, _ in form)]
         return self._fitting[count]
 
+    def may_take(self, arguments: Values) -> bool:
+        """For an operator, as the library's may be meant though the project has some of the same name."""
+        forms = self.fitting(len(arguments))
+        forms = self._narrowed(arguments) if len(forms) > _FEW else forms
+        return any(Rank.IMPOSSIBLE not in self._ranks(*form[0], arguments, ()) for form in forms)
+
     def choose(self, arguments: Values, const: bool, given: Values) -> Choice:
         """`const` is the receiver's, and `given` are the explicit template arguments."""
         forms = self.fitting(len(arguments))

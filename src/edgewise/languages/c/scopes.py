@@ -54,7 +54,7 @@ class Found:
         return any(entry.flags & shapes.VIRTUAL for entry in self.entries)
 
 
-_NOTHING = Found([])
+NOTHING = Found([])
 
 
 class Scopes:
@@ -100,7 +100,7 @@ class Scopes:
     def lookup(self, place: Place, named: Type, types: bool) -> Found:
         key = place, named, types
         if key not in self._found:
-            self._found[key] = _NOTHING
+            self._found[key] = NOTHING
             if self._depth < _MOST_DEPTH:
                 self._depth += 1
                 self._found[key] = self._lookup(place, named, TYPE_KINDS if types else _ANY_KINDS)
@@ -112,7 +112,7 @@ class Scopes:
         if owner is None:
             return self._unqualified(place, name, kinds)
         if not owner.name:
-            return self._in_namespace((), name, kinds, False) or self._in_namespace((), name, kinds, True) or _NOTHING
+            return self._in_namespace((), name, kinds, False) or self._in_namespace((), name, kinds, True) or NOTHING
         around = self.lookup(place, owner, types=True)
         value = self.value_of(around, place, owner)
         if value and isinstance(value.head, Entry) and value.head.kind == "namespace":

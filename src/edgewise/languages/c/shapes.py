@@ -286,6 +286,8 @@ Operation = Literal[
     "element",
     "part",  # of a structured binding
     "arithmetic",
+    "effect",  # a comparison or an assignment, which matters only for the operator that it may run
+    "delete",
     "either",
 ]
 

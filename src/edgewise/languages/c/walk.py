@@ -56,6 +56,14 @@ class Walk:
         self.sites.append(site)
         return site
 
+    def implicit_call(self, verdict: Verdict, name: str) -> Site:
+        """The current step runs an operator or a destructor. Of overloads that tie, each is only possible."""
+        if verdict.outcome == "resolved":
+            verdict = resolved("implicit-call", *verdict.targets)
+        site = self.site("dispatch", self.steps[self.number], verdict, ask=False)
+        site.name = name
+        return site
+
     def access(self, step: Step, verdict: Verdict | None, ask: bool = True, access: int = 0) -> None:
         for kind in KINDS_OF_ACCESS[access or step.access]:
             if verdict and step.line and verdict.outcome != "external" and (verdict.targets or verdict.capped):

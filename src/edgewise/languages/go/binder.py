@@ -22,6 +22,7 @@ from edgewise.languages.go import library
 from edgewise.languages.go import terms as t
 from edgewise.languages.go import values as v
 from edgewise.languages.go.callables import Callables
+from edgewise.languages.go.conventions import methods_called_by
 from edgewise.languages.go.evaluation import Evaluator
 from edgewise.languages.go.facts import FIELDS, METHODS, Body, File, Use, UseKind
 from edgewise.languages.go.guesses import Guesses
@@ -142,7 +143,8 @@ class _FileBinder:
     def _function(self, use: Use, meaning: Meaning) -> list[Site]:
         is_call = use.kind in _CALLS
         if library.is_library(meaning.symbol):
-            return [self._site("call", use, _verdict(meaning)), *self._handed_over(use)] if is_call else []
+            callee = library.qualified_name(meaning.symbol)
+            return [self._site("call", use, _verdict(meaning)), *self._handed_over(use, callee)] if is_call else []
         site = self._site("call" if is_call else "reference", use, _verdict(meaning))
         if meaning.virtual and isinstance(selector := self._terms[use.term], t.Select):
             site.virtual = True
@@ -193,8 +195,8 @@ class _FileBinder:
         evidence = evidence or ("table-entry" if held.from_table else "callable-flow")
         return [self._site("dispatch", use, resolved(evidence, *held.functions))]
 
-    def _handed_over(self, use: Use) -> list[Site]:
-        """The functions that a library is given: as arguments, or as the value of a key."""
+    def _handed_over(self, use: Use, callee: str = "") -> list[Site]:
+        """What a library may run of what it is given: as arguments, or as the value of a key."""
         whole = self._terms[use.whole]
         values = whole.arguments if isinstance(whole, t.Call) and use.kind != "key" else (use.whole,)
         functions = {
@@ -203,18 +205,30 @@ class _FileBinder:
             if self._may_be_function(value)
             for function in self._callables.held(self._path, value).functions
         }
+        functions.update(method for value in values for method in self._methods(value, methods_called_by(callee)))
         return [self._site("dispatch", use, resolved("handed-over", *sorted(functions)))] if functions else []
+
+    def _methods(self, value: Ref, names: tuple[str, ...]) -> Iterator[str]:
+        """The project's methods of some names that a value has."""
+        type_ = v.dereferenced(self._evaluator.value(self._path, value))
+        if not isinstance(type_, v.Named):
+            return
+        for name in names:
+            found = self._evaluator.members.select(type_, name, self._path)
+            if found.what == "function" and not found.virtual and not library.is_library(found.symbol):
+                yield found.symbol
 
     def _may_be_function(self, value: Ref) -> bool:
         if isinstance(self._terms[value], t.Untyped | t.Value | t.Unknown):
             return False
         type_ = self._evaluator.value(self._path, value)
-        return self._callables.can_hold(type_) or (isinstance(type_, v.Outside) and type_.name.endswith("Func"))
+        is_named_so = isinstance(type_, v.Outside) and type_.name.endswith(("Func", "FuncMap"))
+        return is_named_so or self._callables.can_hold(type_)
 
     def _outside(self, use: Use, meaning: Meaning) -> list[Site]:
         verdict = _outside_verdict(meaning.evidence, meaning.symbol)
         if use.kind in _CALLS:
-            handed_over = [] if meaning.evidence == "builtin" else self._handed_over(use)
+            handed_over = [] if meaning.evidence == "builtin" else self._handed_over(use, meaning.symbol)
             return [self._site("call", use, verdict), *handed_over]
         if use.kind in ("type", "embed"):
             return [self._site("inherits" if use.kind == "embed" else "type_ref", use, verdict)]
@@ -273,7 +287,7 @@ class _FileBinder:
             site.verdict, site.tentative = site.verdict.doubted(Doubt.LIBRARY_TYPE.value), True
         use = Use("key", use.line, use.column, key.name, use.source, use.term, use.whole)
         if isinstance(shape, v.Outside) and not shape.unaccounted:
-            return sites + self._handed_over(use)
+            return sites + self._handed_over(use, shape.name)
         return sites or self._tentative(use, unresolved("unknown-receiver"))
 
     def _positional(self, use: Use, meaning: Meaning) -> list[Site]:

@@ -205,10 +205,11 @@ class Statements:
                 if may_be_struct:
                     use = walker.use("key", given, "", walker.term(t.Positional(type_, position)))
             value = self._element(given, type_, is_key=False)
+            if use:
+                use.whole = value
             if transfers.may_hold(value):
                 held[value] = None
                 if use:
-                    use.whole = value
                     transfers.store(use.term, value)
         holds = held and transfers.is_callable_type(type_)
         return walker.term(t.Literal(type_, tuple(held)) if holds else t.Value(type_))

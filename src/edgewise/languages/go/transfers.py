@@ -90,7 +90,7 @@ class Transfers:
             return term.name not in _NEVER_FUNCTIONS and term.name not in BUILTINS
         if isinstance(term, t.Select):
             is_qualified = isinstance(self._terms[term.operand], t.Name)
-            return is_qualified and (term.name.endswith("Func") or not self._is_standard(term.operand))
+            return is_qualified and (term.name.endswith(("Func", "FuncMap")) or not self._is_standard(term.operand))
         if isinstance(term, t.Container):
             return self.is_callable_type(term.element)
         if isinstance(term, t.Index):

@@ -8,6 +8,7 @@ from edgewise.binding.sites import Arguments, Site, external, resolved
 from edgewise.languages.java import terms as t
 from edgewise.languages.java.callables import Callables
 from edgewise.languages.java.guesses import Guesses
+from edgewise.languages.java.implicit import add_library_calls
 from edgewise.languages.java.members import Clue, Member
 from edgewise.languages.java.overloads import Candidate
 from edgewise.languages.java.recording import Recorder
@@ -69,6 +70,8 @@ class Calls:
         if not chosen and not values and name in ("toString", "hashCode"):
             return STRING if name == "toString" else "int"
         self._callables.hand_over(call, site, chosen, values)
+        if not site.verdict.in_project:
+            add_library_calls(recorder, call.at, chosen, callee.receiver, list(map(type_of, values)))
         return result_of(recorder, chosen, values, [recorder.written(each) for each in call.type_arguments])
 
     def new(self, new: t.New) -> Value:

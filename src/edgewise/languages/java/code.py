@@ -42,7 +42,7 @@ class Statements:
             **dict.fromkeys(("formal_parameter", "spread_parameter"), lambda n: reader.declare(*reader.parameter(n))),
             **dict.fromkeys(("if_statement", "while_statement"), self._conditional),
             "local_variable_declaration": self._variables,
-            "resource": lambda node: (self._variables if node.child_by_field_name("type") else reader.inside)(node),
+            "resource": self._resource,
             "enhanced_for_statement": self._for_each,
             "catch_formal_parameter": self._caught,
             "labeled_statement": self._labeled,
@@ -73,12 +73,19 @@ class Statements:
             value = reader.field(declarator, "value")
             reader.declare(text(declarator.child_by_field_name("name")), written + dimensions(declarator), value)
 
+    def _resource(self, node: Node) -> Term:
+        reader, name = self._reader, node.child_by_field_name("name")
+        if name:
+            self._variables(node)
+        return t.Implicit(reader.implied("close", node), reader.term(name or next(iter(parts(node)), None)))
+
     def _for_each(self, node: Node) -> None:
         reader = self._reader
         with reader.scope():
             self._modifiers(node)
             written = reader.written(node.child_by_field_name("type")) + dimensions(node)
-            reader.declare(text(node.child_by_field_name("name")), written, t.Element(reader.field(node, "value")))
+            sequence = t.Implicit(reader.implied("iterator", node), reader.field(node, "value"))
+            reader.declare(text(node.child_by_field_name("name")), written, t.Element(sequence))
             reader.step(node.child_by_field_name("body"))
 
     def _caught(self, node: Node) -> None:
@@ -371,8 +378,10 @@ class Expressions:
             run.append(node)
             node = node.child_by_field_name("left")
         run.reverse()
-        operators = [text(each.child_by_field_name("operator")) for each in run]
-        return t.Operation(operators, [self._reader.term(node), *(self._reader.field(each, "right") for each in run)])
+        reader, signs = self._reader, [each.child_by_field_name("operator") or each for each in run]
+        joins = next((reader.implied("toString", sign) for sign in signs if sign.type == "+"), None)
+        operands = [reader.term(node), *(reader.field(each, "right") for each in run)]
+        return t.Operation([sign.type for sign in signs], operands, joins)
 
 
 def _integer(node: Node) -> Term:

@@ -4,6 +4,7 @@ from edgewise.binding.sites import resolved
 from edgewise.languages.java import terms as t
 from edgewise.languages.java.calls import Calls
 from edgewise.languages.java.guesses import Guesses
+from edgewise.languages.java.implicit import add_implicit_call
 from edgewise.languages.java.naming import Naming
 from edgewise.languages.java.recording import Recorder
 from edgewise.languages.java.references import function_of
@@ -95,6 +96,10 @@ class Expressions:
                 return self._array(term)
             case t.Element():
                 return self._element(self._type(term.sequence))
+            case t.Implicit():
+                found = self._type(term.value)
+                add_implicit_call(self._recorder, term.at, [found])
+                return found
             case t.Component():
                 return self._component(term)
 
@@ -193,6 +198,8 @@ class Expressions:
 
     def _operation(self, term: t.Operation) -> Type:
         result, *others = [self._operand(operand) for operand in term.operands]
+        if term.joins:
+            add_implicit_call(self._recorder, term.joins, [result, *others])
         for operator, other in zip(term.operators, others, strict=True):
             if operator in _COMPARISONS or (operator in "&|^" and "boolean" in (result, other)):
                 result = "boolean"

@@ -120,7 +120,7 @@ def _inner(term: t.Term) -> list[t.Term]:
             return term.elements
         case t.Choice():
             return [step.value for step in term.steps if isinstance(step, t.Yield)]
-        case t.Cast():
+        case t.Cast() | t.Implicit():
             return [term.value]
         case t.Index():
             return [term.array]

@@ -47,6 +47,10 @@ class Reader:
         line, column = self.source.position(node.start_point)
         return At(text(node), line, column)
 
+    def implied(self, method: str, node: Node) -> At:
+        """The place of a call that is not written."""
+        return At(method, *self.source.position(node.start_point))
+
     def term(self, node: Node | None) -> Term:
         return (self.handlers.get(node.type, self.inside)(node) or UNKNOWN) if node else UNKNOWN
 

@@ -147,10 +147,18 @@ class Assign(_Term):
 
 
 class Operation(_Term):
-    """A run of operators that associate to the left."""
+    """A run of operators that associate to the left. `joins` stands at the first `+`, which may join strings."""
 
     operators: list[str]
     operands: list["Term"]
+    joins: At | None = None
+
+
+class Implicit(_Term):
+    """A value on which the language calls the method `at.name`."""
+
+    at: At
+    value: "Term"
 
 
 class Choice(_Term):
@@ -205,7 +213,7 @@ class Yield(_Term):
 Term: TypeAlias = (
     Unknown | Typed | Local | Argument | Name | Select | This | Super | TypeName | Call | New | Chain | Lambda
     | Reference | Cast | NewArray | Index | Assign | Operation | Choice | Label | Declare | Element | Component
-    | Setting | Return | Yield
+    | Setting | Return | Yield | Implicit
 )  # fmt: skip
 
 UNKNOWN = Unknown()

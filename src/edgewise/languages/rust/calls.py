@@ -9,6 +9,7 @@ from edgewise.languages.rust.callables import Callables
 from edgewise.languages.rust.declared import REFERENCES, Type, Value, Variable
 from edgewise.languages.rust.fields import Fields
 from edgewise.languages.rust.guesses import Guesses
+from edgewise.languages.rust.implicit import Implicit
 from edgewise.languages.rust.items import in_project
 from edgewise.languages.rust.members import Offer, method_offers
 from edgewise.languages.rust.paths import READ, WRITE, Paths
@@ -38,6 +39,7 @@ class Calls:
         self._at, self._sites, self._evaluate, self._items = at, sites, evaluate, at.frame.solver.items
         self._paths, self._associated, self._fields = paths, associated, fields
         self._written, self._guesses, self._callables = written, guesses, callables
+        self._implicit = Implicit(at, sites)
         self.closure_mark = 0
         """Where the current call starts in the trail. A closure among its arguments is given something from there."""
 
@@ -61,6 +63,8 @@ class Calls:
         self._pass_all(arguments, use, mark)
         if use.item and in_project(use.item):
             frame.trail.add(Origin("result", use.item))
+            if use.fields is not None:
+                self._implicit.made(callee, use.output)
         elif is_method and use.site and use.site.name in KEEPERS and word(callee.children[0]) in frame.locals:
             frame.locals[word(callee.children[0])].stretches.append(slice(mark, frame.trail.mark()))
         return use.output
@@ -132,6 +136,8 @@ class Calls:
             use.site.verdict = use.site.verdict.doubted(frame.trail.doubts_since(mark))
         if not in_project(offers[0].member):
             self._associated.forwarded(node, taken_as, use.output)
+            if offers[0].trait and offers[0].trait.head == frame.solver.types.standard("Iterator"):
+                self._implicit.call(node, "Iterator", "next", taken_as)
         if not use.inputs:
             return use
         frame.solver.unify(use.inputs[0], taken_as)
@@ -158,7 +164,9 @@ class Calls:
 
     def literal(self, node: Node, expected: Value | None) -> Value:
         """`Point { x: 1, ..rest }`."""
-        use = self._paths.use(node.child_by_field_name("name") or node.children[0], "call", "type")
+        name = node.child_by_field_name("name") or node.children[0]
+        use = self._paths.use(name, "call", "type")
+        self._implicit.made(name, use.output)
         if expected is not None:
             self._at.frame.solver.unify(use.output, expected)
         names, has_base = [], False

@@ -11,6 +11,7 @@ from edgewise.languages.rust.calls import Calls
 from edgewise.languages.rust.declared import Type, Types, Value, Variable
 from edgewise.languages.rust.fields import Fields
 from edgewise.languages.rust.guesses import Guesses
+from edgewise.languages.rust.implicit import Implicit
 from edgewise.languages.rust.invocations import BOOL, TEXT, Invocations
 from edgewise.languages.rust.items import in_project
 from edgewise.languages.rust.operators import ARITHMETIC, BINARY, Operators
@@ -53,6 +54,7 @@ class Expressions:
         self._fields = Fields(types, at, sites, guesses)
         self.patterns = Patterns(types, at, self._paths, self._fields)
         self._operators = Operators(at, sites, self.associated)
+        self._implicit = Implicit(at, sites)
         self._calls = Calls(
             at, sites, self.value, self._paths, self.associated, self._fields, self.written, guesses, callables
         )
@@ -106,6 +108,8 @@ class Expressions:
             frame.trail.use(local)
             return local.type
         use = self._paths.value(node, access)
+        if use.fields == {}:
+            self._implicit.made(node, use.output)
         return use.output if use.inputs is None else Type("fn", (*use.inputs, use.output))
 
     def _block(self, node: Node, expected: Value | None) -> Value:
@@ -172,6 +176,9 @@ class Expressions:
         frame = self._at.frame
         outer, mark = frame.locals, frame.trail.mark()
         items = self._child(node, "value")
+        keyword = next(child for child in node.children if child.type == "for")
+        self._implicit.call(keyword, "IntoIterator", "into_iter", items)
+        self._implicit.call(keyword, "Iterator", "next", items)
         frame.locals = dict(outer)
         self.patterns.bind(node.child_by_field_name("pattern"), Type(".Item", (items,)), mark)
         self._child(node, "body")
@@ -227,6 +234,9 @@ class Expressions:
         known = self._at.frame.solver.known(self._inner(node, None))
         # A library's own alias of `Result` has the value first too.
         carries = known and known.arguments and self._types.items.name_of(known.head).endswith(("::Option", "::Result"))
+        self._implicit.conversion(
+            node.children[-1], known.arguments[1] if known and known.arguments[1:] else Variable()
+        )
         return known.arguments[0] if known and carries else Variable()
 
     def _reference(self, node: Node, expected: Value | None) -> Value:
@@ -243,6 +253,8 @@ class Expressions:
         if known is None:
             return Variable()
         if sign.type == "*":
+            if in_project(known.head):
+                self._implicit.call(sign, "ops::Deref", "deref", known)
             return known.arguments[0] if known.head == "*" else self._at.frame.solver.dereferenced(known) or Variable()
         return self._operators.result(sign, "neg" if sign.type == "-" else "not", known, None)
 

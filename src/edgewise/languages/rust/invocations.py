@@ -8,6 +8,7 @@ from edgewise.binding.sites import external, resolved
 from edgewise.languages.rust.attributes import named_paths, read_attribute
 from edgewise.languages.rust.callables import Callables
 from edgewise.languages.rust.declared import Type, Types, Value, Variable
+from edgewise.languages.rust.implicit import Implicit
 from edgewise.languages.rust.items import in_project
 from edgewise.languages.rust.macros import fragments, macro_name, transcribed
 from edgewise.languages.rust.names import Found
@@ -30,6 +31,7 @@ class Invocations:
     def __init__(self, types: Types, at: Position, sites: Recorder, evaluate: Evaluate, callables: Callables) -> None:
         self._types, self._items, self._at, self._sites = types, types.items, at, sites
         self._evaluate, self._callables = evaluate, callables
+        self._implicit = Implicit(at, sites)
         self._defined_above: dict[str, list[Handle]] = {}
 
     def define(self, node: Node, macro: Handle) -> None:
@@ -76,7 +78,9 @@ class Invocations:
             self.record(named.start_byte + self._at.shift, name)
         known = frame.solver.known(expected) if expected and name == "vec" else None
         hint = Type("[;]", known.arguments) if known and known.head == vector else None
-        values = [] if name in _NOT_CODE else self._arguments(node.children[-1], name, hint)
+        values = [] if name in _NOT_CODE else self._arguments(node.children[-1], named, hint)
+        if values and name.endswith(("assert_eq", "assert_ne")):
+            self._implicit.call(named, "PartialEq", "eq", values[0])
         first = frame.solver.known(values[0]) if values else None
         if name == "vec":
             return Type(vector, first.arguments[:1] if first and first.arguments else (Variable(),))
@@ -86,16 +90,23 @@ class Invocations:
             return Type(self._types.standard("String"))
         return {"matches": BOOL, "concat": TEXT, "dbg": first}.get(name) or Variable()
 
-    def _arguments(self, tokens: Node, name: str, hint: Value | None) -> list[Value]:
-        at, outer, values = self._at, self._at.shift, []
+    def _arguments(self, tokens: Node, macro: Node, hint: Value | None) -> list[Value]:
+        at, outer, name = self._at, self._at.shift, word(macro)
+        arguments: list[Node] = []
+        values: list[Value] = []
         for string in (token for token in tokens.named_children if token.type == "string_literal"):
             self._captured_constants(string)
         for fragment, shift in fragments(tokens, name):
             at.shift = outer + shift
             # The arguments were parsed as an array, but only those of `vec!` are of one type.
             apart = fragment.type == "array_expression" and name != "vec"
-            values += [self._evaluate(each, hint) for each in (parts(fragment) if apart else [fragment])]
+            for each in parts(fragment) if apart else [fragment]:
+                arguments.append(each)
+                values.append(self._evaluate(each, hint))
         at.shift = outer
+        template = next((number for number, each in enumerate(arguments) if each.type.endswith("string_literal")), None)
+        if template is not None:
+            self._implicit.formatting(macro, arguments[template], values[template + 1 :])
         return values
 
     def _captured_constants(self, string: Node) -> None:
