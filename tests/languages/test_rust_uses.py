@@ -10,6 +10,7 @@ from edgewise.accuracy.oracles.rust import judge
 from edgewise.languages.rust.extraction import extract
 from edgewise.languages.rust.server import missing_crates
 from edgewise.languages.rust.solving import Solver
+from edgewise.syntax.parsing import parse
 from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source
 from support import CASES, built, edges, write
@@ -123,6 +124,12 @@ def test_the_work_for_impls_grows_as_they_do():
         return calls
 
     assert work(280) <= 4 * work(70)
+
+
+def test_a_file_is_parsed_once():
+    bindings({"lib.rs": "fn warm_up() {}"})  # It also reads the outline of the standard library.
+    files = {"lib.rs": "mod tide; fn ebb() { tide::flow() }", "tide.rs": "pub fn flow() {}"}
+    assert calls_of(parse, lambda: bindings(files))[0] == len(files)
 
 
 def test_a_chain_that_is_too_deep_leaves_its_function_open():

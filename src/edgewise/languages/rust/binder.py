@@ -22,7 +22,7 @@ from edgewise.languages.rust.shapes import Body, Handle, Interface, Item
 from edgewise.languages.rust.solving import Solver
 from edgewise.languages.rust.terms import COMMENTS, parts, segments, use_leaves, word
 from edgewise.syntax.facts import path_of
-from edgewise.syntax.parsing import parse
+from edgewise.languages.rust.trees import TREES
 
 _SPACES: tuple[Space, ...] = ("type", "value", "macro")
 _CONTAINERS = frozenset({"mod_item", "impl_item", "trait_item"})
@@ -65,7 +65,7 @@ class _File:
     def units(self) -> Iterator[_Unit]:
         root = self._path, 0
         yield _Unit(None, root, self._path)
-        yield from self._units_in(parse("rust", self._body.code), root, self._path)
+        yield from self._units_in(TREES.take(self._body.code), root, self._path)
 
     def findings(self, unit: _Unit) -> list[Site]:
         self._read(unit)

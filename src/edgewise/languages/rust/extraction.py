@@ -26,6 +26,7 @@ from edgewise.languages.rust.terms import (
     use_leaves,
     word,
 )
+from edgewise.languages.rust.trees import TREES
 from edgewise.syntax.facts import Decorator, Definition, Definitions, Facts, Parameter, SymbolKind, Trait
 from edgewise.syntax.parsing import first_error_line, one_line, text
 from edgewise.workspace.source import Source
@@ -70,6 +71,7 @@ class Extractor:
 
     def __init__(self, source: Source) -> None:
         self._code, self._root, unwrapped = unwrap_items(source.data)
+        TREES.keep(self._code, self._root)
         self._lines = Lines(self._code)
         folder, name = posixpath.split(source.path.removesuffix(".rs"))
         name = posixpath.basename(folder) if name == "mod" and folder else name
