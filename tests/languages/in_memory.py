@@ -5,6 +5,7 @@ from pathlib import Path
 
 from edgewise.binding.project import Project
 from edgewise.languages.catalog import implementation
+from edgewise.store.records import pack, unpack
 from edgewise.workspace.files import ProjectFiles
 from edgewise.workspace.source import Source
 
@@ -32,6 +33,6 @@ def bound(family, files):
     binder, found, total = language.binder(project), {}, 0
     for path in files:
         lookups = project.begin_file()
-        found[path] = binder.bind(path, facts[path].body)
+        found[path] = binder.bind(path, unpack(pack(facts[path].body), language.body_type))
         total += len(lookups)
     return found, total

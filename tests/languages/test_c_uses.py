@@ -41,6 +41,7 @@ def verdicts(files, kind):
         ("(*o).x = o[1].x * total", "write x, read x, read total"),
         ("int total = 1; total = 2", ""),
         ("struct point q = {.x = 1}", "write x"),
+        ("*o = (struct point){.x = 1}", "write x"),
     ],
 )
 def test_reads_and_writes(path, statement, expected):

@@ -152,7 +152,7 @@ class Operands:
             return self.before(end - 1)
         if last == ")":
             literal = _COMPOUND_LITERAL.fullmatch(self._code, self.opening(end - 1), end)
-            return Type(literal[1], bool(literal[2])) if literal else None
+            return Type(literal[1], 1 if literal[2] else 0) if literal else None
         if last in "{,":
             whole, number = self.initialised(opening)
             return self.part(whole, number)
