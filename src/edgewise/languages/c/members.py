@@ -44,6 +44,15 @@ class Members:
             found += self._call(whole, mention, here)
         return found
 
+    def named_by_argument(self, number: int, here: Guard, access: int) -> list[Site]:
+        """A macro takes this mention for a field's name. The argument before it may be the struct."""
+        passage = self._passage
+        mention, before = passage.mentions[number], passage.mentions[number - 1]
+        whole = self._records.of_type(Type(before.name)) if before.form in (shapes.TAG, shapes.WORD) else None
+        field = self._records.field(whole.record, mention.name, here) if whole and whole.record else None
+        verdict = resolved("macro-type", field.id) if field else self._records.guess(mention.name, "")[0]
+        return accesses(mention, passage.source, verdict, not passage.in_macro, access) if verdict else []
+
     def _field(self, whole: Struct | None, mention: Mention, here: Guard) -> Verdict | None:
         if whole and whole.record is None:
             return None

@@ -57,7 +57,11 @@ class Mentions:
             elif form in (shapes.TESTED, shapes.LEFT_OVER):
                 yield from self._value_alone(mention, passage, here)
             elif form not in _NO_SITES:
-                yield from self._name(mention, passage, passage.handed.get(number), here)
+                handed = passage.handed.get(number)
+                if handed and (access := view.access_as_field(*handed)):
+                    yield from members.named_by_argument(number, here, access)
+                else:
+                    yield from self._name(mention, passage, handed, here)
         for call in passage.calls:
             if verdict := self._holders.verdict(call.sources, call.count):
                 yield Site("dispatch", call.line, call.column, call.name, passage.source, verdict)

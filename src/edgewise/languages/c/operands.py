@@ -64,8 +64,12 @@ class Operands:
 
     def mark(self, end: int) -> str:
         """The last character before an offset that is no space, or else a `;`."""
-        end = self.trimmed(end)
-        return self._code[end - 1] if end > self._start else ";"
+        code, start = self._code, self._start
+        while end > start:
+            end -= 1
+            if code[end] not in _SPACE:
+                return code[end]
+        return ";"
 
     def before(self, end: int) -> Operand:
         """The operand that ends at an offset. At the start of an initialiser's element, it is what is initialised."""

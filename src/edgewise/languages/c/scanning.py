@@ -200,7 +200,12 @@ class Scanner:
         sign -= 1 if code[sign - 1] == "." else 2
         operand = self.operands.before(sign)
         is_number = operand is None and code[sign] == "." and (code[sign - 1].isdigit() or code[sign - 1] == ".")
-        if is_number or name in self._given:
+        if is_number:
+            return
+        if name in self._given:
+            access = self._access(offset, offset + len(name), after, following[:1])
+            self.handed[self._add(shapes.PARAMETER, name, offset)] = shapes.AS_FIELD, access
+            del self.operands.ends[offset + len(name)]
             return
         if is_called or (len(following) > 1 and code.startswith("(*", code.rfind("(", 0, offset))):
             number = self._call(shapes.MEMBER_CALL, name, offset, after if is_called else code.find("(", after))

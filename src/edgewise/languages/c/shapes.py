@@ -150,7 +150,8 @@ class Entry(Struct, array_like=True, gc=False, eq=False, omit_defaults=True):
     `type` is a variable's, what a function returns, or what an alias or a using-declaration names.
     `required` counts a function's parameters without a default, and is a C++ field's position in an initialiser.
     `passes` lists a macro's parameters that it hands to another name, with that name and the position there. The
-    name is empty where the macro calls the parameter, and `=` with the access where it uses it itself.
+    name is empty where the macro calls the parameter. With an access for the position, it is `=` where the macro
+    uses the parameter itself, and `AS_FIELD` where it takes it for a field's name.
     A C struct has its `fields` in itself, in their order, and so has a macro that declares fields. `macros` are such
     macros in a struct, a class or another macro. `gives` is what a macro's text ends in: a field, a cast (a field
     without a name), a variable, its own last parameter, or a call's result and then that call's last argument.
@@ -216,6 +217,7 @@ TESTED = 10  # in an `#if`
 LEFT_OVER = 11  # a word of C++ that the parser did not read
 
 READ, WRITE = 1, 2
+AS_FIELD = "."
 
 
 class Mention(Struct, array_like=True, gc=False, omit_defaults=True):

@@ -54,6 +54,7 @@ class View:
         self._bodies: dict[Entry, dict[str, float]] = {}
         self.declared_in = cache(self._declared_in)
         self.assigns_argument = cache(self._assigns_argument)
+        self.access_as_field = cache(self._access_as_field)
         self._defined = cache(self._defined_like)
 
     @cached_property
@@ -224,6 +225,19 @@ class View:
                 if own == position:
                     access |= theirs if other == "=" else self._access_to_argument(other, theirs, depth + 1)
         return access or shapes.READ
+
+    def _access_as_field(self, macro: str, position: int, depth: int = 0) -> int:
+        """What a macro does to the field that an argument names, as the last of `list_entry` does. Or else 0."""
+        if macro == shapes.AS_FIELD:
+            return position
+        if macro.endswith("offsetof"):
+            return shapes.READ if position == 1 else 0
+        access = 0
+        for entry in self.seen(macro) if depth <= _MOST_HANDED_ON else ():
+            for own, other, theirs in entry.passes:
+                if own == position:
+                    access |= self.access_as_field(other, theirs, depth + 1)
+        return access
 
     def bodies(self, declared: Entry) -> dict[str, float]:
         """The ids that a prototype or an `extern` variable stands for, the likeliest first and weighing 1."""
