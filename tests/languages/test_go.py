@@ -34,12 +34,12 @@ def contents(root):
     return {path: path.read_bytes() for path in root.rglob("*") if path.is_file() and ".edgewise" not in path.parts}
 
 
-def asked_about_everything(root):
+def asked_about_everything(root, *warnings):
     """The edges, from a run that must be complete and leave the project as it was."""
     before = contents(root)
     with edgewise.open(root) as graph:
         summary = graph.resolve(all=True)
-        assert (summary.warnings, summary.complete) == ((), True)
+        assert (summary.warnings, summary.complete) == (warnings, True)
         assert contents(root) == before
         return edges(graph)
 
@@ -242,7 +242,8 @@ def test_modules_workspaces_and_replacements(tmp_path):
     }
     root = write(tmp_path, files)
     assert uses(built(root, layer=1)[1]) == {path: (target, "declared-type") for path, target in expected.items()}
-    found = asked_about_everything(root)
+    missing = "dependencies are not installed (example.com/absent), and gopls leaves 1 site open"
+    found = asked_about_everything(root, f"{missing}; `go mod download` fetches them")
     assert uses(found) == {path: (target, "gopls") for path, target in expected.items()}
     assert [(e.outcome, e.target) for e in found if e.name == "Gone"] == [("external", "example.com/absent.Gone")]
 
