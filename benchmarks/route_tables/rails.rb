@@ -13,7 +13,8 @@ Rails.application.routes.routes.reject(&:internal).each do |route|
   pattern = route.path.spec.to_s.delete_suffix("(.:format)").gsub(/[:*](\w+)/, '{\1}')
   action = "#{route.defaults[:controller].camelize}Controller".constantize.instance_method(route.defaults[:action])
   file = action.source_location.first
-  (route.verb.empty? ? ["*"] : route.verb.split("|")).each do |verb|
-    puts "#{verb} #{pattern} #{file.delete_prefix("#{Dir.pwd}/")}:#{action.name}"
+  verbs = route.verb.empty? ? ["*"] : route.verb.split("|")
+  verbs.product([pattern.sub(/\(.*\)/, ""), pattern.delete("()")]).each do |verb, path|
+    puts "#{verb} #{path} #{file.delete_prefix("#{Dir.pwd}/")}:#{action.name}"
   end
 end

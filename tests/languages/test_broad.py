@@ -123,10 +123,10 @@ def test_sites_stand_at_their_names_and_no_edge_leaves_its_language(monorepo):
         assert (edge.target_path or edge.path).split("/")[0] == edge.path.split("/")[0]
 
 
-def test_a_guess_is_never_likely(tmp_path):
-    files = {"cart.rb": "class Cart\n  def total; end\nend\n", "main.rb": "def show(cart)\n  cart.total\nend\n"}
+def test_a_guess_is_never_likely_until_it_is_measured(tmp_path):
+    files = {"cart.gd": "class_name Cart\nfunc total():\n\tpass\n", "main.gd": "func show(cart):\n\tcart.total()\n"}
     [edge] = built(write(tmp_path, files), layer=1)[1]
-    assert (edge.target, edge.outcome, edge.evidence) == ("cart.rb::Cart.total", "ambiguous", "receiver-name")
+    assert (edge.target, edge.outcome, edge.evidence) == ("cart.gd::Cart.total", "ambiguous", "receiver-name")
     assert 0.4 < edge.confidence < 0.5
 
 

@@ -167,3 +167,25 @@ def test_java_and_kotlin_derive_from_each_other_and_an_update_equals_a_clean_bui
             write(tmp_path / "edited", {path: files[path]})
             with edgewise.open(write(tmp_path / name, files)) as clean:
                 assert links(graph) == links(clean)
+
+
+def test_a_directive_that_the_grammar_refuses_costs_no_other_branch(tmp_path):
+    text = """
+        class Cart {
+            int size;
+        #if OLD
+            void Add() {
+        #else
+            void Add(int item) {
+        #endif
+        #if OLD
+                size = 1;
+        #else
+                size = 2;
+        #endif
+            }
+        }
+        """
+    with edgewise.open(write(tmp_path, {"Cart.cs": text})) as graph:
+        graph.index()
+        assert sites(graph, "Cart.cs") == {"9 write Cart.size", "11 write Cart.size"}

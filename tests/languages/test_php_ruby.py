@@ -96,3 +96,24 @@ def test_reads_and_writes(tmp_path):
         "8 write cart.rb::Cart.size",
         "9 read cart.rb::Cart.size",
     }
+
+
+def test_what_a_ruby_framework_may_supply_is_not_taken_for_a_namesake(tmp_path):
+    files = {
+        "db/schema.rb": 'create_table "stories" do |t|\n  t.string "title"\nend\n',
+        "story.rb": """
+            class Story < ActiveRecord::Base
+              belongs_to :user
+              def score; end
+              def seen?(list)
+                list.any? { user }
+              end
+            end
+            """,
+        "page.rb": "class Page\n  def title; end\n  def user; end\nend\n",
+        "show.rb": "def show(story)\n  story.title\nend\ndef by(story)\n  story.user\nend\ndef rank(story)\n  story.score\nend\n",
+    }
+    with edgewise.open(write(tmp_path, files)) as graph:
+        graph.index()
+        likely = [edge for edge in edges(graph) if edge.kind == "call" and edge.target_path and edge.confidence >= 0.5]
+    assert [edge.target for edge in likely] == ["story.rb::Story.score"]

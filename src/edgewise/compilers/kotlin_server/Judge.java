@@ -25,7 +25,7 @@ final class Judge {
         for (String path : analysis.sources) {
             KtFile file = analysis.analysed(path);
             for (KtSimpleNameExpression name : PsiTreeUtil.findChildrenOfType(file, KtSimpleNameExpression.class)) {
-                if (name.getIdentifier() != null && PsiTreeUtil.getParentOfType(name, KtImportDirective.class, KtPackageDirective.class) == null) {
+                if (name.getIdentifier() != null && name.getTextLength() > 0 && PsiTreeUtil.getParentOfType(name, KtImportDirective.class, KtPackageDirective.class) == null) {
                     name(name);
                 }
             }

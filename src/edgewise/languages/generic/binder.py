@@ -36,6 +36,7 @@ from edgewise.languages.generic.shapes import (
     Body,
     Entry,
     Mark,
+    Typed,
     Use,
     Wanted,
     instance_container,
@@ -207,7 +208,7 @@ class _File:
             return None
         if self._dialect.method_values or self._dialect.call_operator:
             found = self._meaning(use, Wanted(use.key, VARIABLES))[1]
-            if found and found.entries and (self._dialect.method_values or self._call_operator_of(use, found)):
+            if found and found.entries and (self._dialect.method_values or self._may_be_called(use, found)):
                 return found
         if wanted.arity is not None and use.key not in self._dialect.common_names:
             holder, found = self._meaning(use, wanted._replace(arity=None))
@@ -224,6 +225,9 @@ class _File:
         if use.kind == "call" and kind == "read" and not self._dialect.uniform_access:
             called = list(self._call_operator(use, self._lookup.values.inside(found, use.key)))
             yield from called or [self._site(use, "call", unresolved("variable-value"))]
+        if kind == "read" and not use.receiver and found.entries[0].type == (Typed((use.key,)),):
+            # In `Color.Red`, a member `Color` of the type `Color` gives way to the type.
+            found = found._replace(doubts=found.doubts | Doubt.CONVERSION.value)
         weights: dict[Entry, float] = {}
         if kind == "call" and self._dialect.overloads and kinds <= CALLABLES:
             found, weights = self._overloads.weighed(self._path, use, holder, found)
@@ -272,6 +276,8 @@ class _File:
             return
         if use.tentative or (use.kind in _ACCESSES and not self._lookup.namesakes(wanted.key).entries):
             return
+        if use.kind == "call" and self._may_call_a_variable(use):
+            yield replace(self._site(use, "read", unresolved("unknown-receiver")), tentative=True)
         if not use.receiver and self._dialect.implicit_self and use.owner and not use.names_type:
             holder = Meaning("own-class", container=use.owner)
         verdict, best = None, None
@@ -285,6 +291,9 @@ class _File:
                 verdict = verdict and verdict.doubted(
                     Doubt.LIBRARY_TYPE.value * bool(self._lookup.namesakes(wanted.key).entries)
                 )
+        if verdict is None and self._is_out_of_sight(use):
+            yield self._site(use, use.kind, unresolved("undefined-name"))
+            return
         if verdict is None:
             verdict, best = guesses.by_name(path, use, wanted, holder)
         kind = self._kind(use, {best.kind}) if best and verdict.in_project else use.kind
@@ -293,8 +302,21 @@ class _File:
             site.virtual = kind == "call" and use.receiver != (SUPER,) and bool(best and best.kind == "method")
             yield site
 
-    def _call_operator_of(self, use: Use, variable: Meaning) -> bool:
-        return any(self._call_operator(use, self._lookup.values.inside(variable, use.key)))
+    def _is_out_of_sight(self, use: Use) -> bool:
+        """Where types are declared, a bare name that no rule finds is a library's, unless a syntax error hid it."""
+        if use.receiver or use.in_block or use.kind not in _ACCESSES or not self._dialect.declared_results:
+            return False
+        return not any(entry.marks & Mark.ASTRAY for entry in self._lookup.namesakes(use.key).near(self._path, ()))
+
+    def _may_call_a_variable(self, use: Use) -> bool:
+        """Then the site is a read too, should a server say so."""
+        namesakes = self._lookup.namesakes(use.key).near(self._path, ())
+        return self._dialect.declared_results and any(entry.kind in VARIABLES for entry in namesakes)
+
+    def _may_be_called(self, use: Use, variable: Meaning) -> bool:
+        held = self._lookup.values.inside(variable, use.key)
+        is_function = held is None or any(entry.kind == "type" for entry in held.entries)
+        return is_function or any(self._call_operator(use, held))
 
     def _call_operator(self, use: Use, held: Meaning | None) -> Iterator[Site]:
         """The method that runs when a value of one of the project's types is called."""

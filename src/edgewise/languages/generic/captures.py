@@ -12,7 +12,7 @@ from edgewise.languages.generic.reading import Name, Reading
 USES = frozenset({"call", "reference", "read", "type_ref", "inherits", "implements"})
 _NAMING = USES | {"definition", "extension", "namespace", "local", "import"}
 _UNNAMED = frozenset({"scope", "ignore", "export", "written", "updated", "result", "same", "cast", "element"})
-_BESIDE = frozenset({"assigned", "type_variable"})  # They have a name, and leave it its other role.
+_BESIDE = frozenset({"assigned", "type_variable", "generated"})  # They have a name, and leave it its other role.
 _ROLES = _NAMING | _UNNAMED | _BESIDE
 _FIRST_ONLY = frozenset({"tentative", "dynamic"})  # They mark the patterns that catch what the others left.
 

@@ -130,6 +130,8 @@ class Extraction:
                 scope = self._define(capture, scope, end)
             elif capture.role == "result" and scope.function:
                 scope.function.values.append(Placed(capture, scope))
+            elif capture.role == "generated":
+                self._postings.generate(capture, instance_container(scope.owner))
             elif capture.role == "assigned" and capture.name:
                 self._assigned[scope.owner, capture.name.parts[-1]].append(Placed(capture, scope))
 
@@ -221,6 +223,8 @@ class Extraction:
         kind = _kind(capture.kind, home.is_type or bool(owners and self._dialect.self_words))
         known = home.defined.setdefault(within("", *owners, key), [])
         last = next((each for each in reversed(known) if each.entry.container == container), None)
+        if last and any("extends" in each.nodes for each in (capture, last.places[0].capture)):
+            last = None  # An extension of another type only has the name.
         if last and last.entry.kind == kind and (kind not in CALLABLES or self._is_clause(capture, last)):
             last.places.append(place)
             last.definition.also += (self._source.position(capture.name.point),)

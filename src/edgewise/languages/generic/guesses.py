@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from edgewise.binding.namesakes import Namesake, Surroundings, guess
+from edgewise.binding.namesakes import MOST_EXAMINED, Namesake, Surroundings, guess
 from edgewise.binding.project import remembered
 from edgewise.binding.sites import Verdict, external, ranked, resolved, unaccounted
 from edgewise.languages.generic.describing import is_test
@@ -13,6 +13,7 @@ from edgewise.languages.generic.namesakes import type_name
 from edgewise.languages.generic.overloads import Overloads
 from edgewise.languages.generic.shapes import (
     CALLABLES,
+    GENERATED,
     HOLDERS,
     SELF,
     SUPER,
@@ -81,20 +82,23 @@ class Guesses:
         label = "" if use.label.startswith("<") else plain(use.label)
         built_in = None
         is_from_library = holder and holder.outside == "" and not all(entry.extends for entry in near)
-        if wanted.key in dialect.common_names or is_from_library:
+        # A bare name in a type with a library's base is most often that base's, in a block too.
+        may_be_inherited = bool(not use.receiver and use.owner and lookup.types.outside_bases(use.owner))
+        if wanted.key in dialect.common_names or is_from_library or may_be_inherited:
             shared = sum(other in dialect.common_names for other in use.others)
             built_in = shared, (len(use.others) - shared) * bool(dialect.common_names)
         candidates = [self._namesake(path, use, entry, wanted) for entry in near]
-        verdict = guess(here, label, candidates, built_in, capped=capped)
+        rivals = self._generated(path, wanted.key) if use.receiver else ()
+        verdict = guess(here, label, (*candidates, *rivals), built_in, capped=capped)
         best = next((entry for entry in near if entry.id == verdict.targets[0]), None) if verdict.targets else None
         best = best or next(iter(near), None)
         if best and any((entry.kind in VARIABLES) != (best.kind in VARIABLES) for entry in near):
             # A site has one kind, so the other kind of member only takes its share.
             pairs = zip(near, candidates, strict=True)
             kept = [c if (e.kind in VARIABLES) == (best.kind in VARIABLES) else _without_target(c) for e, c in pairs]
-            verdict = guess(here, label, kept, built_in, capped=capped)
+            verdict = guess(here, label, (*kept, *rivals), built_in, capped=capped)
         is_bare = not use.receiver and verdict.in_project and dialect.declared_results | dialect.separate_statics
-        return replace(verdict, evidence="unknown-self") if is_bare else verdict, best
+        return replace(verdict, evidence="unknown-self") if is_bare and not may_be_inherited else verdict, best
 
     def _best_overloads(self, path: str, use: Use, entries: list[Entry]) -> list[Entry]:
         """Leave out each that fits the arguments clearly worse than another of its type."""
@@ -134,6 +138,13 @@ class Guesses:
             root=root.id if root else None,
             subtypes=len(self._lookup.types.subtypes(entry.container)) if is_member else 0,
         )
+
+    @remembered()
+    def _generated(self, path: str, key: str) -> tuple[Namesake, ...]:
+        """The members that macros may have made. They are no targets, and take their share."""
+        places = [(file, each) for file, containers in self.project.posted(GENERATED, key) for each in containers]
+        unwritten = (place for place in places[:MOST_EXAMINED] if not self._has(path, place[1], key))
+        return tuple(Namesake(None, file, container.rpartition(".")[2]) for file, container in unwritten)
 
     @remembered()
     def _has(self, path: str, container: str, key: str) -> bool | None:

@@ -89,7 +89,8 @@ class Lookup:
             return found
         found = self.member(path, Meaning("global-name", container=""), wanted, constructs=False)
         if not found and self._dialect.separate_statics:
-            found = self.inherited(path, ("", *self.types.lineage("Object"), "Kernel"), wanted)
+            above = ("Class", "Module") if owner != instance_container(owner) else ()
+            found = self.inherited(path, ("", *above, *self.types.lineage("Object"), "Kernel"), wanted)
         return self._placed(found, path, "global-name") if found else None
 
     def member(self, path: str, holder: Meaning, wanted: Wanted, *, constructs: bool = True) -> Meaning | None:
@@ -290,7 +291,8 @@ class Lookup:
         fitting = [entry for entry in near if entry.extends in types]
         nearest = min((types.index(entry.extends) for entry in fitting), default=0)
         entries = tuple(entry for entry in fitting if entry.extends == types[nearest])
-        doubts = Doubt.OVERLOAD * (len(fitting) > len(entries)) | Doubt.LIBRARY_TYPE * (holder.container is None)
+        has_rivals = len(fitting) > len(entries) or wanted.key in self._dialect.universal_names
+        doubts = Doubt.OVERLOAD * has_rivals | Doubt.LIBRARY_TYPE * (holder.container is None)
         return Meaning("extension", entries, doubts=holder.doubts | int(doubts)) if entries else None
 
     @remembered()

@@ -14,6 +14,7 @@ from edgewise.languages.generic.shapes import (
     CALLABLES,
     DERIVED,
     EVERYWHERE,
+    GENERATED,
     NAMES,
     NAMESPACES,
     SELF,
@@ -46,18 +47,28 @@ class Postings:
         self._names: dict[str, list[Entry]] = defaultdict(list)
         self._namespaces: dict[str, bool] = {}
         self._bases: dict[str, list[Base]] = defaultdict(list)
+        self._generated: dict[str, list[str]] = defaultdict(list)
         self._derived: dict[str, list[str]] = defaultdict(list)
 
     def all(self) -> dict[str, object]:
         everywhere = EVERYWHERE.entries({"": self.everywhere} if self.everywhere else {})
         hierarchy = BASES.entries(self._bases) | DERIVED.entries(self._derived)
-        return NAMES.entries(self._names) | NAMESPACES.entries(self._namespaces) | hierarchy | everywhere
+        names = NAMES.entries(self._names) | GENERATED.entries(self._generated)
+        return names | NAMESPACES.entries(self._namespaces) | hierarchy | everywhere
 
     def declare(self, namespace: str, *, exactly: bool = True) -> None:
         """Post a container and those above it."""
         self._namespaces[namespace] = exactly or self._namespaces.get(namespace, False)
         while (namespace := namespace.rpartition(".")[0]) and not namespace.startswith("/"):
             self._namespaces.setdefault(namespace, False)
+
+    def generate(self, capture: Capture, container: str) -> None:
+        """Post a member without a symbol. An `@owner` is a table, whose rows are of the type of its name."""
+        assert capture.name
+        if table := capture.nodes.get("owner"):
+            container = re.sub("ie$", "y", self._reading.text(table.byte_range).removesuffix("s"))
+        if container not in (known := self._generated[capture.name.parts[-1]]):
+            known.append(container)
 
     def derive(self, container: str, use: Use, capture: Capture) -> None:
         assert capture.name

@@ -8,6 +8,7 @@ from edgewise.languages.generic.dialect import Dialect
 from edgewise.syntax.parsing import parse
 
 _NO_LINE_END = re.compile(rb"[^\n]")
+_MOST_TRIES = 16
 
 
 def parsed(data: bytes, dialect: Dialect) -> Node:
@@ -15,12 +16,24 @@ def parsed(data: bytes, dialect: Dialect) -> Node:
     for pattern, text in dialect.repairs:
         data = _rewritten(data, pattern, text)
     root = parse(dialect.grammar, data)
+    milder = data
     for pattern in dialect.rescues if root.has_error else ():
-        if (other := _rewritten(data, pattern, "")) != data and not (
-            rescued := parse(dialect.grammar, other)
-        ).has_error:
-            return rescued
+        other = _rewritten(data, pattern, "")
+        if other != data and not parse(dialect.grammar, other).has_error:
+            blanked = [match.span(1) for match in re.finditer(pattern.encode(), data, re.MULTILINE)]
+            return parse(dialect.grammar, _with_least_lost(other, milder, blanked, dialect.grammar))
+        milder = other
     return root
+
+
+def _with_least_lost(rescued: bytes, milder: bytes, blanked: list[tuple[int, int]], grammar: str) -> bytes:
+    """Put back each stretch of several lines that causes no error as the milder rescue left it."""
+    stretches = [(start, end) for start, end in blanked if b"\n" in milder[start:end]]
+    for start, end in stretches[:_MOST_TRIES]:
+        fuller = rescued[:start] + milder[start:end] + rescued[end:]
+        if not parse(grammar, fuller).has_error:
+            rescued = fuller
+    return rescued
 
 
 def _rewritten(data: bytes, pattern: str, text: str) -> bytes:

@@ -54,10 +54,14 @@ class Scope:
     def holder_of(self, key: str, offset: int) -> "Scope | None":
         """The scope that defines a name, or has it as a local variable at this place."""
         scope: Scope | None = self
+        in_function = False
         while scope:
             if key in scope.defined:
                 return scope
-            if key in scope.locals:
+            in_function |= scope.function is not None
+            if key in scope.locals and not (
+                in_function and "outside_functions" in scope.locals[key][0].capture.properties
+            ):
                 nodes = scope.locals[key][0].capture.nodes
                 # `val total = total()` does not call itself.
                 value = nodes.get("value") or nodes.get("each")

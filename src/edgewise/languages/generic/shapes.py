@@ -124,6 +124,7 @@ NAMES = Posting("name", list[Entry])
 NAMESPACES = Posting("namespace", bool)  # True if the file declares that very namespace, and not only one below it
 BASES = Posting("bases", list[Base])
 DERIVED = Posting("derived", list[str])  # by a base's key, the containers that name it
+GENERATED = Posting("generated", list[str])  # by key, the types to which a macro may have given such a member
 EVERYWHERE = Posting("imports", list[int])  # under "", the numbers of the imports that hold in every file
 
 

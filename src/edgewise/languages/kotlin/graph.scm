@@ -67,18 +67,18 @@
 ((call_expression (navigation_expression . (_) @each (navigation_suffix (simple_identifier) @_function))
   (call_suffix (annotated_lambda (lambda_literal (lambda_parameters (variable_declaration . (_) @local .) .)))))
   (#match? @_function "^((forEach|onEach|map|flatMap|filter)(Indexed)?|mapNotNull|any|all|none|find|first|\\w+(OrNull|By))$"))
+((lambda_literal . (statements)) @local (#set! name "it"))
 (for_statement (variable_declaration . (simple_identifier) @local .) . (_) @each)
 (parameter (simple_identifier) @name . (_) @type) @local
 (parameter_with_optional_type (simple_identifier) @local)
-(class_parameter (simple_identifier) @name . (_) @type) @local
+((class_parameter (simple_identifier) @name . (_) @type) @local (#set! outside_functions))
 (catch_block (simple_identifier) @local . (_) @type)
 (when_subject (variable_declaration (simple_identifier) @local) . (_) @value)
 (variable_declaration (simple_identifier) @name (_)? @type) @local
 
 ; Values
 [(as_expression (_) @type .) (this_expression (type_identifier) @type) (super_expression (user_type) @type)] @cast
-[(parenthesized_expression (_) @value) (postfix_expression . (_) @value) (elvis_expression . (_) @value)
- (value_argument . (_) @value .)] @same
+[(parenthesized_expression (_) @value) (postfix_expression . (_) @value) (elvis_expression . (_) @value)] @same
 (indexing_expression . (_) @value) @element
 (function_body "=" (_) @result)
 (assignment . (_) @written "=")

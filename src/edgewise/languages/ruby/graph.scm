@@ -28,6 +28,10 @@
 (assignment left: (constant) @name right: (_) @value) @definition.constant
 ([(assignment left: (instance_variable) @name right: (_) @value)
   (operator_assignment left: (instance_variable) @name operator: "||=" right: (_) @value)] @definition.field (#set! member))
+; A macro in a class's body may make a method of each name that it is given, and a table's row has one for each column.
+(class body: (body_statement (call !receiver arguments: (argument_list (simple_symbol) @generated))))
+((call method: (identifier) @_macro arguments: (argument_list . (string (string_content) @owner))
+  block: (_ body: (_ (call arguments: (argument_list . (string (string_content) @generated)))))) (#eq? @_macro "create_table"))
 
 ; Locals
 ((singleton_class value: (self)) @scope (#set! static))

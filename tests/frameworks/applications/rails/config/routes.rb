@@ -3,6 +3,7 @@ Rails.application.routes.draw do
   get "about", to: "pages#about"
   get "terms" => "pages#terms"
   get "pages/help"
+  get "top(/:days)", to: "pages#home"
   get "files/*path", to: "pages#file"
   match "ping", to: "pages#ping", via: [:get, :post]
   match "hook", to: "pages#hook", via: :all
