@@ -78,6 +78,7 @@ def test_the_kotlin_compiler_settles_what_syntax_cannot_and_runs_nothing_of_the_
             data class Bill(var count: Int = 0) {{
                 fun total() = 2
             }}
+            class Refusal(val code: Int) : RuntimeException()
             fun <T> twice(value: T, block: T.() -> Unit) = value.block()
             """,
         "src/Till.java": """
@@ -96,6 +97,7 @@ def test_the_kotlin_compiler_settles_what_syntax_cannot_and_runs_nothing_of_the_
                 till.cash =
                     till.cash
             }
+            fun codeOf(error: Exception) = if (error is Refusal) error.code else 0
             """,
     }
     root = write(tmp_path / "shop", files)
@@ -110,6 +112,7 @@ def test_the_kotlin_compiler_settles_what_syntax_cannot_and_runs_nothing_of_the_
             "5 call Bill.total",
             "6 call Till.setCash(int)",
             "7 call Till.getCash()",
+            "9 read Refusal.code",
         }
         assert is_perfect(graph.accuracy(), ["call", "read", "write"])
     assert not marker.exists()

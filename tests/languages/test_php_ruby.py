@@ -10,7 +10,7 @@ PHP = {
     "Cart.php": """
         <?php
         touch('MARKER');
-        class Bill { function total() { return 1; } }
+        class Bill { function __construct() {} function total() { return 1; } }
         class Cart extends Bill {
             function total() { return parent::total(); }
         }
@@ -111,7 +111,7 @@ def test_what_a_ruby_framework_may_supply_is_not_taken_for_a_namesake(tmp_path):
             end
             """,
         "page.rb": "class Page\n  def title; end\n  def user; end\nend\n",
-        "show.rb": "def show(story)\n  story.title\nend\ndef by(story)\n  story.user\nend\ndef rank(story)\n  story.score\nend\n",
+        "show.rb": "".join(f"def {name}_of(story)\n  story.{name}\nend\n" for name in ("title", "user", "score")),
     }
     with edgewise.open(write(tmp_path, files)) as graph:
         graph.index()

@@ -113,7 +113,8 @@ class _File:
             return [self._site(use, "import", self._import(use.count or 0))]
         if use.kind == "overrides":
             verdict = self._overridden(use)
-            return [self._site(use, "overrides", verdict)] if verdict.in_project or not use.tentative else []
+            site = replace(self._site(use, "overrides", verdict), ask=False)  # A server would name the method itself.
+            return [site] if verdict.in_project or not use.tentative else []
         if use.alias and isinstance(key := use.alias[-1], str) and not key.startswith("<"):
             aliased = replace(use, receiver=use.alias[:-1], key=key, count=None)
             found = self._meaning(aliased, Wanted(key))[1]
@@ -187,6 +188,10 @@ class _File:
             near = lookup.namesakes(wanted.key).near(path, (), use.label)
             if any((e.extends and holder.is_value) or (e.marks & Mark.ASTRAY and e.kind == "function") for e in near):
                 return holder, None
+            # A check may have narrowed the value to a type of the project that derives from a library's.
+            may_be_narrowed = self._dialect.smart_casts and holder.outside not in self._dialect.primitives
+            if may_be_narrowed and any(lookup.types.outside_bases(entry.container) for entry in near):
+                found = found._replace(doubts=found.doubts | Doubt.NARROWING.value)
         return holder, found
 
     def _bare(self, use: Use, wanted: Wanted) -> Meaning | None:

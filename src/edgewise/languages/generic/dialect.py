@@ -17,6 +17,7 @@ class Dialect:
     grammar: str
     repairs: list[list[str]] = field(default_factory=list)
     rescues: list[str] = field(default_factory=list)
+    skipped: str = _NEVER
 
     # Names
     top_level: Literal["global", "file", "file-name"] = "global"
@@ -55,6 +56,7 @@ class Dialect:
 
     # Types
     declared_results: bool = False
+    smart_casts: bool = False
     documented: dict[str, str] = field(default_factory=dict)
     literals: dict[str, str] = field(default_factory=dict)
     class_literal: str = _NEVER

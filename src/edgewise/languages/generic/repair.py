@@ -12,12 +12,13 @@ _MOST_TRIES = 16
 
 
 def parsed(data: bytes, dialect: Dialect) -> Node:
-    """All repairs are made. A rescue is tried only after a syntax error, and kept only if it leaves none."""
+    """All repairs are made. A rescue is tried only if text was lost, and kept only if it leaves no syntax error."""
     for pattern, text in dialect.repairs:
         data = _rewritten(data, pattern, text)
     root = parse(dialect.grammar, data)
     milder = data
-    for pattern in dialect.rescues if root.has_error else ():
+    has_lost_text = dialect.rescues and (root.has_error or re.search(dialect.skipped.encode(), data, re.MULTILINE))
+    for pattern in dialect.rescues if has_lost_text else ():
         other = _rewritten(data, pattern, "")
         if other != data and not parse(dialect.grammar, other).has_error:
             blanked = [match.span(1) for match in re.finditer(pattern.encode(), data, re.MULTILINE)]
