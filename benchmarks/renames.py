@@ -6,6 +6,9 @@ The fields are drawn from the syntax tree alone, among those whose name is writt
 together as one diff: in TypeScript where they are declared, and in Python also on `self` within their class. Up to half
 are props. An error counts if it is new and its message has an old or a new name. It is found if a break that is shown
 by default lies on its line, or on the next line that has the name. A break is false if it belongs to no new error.
+
+Comments that silence the checker are taken out first. tsc reports only one fault of a literal, so a break is also held
+against the errors that its own field's rename gives alone.
 """
 
 import argparse
@@ -103,19 +106,28 @@ def typescript_fields(file):
             waiting += [(child, owner) for child in node.named_children]
 
 
-def seed_renames(root, is_python, count, chance):
+def drawn_fields(root, is_python, count, chance):
     files = sorted(root.rglob("*.py") if is_python else (root / "src").rglob("*.ts*"))
     written = Counter(word for file in files for word in re.findall(r"\w+", file.read_text()))
     fields = [field for file in files for field in (python_fields if is_python else typescript_fields)(file)]
     chance.shuffle(fields)
     distinct = list({field.name: field for field in fields if written[field.name] >= 3}.values())
     props = [field for field in distinct if field.is_prop][: count // 2]
-    chosen = props + [field for field in distinct if not field.is_prop][: count - len(props)]
-    for file, (line, column) in sorted(((field.file, end) for field in chosen for end in field.ends), reverse=True):
+    return props + [field for field in distinct if not field.is_prop][: count - len(props)]
+
+
+def rename(root, fields):
+    """These fields alone, starting from the commit."""
+    command("git", "checkout", ".", folder=root)
+    for file, (line, column) in sorted(((field.file, end) for field in fields for end in field.ends), reverse=True):
         lines = file.read_bytes().split(b"\n")
         lines[line - 1] = lines[line - 1][:column] + SUFFIX.encode() + lines[line - 1][column:]
         file.write_bytes(b"\n".join(lines))
-    return chosen
+
+
+def unsilence(root):
+    for file in [*root.rglob("*.py"), *(root / "src").rglob("*.ts*")]:
+        file.write_bytes(re.sub(rb"@ts-ignore|@ts-expect-error|(?<=# )type: ignore", b"", file.read_bytes()))
 
 
 def mypy_errors(root):
@@ -155,26 +167,36 @@ def measure(corpus, count, seed, layer):
         root = Path(shutil.copytree(corpus.root(), Path(scratch, "project"), ignore=left_out))
         if not is_python:
             (root / "node_modules").symlink_to(corpus.root() / "node_modules")
+        unsilence(root)
         for words in (["init"], ["add", "."], ["-c", "user.name=-", "-c", "user.email=-", "commit", "-m", "Start"]):
             command("git", *words, folder=root)
-        earlier = {(path, line, re.sub(r"\W.*", "", message, flags=re.DOTALL)) for path, line, message in check(root)}
-        fields = seed_renames(root, is_python, count, random.Random(seed))
-        new = [e for e in check(root) if (*e[:2], re.sub(r"\W.*", "", e[2], flags=re.DOTALL)) not in earlier]
+        earlier = check(root)
+        fields = drawn_fields(root, is_python, count, random.Random(seed))
         quoted = re.compile(rf"""["']({"|".join(field.name for field in fields)})(?:{SUFFIX})?["']""")
-        places = {error: places_of(root, error, quoted.findall(error[2])) for error in new}
+
+        def new_errors():
+            new = [e for e in check(root) if (*e[:2], e[2].replace(SUFFIX, "")) not in earlier]
+            return {error: places_of(root, error, quoted.findall(error[2])) for error in new}
+
+        rename(root, fields)
+        places = new_errors()
         with edgewise.open(root) as graph:
             summary = graph.resolve() if layer == 2 else graph.index()
             if not summary.complete:
                 raise SystemExit("\n".join(summary.warnings))
             breaks = {(each.path, each.line): each for each in graph.impact(diff="HEAD").breaks}
-    errors = sorted(error for error in new if quoted.search(error[2]))
+        false = breaks.keys() - set().union(*places.values())
+        for field in [] if is_python else fields:
+            if any(breaks[place].target.endswith(f".{field.name}") for place in false):
+                rename(root, [field])
+                false -= set().union(*new_errors().values())
+    errors = sorted(error for error in places if quoted.search(error[2]))
     missed = [error for error in errors if places[error].isdisjoint(breaks)]
-    false = sorted(breaks.keys() - set().union(*places.values()))
     print(f"{corpus.name} {corpus.version}, seed {seed}, layer {layer}: {', '.join(field.name for field in fields)}")
     print(f"found {len(errors) - len(missed)} of {len(errors)}; {len(false)} of {len(breaks)} breaks false")
     for path, line, message in missed:
         print(f"  missed {path}:{line} {' '.join(message.split())[:80]} ... {' '.join(message.split())[-80:]}")
-    for each in map(breaks.get, false):
+    for each in map(breaks.get, sorted(false)):
         print(f"  false {each.path}:{each.line} ({each.confidence}) {each.reason}: {each.text}")
 
 

@@ -271,3 +271,17 @@ def test_the_oracle(tmp_path):
         ("call", 3, 105, "Box"): [2],
     }
     assert truth.unjudged == 1
+
+
+def test_a_rename_breaks_a_read_whose_type_passes_through_a_library(tmp_path):
+    user = 'import { hold } from "keep";\nimport { boat } from "./boat";\nhold(boat).held.length;\n"".length;\n'
+    files = {
+        "package.json": '{"dependencies": {"keep": "1"}}',
+        "node_modules/keep/index.d.ts": "export function hold<T>(value: T): { held: T };\n",
+        "boat.ts": "interface Boat { size: number }\nexport declare const boat: Boat;\n",
+        "user.ts": user,
+    }
+    with edgewise.open(write(tmp_path, files)) as graph:
+        graph.resolve()
+        impact = graph.impact(before={"boat.ts": files["boat.ts"].replace("size", "length")})
+    assert [(each.path, each.line) for each in impact.breaks] == [("user.ts", 3)]

@@ -22,6 +22,7 @@ _STANDARD_FORMS = ("builtins.", "typing.", "typing_extensions.", "collections.")
 _STRING_LISTS = {"split", "rsplit", "splitlines", "partition", "rpartition"}
 # What these modules return is of their own types; the rest may hand back anything that they were given.
 SELF_CONTAINED = (
+    "argparse.",
     "re.",
     "os.",
     "io.",

@@ -47,7 +47,7 @@ def impact_of_symbols(reader: Reader, changed: Sequence[str], scope: Scope) -> I
 
 def impact_of_diff(reader: Reader, difference: Difference, scope: Scope) -> Impact:
     sources, diff = Sources(reader), Diff(reader, difference.before)
-    misfits, orphans = Misfits(reader, diff), Orphans(reader, diff, sources)
+    misfits, orphans = Misfits(reader, diff), Orphans(reader, diff, sources, may_ask=True)
     lost_sites = [*orphans.breaks, *cut_off(reader, diff)]
     breaks, faint_breaks = _listed([*misfits.breaks, *lost_sites], scope.min_confidence, sources)
     broken = {(each.path, each.line, each.target) for each in breaks}

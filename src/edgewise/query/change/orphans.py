@@ -10,13 +10,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from edgewise.indexing.snapshot import Goal
+from edgewise.indexing.updater import goal_of
 from edgewise.languages.catalog import family_of, language_of
 from edgewise.model import LIKELY, Edge
 from edgewise.query.change.breaks import break_at
 from edgewise.query.change.changes import Diff
 from edgewise.query.change.overrides import lost_overrides, unlinked_methods
 from edgewise.query.change.records import Break
-from edgewise.query.change.versions import earlier_part, indexed
+from edgewise.query.change.versions import earlier_part, indexed, installed_beside
 from edgewise.query.denials.mentions import Form, mentions
 from edgewise.query.hierarchy import VALUES
 from edgewise.query.reader import Reader, among
@@ -42,9 +43,12 @@ class _Mention(NamedTuple):
 
 
 class Orphans:
-    """`unjudged` are the places that still have the name of a value which is gone, and never had an edge."""
+    """`unjudged` are the places that still have the name of a value which is gone, and never had an edge.
 
-    def __init__(self, reader: Reader, diff: Diff, sources: Sources) -> None:
+    Only with `may_ask` are servers started for the earlier version.
+    """
+
+    def __init__(self, reader: Reader, diff: Diff, sources: Sources, *, may_ask: bool = False) -> None:
         self._reader, self._diff, self._sources = reader, diff, sources
         self.breaks: list[Break] = []
         self.unjudged: list[Break] = []
@@ -61,7 +65,10 @@ class Orphans:
         paths = {edge.path for edge in suspects} | {each.path for each in named} | set(map(path_of, methods))
         if not paths:
             return
-        old_edges = self._earlier_edges(paths, names, methods)
+        old_edges = self._earlier_edges(paths, names, methods, Goal(1))
+        members: list[Edge | _Mention] = [*suspects, *(each for each in named if each.is_member)]
+        if may_ask and reader.pointer.layer == 2 and self._leaves_open(old_edges, members):
+            old_edges = self._earlier_edges(paths, names, methods, Goal(2, servers=goal_of(reader.pointer).servers))
         uses = [edge for edge in old_edges if edge.kind != "overrides" and edge.target in self._lost]
         _, unbound = self._sites(f"{among('path', paths)} AND {among('name', (edge.name for edge in uses))}")
         self._earlier = _Earlier(diff, uses)
@@ -85,11 +92,23 @@ class Orphans:
             and any(e.name == edge.name and e.parameters is not None and call.misfit(e.parameters) for e in reshaped)
         ]
 
-    def _earlier_edges(self, paths: set[str], names: set[str], methods: set[str]) -> list[Edge]:
+    def _leaves_open(self, old_edges: list[Edge], sites: Iterable[Edge | _Mention]) -> bool:
+        """Whether the earlier edges fail to say what one of these meant, though it names a member that is gone."""
+        members = {each.name for each in self._diff.gone if each.kind in ("field", "method")}
+        settled = {position(edge) for edge in old_edges if edge.outcome in ("resolved", "external")}
+        return any(
+            (site.path, *old_place) not in settled
+            for site in sites
+            if site.name in members and (old_place := self._diff.old_place(site.path, site.line, site.column))
+        )
+
+    def _earlier_edges(self, paths: set[str], names: set[str], methods: set[str], goal: Goal) -> list[Edge]:
         condition = f"""kind != 'dispatch' AND CASE WHEN kind = 'overrides'
             THEN target_path IS NOT NULL AND ({among("target", self._lost)} OR {among("source", methods)})
             ELSE {among("target", self._lost)} OR {among("name", names)} END"""
-        with indexed(earlier_part(self._reader, self._diff.before, paths), Goal(1)) as access:
+        files = earlier_part(self._reader, self._diff.before, paths)
+        links = installed_beside(self._reader.root, files) if goal.layer == 2 else None
+        with indexed(files, goal, links) as access:
             return access.read(lambda earlier: earlier.edges(condition))
 
     def _sites(self, condition: str) -> tuple[set[Position], list[Edge]]:

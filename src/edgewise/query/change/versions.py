@@ -11,7 +11,7 @@ from typing import TypeVar
 from edgewise.errors import UsageError
 from edgewise.indexing.snapshot import Goal
 from edgewise.indexing.updater import Updater, goal_of
-from edgewise.languages.catalog import is_project_file, language_of
+from edgewise.languages.catalog import is_project_file, language_of, specs
 from edgewise.query.access import Access
 from edgewise.query.change.comparison import Difference, against_working_tree, between_commits, fate, files_of
 from edgewise.query.change.git import Git
@@ -127,15 +127,30 @@ def _passing_on(reader: Reader, paths: Collection[str]) -> set[str]:
     return {path for (path,) in reader.rows(query)[:_MOST_IMPORTED_FILES]}
 
 
+def installed_beside(root: Path, files: Collection[str]) -> dict[str, Path]:
+    """The folders, such as `node_modules`, in which the projects among some files have their packages."""
+    folders = {"", *(posixpath.dirname(path) for path in files if is_project_file(path))}
+    return {
+        posixpath.join(folder, top): root / folder / top
+        for folder in folders
+        for spec in specs().values()
+        for pattern in spec.dependencies
+        if (top := pattern.partition("/")[0]) and any(map(Path.is_dir, (root / folder).glob(pattern)))
+    }
+
+
 @contextlib.contextmanager
-def indexed(files: Mapping[str, bytes], goal: Goal) -> Iterator[Access]:
-    """An index of some files, in a temporary folder."""
+def indexed(files: Mapping[str, bytes], goal: Goal, links: Mapping[str, Path] | None = None) -> Iterator[Access]:
+    """An index of some files, in a temporary folder that has `links` to folders elsewhere."""
     with tempfile.TemporaryDirectory(prefix="edgewise-") as scratch:
         root = Path(scratch).resolve() / "project"
         root.mkdir()
         for path, raw in files.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_bytes(raw)
+        for path, target in (links or {}).items():
+            with contextlib.suppress(FileExistsError):
+                (root / path).symlink_to(target)
         # Never where EDGEWISE_INDEX_DIR points: the project's own index is there.
         directory = IndexDirectory(root, root.parent / "index")
         with contextlib.closing(Updater(directory)) as updater, contextlib.closing(Access(updater, False, None)) as it:
