@@ -89,10 +89,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         root = shutil.copytree(options.root, Path(scratch, "project"), symlinks=True)
         with edgewise.open(root) as graph:
-            build = graph.resolve if options.layer == 2 else graph.index
-            build()
+            graph.index()
             planted = plant(graph, options.count, chance)
-            build()
+            (graph.resolve if options.layer == 2 else graph.index)()
         with edgewise.open(root, refresh=False) as graph:
             unused = graph.unused()
             listed = {each.id for each in unused}

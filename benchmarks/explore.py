@@ -11,6 +11,7 @@ The grep baseline ranks the source files outside tests by the rarity of the subj
 """
 
 import argparse
+import itertools
 import math
 import random
 import re
@@ -78,10 +79,14 @@ def changed_functions(graph: edgewise.Graph, lines: dict[str, list[int]]) -> lis
 def tasks(graph: edgewise.Graph, count: int, seed: int) -> Iterator[tuple[str, list[Changed]]]:
     """Each subject with its functions, while the parent is checked out and indexed."""
     log = git(graph.root, "log", "--no-merges", "--min-parents=1", f"-{_HISTORY}", "--format=%H %s").splitlines()
-    random.Random(seed).shuffle(log)
-    for commit, _, subject in (line.partition(" ") for line in log):
-        lines = changed_lines(graph.root, commit)
-        if count and len(subject.split()) >= 3 and 0 < len(lines) <= _MOST_FUNCTIONS:
+    drawn = list(enumerate(line.split(" ", 1) for line in log))
+    random.Random(seed).shuffle(drawn)
+    telling = ((age, *commit) for age, commit in drawn if len(commit[-1].split()) >= 3)
+    changes = ((age, commit, subject, changed_lines(graph.root, commit)) for age, commit, subject in telling)
+    small = (each for each in changes if 0 < len(each[-1]) <= _MOST_FUNCTIONS)
+    # In the order of history, so that each update has little to do.
+    while batch := sorted(itertools.islice(small, count)):
+        for _, commit, subject, lines in batch:
             git(graph.root, "checkout", "-qf", f"{commit}^")
             graph.index()
             functions = changed_functions(graph, lines)
