@@ -56,6 +56,13 @@ def test_a_librarys_struct_does_not_get_the_projects_fields():
     assert verdicts({"a.c": code}, "read") == {}
 
 
+def test_a_macro_may_declare_a_field_of_an_unnamed_struct():
+    code = "#define FIELDS \\\n  int id; \\\n  struct { int size; } heap;\nstruct loop {\n  FIELDS\n};\n"
+    found = verdicts({"a.c": code + "int f(struct loop *l) { return l->heap.size; }"}, "read")
+    assert found["heap"] == ("resolved", "a.c::FIELDS.heap")
+    assert found["size"][0] == "resolved"
+
+
 def test_constants_are_read_in_conditions_in_macros_and_from_long_tables():
     table = "".join(f"#define REG_{number} 0x{number:x}\n" for number in range(1200))
     code = '#include "regs.h"\n#define WIDE 1\n#define N 2\n#define TWICE (N * 2)\n#if WIDE\nint x = REG_7;\n#endif\n'

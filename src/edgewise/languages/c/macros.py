@@ -19,7 +19,7 @@ _STANDS_FOR_CODE = re.compile(
     r"^(?!\s*+__(?:attribute|declspec))(?s:.*?)\b[A-Za-z_]\w*+\s*+\(|^[\s(&]*+[A-Za-z_:][\w:]*+[\s)]*+$"
 )
 _DECLARES_FIELDS = re.compile(r"(?!do\b|return\b|goto\b|if\b|else\b|static\b|extern\b|typedef\b)\w++[\s\\*;][^=]*+")
-_LONE_WORD = re.compile(r"(?<=[;{}\n])[ \t]*+([A-Za-z_]\w*+)[ \t]*+(?:;|(?=\n)(?<=[A-Z ]))")
+_LONE_WORD = re.compile(r"(?<=[;{\n])[ \t]*+([A-Za-z_]\w*+)[ \t]*+(?:;|(?=\n)(?<=[A-Z ]))")
 _NAMESPACE = re.compile(r"\bnamespace\s++(?!std\b)([\w:]++)[\s\\]*+\{")
 _HAS_NAME = re.compile(r"\b[A-Za-z_]")
 _WORD = re.compile(r"\w+")

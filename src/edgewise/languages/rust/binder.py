@@ -21,8 +21,8 @@ from edgewise.languages.rust.recording import Recorder
 from edgewise.languages.rust.shapes import Body, Handle, Interface, Item
 from edgewise.languages.rust.solving import Solver
 from edgewise.languages.rust.terms import COMMENTS, parts, segments, use_leaves, word
-from edgewise.syntax.facts import path_of
 from edgewise.languages.rust.trees import TREES
+from edgewise.syntax.facts import path_of
 
 _SPACES: tuple[Space, ...] = ("type", "value", "macro")
 _CONTAINERS = frozenset({"mod_item", "impl_item", "trait_item"})
