@@ -248,6 +248,12 @@ def test_modules_workspaces_and_replacements(tmp_path):
     assert [(e.outcome, e.target) for e in found if e.name == "Gone"] == [("external", "example.com/absent.Gone")]
 
 
+def test_a_checkout_of_the_standard_library_keeps_its_own_packages(tmp_path):
+    files = {"go.mod": module("std"), "log/log.go": LIBRARY.replace("package lib", "package log")}
+    files["main.go"] = user("log").replace("lib.", "log.")
+    assert uses(asked_about_everything(write(tmp_path, files))) == {"main.go": ("log/log.go", "declared-type")}
+
+
 def test_no_go_mod(tmp_path):
     decoy = {"errors/errors.go": "package errors\n\nfunc New(string) {}\n"}
     standard = {"other.go": 'package main\n\nimport "errors"\n\nvar failure = errors.New("")\n'}

@@ -28,6 +28,9 @@ def workspaces(layout: Layout, context: ServerContext) -> list[ServerWorkspace]:
     groups: dict[tuple[str, str], list[str]] = {}
     for path in files.sources:
         home = layout.module_of(path)
+        if home is not None and layout.modules[home].path == "std":
+            # gopls would answer with the installed standard library, and call the project's own packages external.
+            continue
         workspace = None if home is None else layout.modules[home].workspace
         key = ("go.work", workspace) if workspace is not None else ("", "") if home is None else ("go.mod", home)
         groups.setdefault(key, []).append(path)
