@@ -63,6 +63,13 @@ def test_a_macro_may_declare_a_field_of_an_unnamed_struct():
     assert found["size"][0] == "resolved"
 
 
+def test_the_server_is_not_asked_about_a_field_that_a_macro_discards():
+    macros = "#define IGNORE(test) ((void)0)\n#define CHECK(test) IGNORE(!(test))\n#define KEEP(test) (test)\n"
+    code = f"{POINT}{macros}void f(struct point *o) {{\nCHECK(o->x &&\no->p);\nKEEP(o->next);\n}}"
+    asked = {site.name: site.ask for site in bindings({"a.c": code})["a.c"].sites if site.kind == "read"}
+    assert asked == {"x": False, "p": False, "next": True}
+
+
 def test_constants_are_read_in_conditions_in_macros_and_from_long_tables():
     table = "".join(f"#define REG_{number} 0x{number:x}\n" for number in range(1200))
     code = '#include "regs.h"\n#define WIDE 1\n#define N 2\n#define TWICE (N * 2)\n#if WIDE\nint x = REG_7;\n#endif\n'

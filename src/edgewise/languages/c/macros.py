@@ -108,6 +108,9 @@ class Macros:
         scanner = Scanner(self._found, self._text.clean, macro.start, macro.end, names)
         passage = scanner.passage(symbol.id)
         entry.passes, passage.in_macro = _passes(passage, names), True
+        if names:
+            entry.calls = tuple(dict.fromkeys(each.name for each in passage.mentions if each.form == shapes.CALL))
+            entry.flags |= 0 if {each.name for each in passage.mentions}.issuperset(names) else shapes.DISCARDS
         if symbol.kind == "macro":
             entry.gives = tuple(self._results(scanner, names))
         if any(mention.form != shapes.PARAMETER for mention in passage.mentions):

@@ -23,23 +23,24 @@ def accesses(mention: Mention, source: str, verdict: Verdict, ask: bool, access:
 
 
 class Members:
-    """Serves one passage."""
+    """Serves one passage.
+
+    In code that a macro discards, clangd answers with any field of the name. So it is not asked up to the line
+    `unasked_until`, where the arguments of such a macro end.
+    """
 
     def __init__(self, view: View, choices: Choices, records: Records, holders: Holders, passage: Passage) -> None:
-        self._view, self._choices, self._records, self._holders, self._passage = (
-            view,
-            choices,
-            records,
-            holders,
-            passage,
-        )
+        self.unasked_until = 0
+        self._view, self._choices, self._records = view, choices, records
+        self._holders, self._passage = holders, passage
         self._structs: dict[int, Struct | None] = {}
 
     def sites(self, mention: Mention, here: Guard, handed: tuple[str, int] | None) -> list[Site]:
         passage, whole = self._passage, self._struct(mention.receiver, here)
         verdict = self._field(whole, mention, here)
         access = (handed and self._view.assigns_argument(*handed)) or mention.access
-        found = accesses(mention, passage.source, verdict, not passage.in_macro, access) if verdict else []
+        ask = not passage.in_macro and mention.line > self.unasked_until
+        found = accesses(mention, passage.source, verdict, ask, access) if verdict else []
         if mention.form == shapes.MEMBER_CALL:
             found += self._call(whole, mention, here)
         return found

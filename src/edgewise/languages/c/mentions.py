@@ -48,6 +48,8 @@ class Mentions:
         for number, mention in enumerate(passage.mentions):
             form = mention.form
             here = view.guard(mention.line) if is_guarded else ()
+            if form == CALL and view.may_discard(mention.name):
+                members.unasked_until = max(members.unasked_until, mention.line + mention.lines)
             if form == shapes.MEMBER_CALL and self._guess:
                 yield _call(mention, passage, self._guess(mention.name, True, mention.count))
             elif form in _MEMBERS:

@@ -191,7 +191,8 @@ class Scanner:
         if form == shapes.LOCAL_CALL and name in self._locals:
             self.operands.ends[offset + len(name)] = self._locals[name]
         if listed := _ARGUMENTS.match(self.code, bracket):
-            self.mentions[number].count = count_arguments(listed[0][1:-1])
+            mention, inside = self.mentions[number], listed[0][1:-1]
+            mention.count, mention.lines = count_arguments(inside), inside.count("\n")
             self._calls.append((number, bracket + 1, listed.end()))
         return number
 

@@ -112,6 +112,7 @@ OVERRIDE = 2048
 CONVERTS = 4096  # a class with a conversion operator
 MUTABLE = 8192
 VALUE = 16384  # a macro that stands for a value
+DISCARDS = 32768  # a macro that leaves one of its arguments out
 
 
 class Slot(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
@@ -155,6 +156,7 @@ class Entry(Struct, array_like=True, gc=False, eq=False, omit_defaults=True):
     A C struct has its `fields` in itself, in their order, and so has a macro that declares fields. `macros` are such
     macros in a struct, a class or another macro. `gives` is what a macro's text ends in: a field, a cast (a field
     without a name), a variable, its own last parameter, or a call's result and then that call's last argument.
+    `calls` are the names that a macro with parameters calls.
     """
 
     kind: EntryKind
@@ -175,6 +177,7 @@ class Entry(Struct, array_like=True, gc=False, eq=False, omit_defaults=True):
     fields: dict[str, Field] | None = None
     macros: tuple[str, ...] = ()
     gives: tuple[Slot, ...] = ()
+    calls: tuple[str, ...] = ()
 
 
 class Interface(Struct, array_like=True):
@@ -221,7 +224,7 @@ AS_FIELD = "."
 
 
 class Mention(Struct, array_like=True, gc=False, omit_defaults=True):
-    """`count` is the number of a call's arguments, and `type` is a declared variable's.
+    """A call has `count` arguments, which end `lines` further down. `type` is a declared variable's.
 
     The `receiver` of a field is an earlier mention by its number, or a type, or None if it is unknown.
     """
@@ -234,6 +237,7 @@ class Mention(Struct, array_like=True, gc=False, omit_defaults=True):
     access: int = READ
     receiver: int | Type | None = None
     type: Type | None = None
+    lines: int = 0
 
 
 class IndirectCall(Struct, array_like=True, gc=False):

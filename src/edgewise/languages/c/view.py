@@ -55,6 +55,7 @@ class View:
         self.declared_in = cache(self._declared_in)
         self.assigns_argument = cache(self._assigns_argument)
         self.access_as_field = cache(self._access_as_field)
+        self.may_discard = cache(self._may_discard)
         self._defined = cache(self._defined_like)
 
     @cached_property
@@ -238,6 +239,14 @@ class View:
                 if own == position:
                     access |= self.access_as_field(other, theirs, depth + 1)
         return access
+
+    def _may_discard(self, macro: str, depth: int = 0) -> bool:
+        """Whether a macro may leave an argument out of the code, itself or through another, as an assertion does."""
+        in_force = [entry for entry in self.seen(macro) if entry.kind == "macro" and self.odds(entry.guard) == 1]
+        further = (name for entry in in_force for name in entry.calls if depth < _MOST_HANDED_ON)
+        return any(entry.flags & shapes.DISCARDS for entry in in_force) or any(
+            self.may_discard(name, depth + 1) for name in further
+        )
 
     def bodies(self, declared: Entry) -> dict[str, float]:
         """The ids that a prototype or an `extern` variable stands for, the likeliest first and weighing 1."""
