@@ -6,12 +6,14 @@ import sys
 import time
 from pathlib import Path
 
-from lsprotocol import types
-from pygls.exceptions import JsonRpcInternalError
-from pygls.lsp.server import LanguageServer
-
+# Noted before the slow imports, which on a busy machine outlast the wait for a handshake.
 FAULT, NOTES = sys.argv[1], Path(sys.argv[2])
 (NOTES / f"{os.getpid()}.started").touch()
+
+from lsprotocol import types  # noqa: E402
+from pygls.exceptions import JsonRpcInternalError  # noqa: E402
+from pygls.lsp.server import LanguageServer  # noqa: E402
+
 server = LanguageServer("faulty", "0")
 
 
