@@ -29,6 +29,16 @@ PROJECT = {
     ''',
     "other.py": "def rinse(): ...\n",
     "settings.py": "PIPELINE = ['steps.rinse']\nPLUGINS = ['plug.in', 'ports.Filter']\n",
+    "site_settings.py": "import django\nINSTALLED_APPS = []\nMIDDLEWARE = ['guard.Guard']\n",
+    "guard.py": """
+        import library
+        class Guard:
+            def process_exception(self): ...
+        class Timer:
+            def on_tick(self): ...
+        library.install(Timer)
+        def load_tests(): ...
+    """,
     "plug/__init__.py": "",
     "plug/in.py": "def configure(): ...\n",
     "deploy.yaml": "# silent_step\nhandler: steps.in_manifest\nabout: how to soak things\n",
@@ -99,6 +109,15 @@ PROJECT = {
 
             def never_looked_up(self): ...
 
+        class Checker:
+            def handler_for(self, kind):
+                self.known[kind] = found = getattr(
+                    self, kind.upper(), None
+                )
+                return found
+
+            def ASSERT(self): ...
+
         class Shape: ...
         Circle = type("Circle", (Shape,), {})
         class Final: ...
@@ -152,6 +171,10 @@ def told(answer):
         ("test_it", "a test runner"),
         ("visit_leaf_node", "walk.py:3"),
         ("quit_now", "walk.py:15"),
+        ("ASSERT", "walk.py:27"),
+        ("process_exception", "site_settings.py:3"),
+        ("on_tick", "guard.py:6"),
+        ("load_tests", "an entry point"),
         ("greet", "main.py:4"),
         ("T.Shown", "go/a.go:5"),
         ("from_python", "c/bind.py:3"),
@@ -197,7 +220,7 @@ def test_references_names_a_list_of_exports(graph):
 
 
 def test_a_type_that_is_derived_from_at_run_time_is_not_denied(graph):
-    assert "walk.py:26" in told(graph.implementations("Shape"))
+    assert "walk.py:35" in told(graph.implementations("Shape"))
     assert told(graph.implementations("Final")) == ""
 
 

@@ -20,6 +20,7 @@ from edgewise.syntax.facts import path_of
 _HOLE = "\0"
 _OWN = "<own>"
 _LONGEST_LINE = 1000
+_LINES_OF_A_CALL = 3
 _WORD_BREAK = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
 _JOINED_BEFORE = re.compile(r"(?:\+|\s\.|\.\.)\s*[a-z]?$")
 _JOINED_AFTER = re.compile(r"""\s*(?:\+|\.\s|\.\$|\.\.)(?:[^"'+,]+\+\s*["'](\w+)["'])?""")
@@ -28,6 +29,8 @@ _LITERAL = re.compile(r"""[a-z]?["'`]|:\w|\d""")
 _ENDS_STATEMENT = re.compile(r"[^()]*[)\]];?\s*")
 _ASSIGNED = re.compile(r"([\w$]+)\s*:?=[^=]*$")
 _CALLED_AT_ONCE = re.compile(r"[)\]]!?\s*(?:\?\.)?\(|^\}?\(|[)\]]\.(?:call|apply|invoke|bind)\(")
+_COMPARED = re.compile(r"[)\]]\s*(?:[!=<>]=|[-+*/%<>]\s|\.(?!call|apply|bind|invoke)\w)")
+_NAMES_A_FIELD = re.compile(r"(?i)field|attr|col|slot|prop|key|param|opt|^[fijk]$|^(?:index|idx)$")
 
 
 class Reach(Enum):
@@ -169,7 +172,7 @@ class Lookups:
                     function = self._function_text(document, line)
                     if _is_spelled_out(match["name"], function):
                         continue
-                    reach = Reach.CALLED_MEMBER if _is_called(match, function) else Reach.FIELDS
+                    reach = Reach.FIELDS if _is_data(match) and not _is_called(match, function) else Reach.CALLED_MEMBER
                 found.append(Lookup(line, _subject(match, document), reach))
         return found
 
@@ -270,9 +273,12 @@ def _matches(document: Document, line: int) -> Iterator[tuple[re.Match[str], Rea
     text = document.lines(line, line)[:_LONGEST_LINE]
     if not finds(document.rules.may_look, text):
         return
+    end = len(text)
+    if text.count("(") > text.count(")"):
+        text = document.lines(line, line + _LINES_OF_A_CALL)[:_LONGEST_LINE]
     for pattern, reach in _patterns(document):
         for match in re.finditer(pattern, text):
-            if pattern not in document.rules.subtype_tests or document.reflects:
+            if match.start() < end and (pattern not in document.rules.subtype_tests or document.reflects):
                 yield match, reach
 
 
@@ -301,6 +307,11 @@ def _is_spelled_out(name: str, function: str) -> bool:
     """Whether the name that is looked up comes from strings, which are found by themselves."""
     from_strings = rf"""(?<![\w.]){re.escape(name)}\s*(?:=|\bin\b|\bof\b)\s*[(\[]?\s*[a-z]?["'`]"""
     return bool(_LITERAL.match(name) or re.search(from_strings, function))
+
+
+def _is_data(match: re.Match[str]) -> bool:
+    """What a lookup finds may be stored or handed on, and called elsewhere, unless the code shows it to be a field."""
+    return bool(_NAMES_A_FIELD.search(match["name"]) or _COMPARED.match(match.string, match.end()))
 
 
 def _is_called(match: re.Match[str], function: str) -> bool:

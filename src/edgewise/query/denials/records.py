@@ -23,7 +23,7 @@ class Way(Enum):
     IN_OBJECT = "a member of an object, which may be handed on"
     NESTED = "a nested type, which its owner may look up"
     TWIN = "one of several definitions of its name"
-    LOADED = "what holds it is loaded by its name or by convention"
+    LOADED = "what holds it is handed on, or is loaded by its name or by convention"
     SERIALISED = "a serialiser may read it"
     DERIVED = "a type may be derived from it at run time"
     EXPORTED = "its name is in a list of exports"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from edgewise.languages.reflection import finds, is_one_of, reflection
 from edgewise.model import Symbol
+from edgewise.query.change.conventions import conventions
 from edgewise.query.denials.certain import Uses, certain_spots
 from edgewise.query.denials.records import BlindSpot, Line, Way
 from edgewise.query.hierarchy import TYPES, VALUES, Hierarchy, closure, outside_bases
@@ -123,7 +124,8 @@ class Roles:
 def by_traits(entry: Entry) -> Iterator[BlindSpot]:
     symbol, traits = entry.symbol, entry.traits
     is_special = "special" in traits or is_one_of(reflection(symbol.language).special, symbol.name)
-    if "entry" in traits:
+    is_hook = symbol.parent == symbol.path and conventions(symbol.language).run_on_load.fullmatch(symbol.name)
+    if "entry" in traits or (is_hook and not is_special):
         yield BlindSpot(Way.ENTRY)
     if "test" in traits and symbol.kind != "module":
         yield BlindSpot(Way.TEST)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from edgewise.languages.catalog import family_of
 from edgewise.languages.reflection import finds, reflection
 from edgewise.model import LIKELY, SURE, Symbol
+from edgewise.query.change.conventions import conventions
 from edgewise.query.denials.lookups import Lookups
 from edgewise.query.denials.mentions import Form, Mention, is_compound, mentions
 from edgewise.query.denials.records import BlindSpot, Line, Way
@@ -72,13 +73,17 @@ class Search:
                 members[holder.symbol.id].append(entry.symbol.id)
         holders = [self._holders[each] for each in self._not_used_in_code(list(members))]
         found = mentions(self._reader, {_spelling(holder.symbol) for holder in holders})
+        # A dotted path in the settings has an edge, as has a class that is handed to a library.
+        handed_on = defaultdict(list)
+        for edge in self._reader.edges_by("target", (holder.symbol.id for holder in holders), ("reference",)):
+            if edge.confidence >= LIKELY and not edge.source.startswith(edge.target or ""):
+                handed_on[edge.target].append(Line(edge.path, edge.line))
         for holder in holders:
             symbol = holder.symbol
-            loading = [each for each in found[_spelling(symbol)] if _loads(each, holder)]
+            loading = [Line(each.path, each.line) for each in found[_spelling(symbol)] if _loads(each, holder)]
             # What a test loads is used by the project's own code, whose sites are seen.
-            places = tuple(
-                Line(each.path, each.line) for each in loading if not self._reader.kept(Tests).holds(each.path)
-            )
+            tests = self._reader.kept(Tests)
+            places = tuple(each for each in (*loading, *handed_on[symbol.id]) if not tests.holds(each.path))
             if symbol.kind == "module":
                 by_convention = finds(reflection(symbol.language).loaded_files, symbol.path)
             else:
@@ -114,10 +119,14 @@ class Search:
         if "local" in entry.traits and symbol.kind == "function":
             return []
         languages = self._reader.kept(_languages)
+        is_global = symbol.parent == symbol.path and conventions(symbol.language).markup_files.search(symbol.path)
         for _, kind, path, line, outcome, capped, target, resolution in sites:
             is_abroad = family_of(languages[path]) != family_of(symbol.language)
             if is_abroad:
                 is_open = outcome == "external" and kind == "call" and _is_called_from_abroad(symbol)
+            elif is_global and path != symbol.path:
+                # Which page a script is part of is not known, so its names may mean those of any.
+                is_open = not (target or "").startswith(f"{path}::") and target != symbol.id
             elif outcome == "external":
                 # A library may hand back an object of the project, and only a server knows its types.
                 is_telling = target is None or is_compound(symbol.name)
@@ -140,7 +149,8 @@ class Search:
             f"""SELECT DISTINCT source, target FROM edge_rows WHERE kind = 'call' AND confidence >= {LIKELY}
                 AND {among("target", (each for own in stand_ins.values() for each in own))}
             UNION SELECT source, split_part(target, '::', 1) AS module FROM edge_rows
-            WHERE outcome = 'resolved' AND confidence >= {SURE} AND {among("module", modules)} AND path != module"""
+            WHERE outcome = 'resolved' AND confidence >= {SURE} AND {among("module", modules)} AND path != module
+                AND NOT (kind = 'reference' AND target = module)"""
         )
         used = {target for source, target in rows if not tests.holds(source)}
         return [each for each in holders if used.isdisjoint(stand_ins[each])]
