@@ -122,6 +122,7 @@ PROJECT = {
         Circle = type("Circle", (Shape,), {})
         class Final: ...
     """,
+    "desk.py": "class Desk:\n    def go(self, verb): getattr(self, '_' + verb)()\n    def _tidy(self): ...\n",
     "commands.py": "def greet(): ...\n",
     "main.py": "import commands\nimport unheard_of\n\nfor name in dir(commands):\n    unheard_of.launch(name)\n",
     "web/a.ts": """
@@ -175,6 +176,7 @@ def told(answer):
         ("process_exception", "site_settings.py:3"),
         ("on_tick", "guard.py:6"),
         ("load_tests", "an entry point"),
+        ("Desk._tidy", "desk.py:2"),
         ("greet", "main.py:4"),
         ("T.Shown", "go/a.go:5"),
         ("from_python", "c/bind.py:3"),

@@ -26,6 +26,7 @@ _JOINED_BEFORE = re.compile(r"(?:\+|\s\.|\.\.)\s*[a-z]?$")
 _JOINED_AFTER = re.compile(r"""\s*(?:\+|\.\s|\.\$|\.\.)(?:[^"'+,]+\+\s*["'](\w+)["'])?""")
 _FOLLOWS_FIXED_START = re.compile(r"""\w["']\s*\+[^"'+,]+\+\s*$""")
 _LITERAL = re.compile(r"""[a-z]?["'`]|:\w|\d""")
+_ALL_HOLES = re.compile(r"""[a-z]?["'`](?:_|%s|[$#]?\{[^}]*\}?)+["'`]?(?:\.format\(.*)?""")
 _ENDS_STATEMENT = re.compile(r"[^()]*[)\]];?\s*")
 _ASSIGNED = re.compile(r"([\w$]+)\s*:?=[^=]*$")
 _CALLED_AT_ONCE = re.compile(r"[)\]]!?\s*(?:\?\.)?\(|^\}?\(|[)\]]\.(?:call|apply|invoke|bind)\(")
@@ -305,6 +306,8 @@ def _with_instances(document: Document, words: dict[str, set[str]]) -> dict[str,
 
 def _is_spelled_out(name: str, function: str) -> bool:
     """Whether the name that is looked up comes from strings, which are found by themselves."""
+    if _ALL_HOLES.fullmatch(name):
+        return False
     from_strings = rf"""(?<![\w.]){re.escape(name)}\s*(?:=|\bin\b|\bof\b)\s*[(\[]?\s*[a-z]?["'`]"""
     return bool(_LITERAL.match(name) or re.search(from_strings, function))
 
