@@ -166,7 +166,9 @@ class AttributeSites:
         others = frozenset(used[:_MOST_OTHER_MEMBERS])
         question = Question(use.name, lookup.receiver, use.receiver_name, others, use.arguments)
         here = Surroundings(self._context.path, self._context.imports, self._in_test, self._context.source(use))
-        verdict = self._context.analyses.guesses.guessed(question, here).doubted(lookup.receiver.doubts)
+        verdict = self._context.analyses.guesses.guessed(question, here, self._context.in_sight).doubted(
+            lookup.receiver.doubts
+        )
         if not roles & _CODE:
             return nothing, _part(verdict, verdict.targets, _FAINTEST_FIELD)
         if "field" not in roles or use.kind == "call":

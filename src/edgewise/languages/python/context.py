@@ -1,6 +1,6 @@
 """What the makers of one file's sites share."""
 
-from collections.abc import Container
+from collections.abc import Collection
 from functools import cached_property
 
 from edgewise.binding.sites import Site, SiteKind, Verdict
@@ -32,11 +32,12 @@ class Analyses:
 class FileContext:
     """Most receivers are known to the `near` frame. The `far` one follows parameters, which is the costly step."""
 
-    def __init__(self, analyses: Analyses, path: str, body: Body, imports: Container[str]) -> None:
+    def __init__(self, analyses: Analyses, path: str, body: Body, imports: Collection[str]) -> None:
         self.analyses = analyses
         self.path = path
         self.body = body
         self.imports = imports
+        self.in_sight = sorted({path, *imports})
         self.near = Frame(analyses.inference, path, body.terms, 0)
         self.far = Frame(analyses.inference, path, body.terms, _HOPS)
         self.holder = Holder(analyses.callables, self.near)

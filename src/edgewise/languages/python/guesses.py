@@ -1,5 +1,7 @@
 """Gathers the clues by which the members of one name are ranked, where the receiver is unknown."""
 
+from collections.abc import Sequence
+from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -61,7 +63,8 @@ class Guesses:
         self._classes = inference.classes
         self._members = members
 
-    def guessed(self, question: Question, here: Surroundings) -> Verdict:
+    def guessed(self, question: Question, here: Surroundings, in_sight: Sequence[str]) -> Verdict:
+        """`in_sight` are the site's own file and those that it imports, sorted."""
         name, arguments = question.name, question.arguments
         is_call = arguments is not None and not self._classes.roles(name) <= {"field", "global"}
         handed_out = self._class_handed_out(question)
@@ -69,7 +72,8 @@ class Guesses:
         owners = self._classes.owners(name, not is_call)
         capped = len(owners) > MOST_EXAMINED
         if capped:
-            near = [owner for owner in owners if (path := path_of(owner)) == here.path or path in here.imports]
+            by_path = self._owners_by_path(name, not is_call)
+            near = [owner for path in in_sight for owner in by_path.get(path, ())[:MOST_EXAMINED]]
             chosen = dict.fromkeys([*near, *self._named_alike(name, not is_call, last_word(hint))])
             definers = tuple(self._definer(owner, name) for owner in list(chosen)[:MOST_EXAMINED])
         else:
@@ -128,6 +132,10 @@ class Guesses:
             definer.root,
             definer.subtypes,
         )
+
+    @remembered()
+    def _owners_by_path(self, name: str, with_fields: bool) -> dict[str, tuple[str, ...]]:
+        return {path: tuple(owners) for path, owners in groupby(self._classes.owners(name, with_fields), path_of)}
 
     @remembered(())
     def _named_alike(self, name: str, with_fields: bool, word: str) -> tuple[str, ...]:
