@@ -173,7 +173,7 @@ class Lookups:
                     function = self._function_text(document, line)
                     if _is_spelled_out(match["name"], function):
                         continue
-                    reach = Reach.FIELDS if _is_data(match) and not _is_called(match, function) else Reach.CALLED_MEMBER
+                    reach = Reach.FIELDS if _is_data(match, function) else Reach.CALLED_MEMBER
                 found.append(Lookup(line, _subject(match, document), reach))
         return found
 
@@ -312,9 +312,11 @@ def _is_spelled_out(name: str, function: str) -> bool:
     return bool(_LITERAL.match(name) or re.search(from_strings, function))
 
 
-def _is_data(match: re.Match[str]) -> bool:
+def _is_data(match: re.Match[str], function: str) -> bool:
     """What a lookup finds may be stored or handed on, and called elsewhere, unless the code shows it to be a field."""
-    return bool(_NAMES_A_FIELD.search(match["name"]) or _COMPARED.match(match.string, match.end()))
+    sources = re.findall(rf"\b{re.escape(match['name'])}\b[\w, )\]]* (?:in|of) (.*)", function)
+    is_field = any(map(_NAMES_A_FIELD.search, (match["name"], *sources))) or _COMPARED.match(match.string, match.end())
+    return bool(is_field) and not _is_called(match, function)
 
 
 def _is_called(match: re.Match[str], function: str) -> bool:

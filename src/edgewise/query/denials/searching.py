@@ -1,12 +1,14 @@
 """The blind spots that only the project's text shows. Each step yields a symbol's id with one of its blind spots."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from edgewise.languages.catalog import family_of
 from edgewise.languages.reflection import finds, reflection
-from edgewise.model import LIKELY, SURE, Symbol
+from edgewise.model import LIKELY, SURE, Edge, Symbol
 from edgewise.query.change.conventions import conventions
+from edgewise.query.denials.documents import Document
 from edgewise.query.denials.lookups import Lookups
 from edgewise.query.denials.mentions import Form, Mention, is_compound, mentions
 from edgewise.query.denials.records import BlindSpot, Line, Way
@@ -76,7 +78,7 @@ class Search:
         # A dotted path in the settings has an edge, as has a class that is handed to a library.
         handed_on = defaultdict(list)
         for edge in self._reader.edges_by("target", (holder.symbol.id for holder in holders), ("reference",)):
-            if edge.confidence >= LIKELY and not edge.source.startswith(edge.target or ""):
+            if edge.confidence >= LIKELY and not edge.source.startswith(edge.target or "") and self._hands_on(edge):
                 handed_on[edge.target].append(Line(edge.path, edge.line))
         for holder in holders:
             symbol = holder.symbol
@@ -90,6 +92,13 @@ class Search:
                 by_convention = any(spot.way in (Way.ENTRY, Way.DECORATED) for spot in by_traits(holder))
             if places or by_convention:
                 yield from ((member, BlindSpot(Way.LOADED, places, (symbol.id,))) for member in members[symbol.id])
+
+    def _hands_on(self, reference: Edge) -> bool:
+        """Whether a reference is an argument or a string, and so may end up with a library."""
+        line = Document(self._reader, reference.path).lines(reference.line, reference.line)
+        line = conventions(self._reader.kept(_languages)[reference.path]).type_tests.sub(" ", line)
+        name = re.escape(reference.name)
+        return bool(re.search(rf"""(?:[(,]|^)\s*(?:\w+=)?[\w.]*\b{name}\s*[,)]|\b{name}["']""", line))
 
     def _may_mean(self, mention: Mention, entry: Entry, full_names: set[str]) -> bool:
         symbol = entry.symbol
@@ -149,7 +158,8 @@ class Search:
             own += [constructor for each in own for constructor in hierarchy.constructors.get(each, ())]
         modules = [each for each in holders if "::" not in each]
         rows = self._reader.rows(
-            f"""SELECT DISTINCT source, target FROM edge_rows WHERE kind = 'call' AND confidence >= {LIKELY}
+            f"""SELECT DISTINCT source, target FROM edge_rows WHERE confidence >= {LIKELY}
+                AND (kind = 'call' OR evidence IN ('callable-flow', 'table-entry'))
                 AND {among("target", (each for own in stand_ins.values() for each in own))}
             UNION SELECT source, split_part(target, '::', 1) AS module FROM edge_rows
             WHERE outcome = 'resolved' AND confidence >= {SURE} AND {among("module", modules)} AND path != module
