@@ -13,6 +13,7 @@ from edgewise.syntax.facts import Definition, SymbolKind
 from edgewise.syntax.parsing import one_line, text
 
 _SEQUENCES = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
+_OF_EVERY_OBJECT = frozenset({"__class__", "__dict__", "__doc__"})
 _UNKNOWNS = frozenset({t.Opaque, t.Item, t.Call, t.Operation})
 
 
@@ -100,7 +101,7 @@ def _assign_attribute(reader: Reader, target: Node, value: Ref, statement: Node 
     holder, spelled = reader.table[attribute.holder], text(target.children[0])
     if spelled in ("self", "cls") and spelled not in reader.scope.state:
         holder = reader.table[reader.scope.closed_over(spelled)]
-    if type(holder) is t.Receiver:
+    if type(holder) is t.Receiver and attribute.name not in _OF_EVERY_OBJECT:
         annotated = bool(statement and statement.child_by_field_name("type"))
         assignments = reader.fields.setdefault(holder.owner, {}).setdefault(attribute.name, [])
         assignments.append(FieldAssignment(target, value, annotated))

@@ -43,6 +43,10 @@ class Harbour:
     def rename(self, name):
         self.name = name
 
+    def become(self, other):
+        self.__class__ = other
+        return self.__class__
+
     def later(self):
         def moor():
             self.boats = []
