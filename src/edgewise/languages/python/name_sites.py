@@ -63,9 +63,9 @@ class NameSites:
     def _call(self, use: Use, meaning: Meaning) -> list[Site]:
         verdict, variable = meaning
         sites = [self._context.site(use, "call", verdict)]
-        # Asked about a variable, a server names no more than that and the `__call__` of its type.
-        is_variable = variable is not None and variable.outcome == "resolved" and verdict.evidence == "variable-value"
-        sites[0].ask = not is_variable and verdict.evidence not in ("own-class", "local-alias")
+        is_data = variable is not None and verdict.evidence == "variable-value" and not self._holds_code(use.term)
+        # Asked about such a variable, a server names no more than that and the `__call__` of its type.
+        sites[0].ask = not is_data and verdict.evidence not in ("own-class", "local-alias")
         self._dispatch.note_call(use, verdict)
         if verdict.in_project:
             sites += self._dispatch.of_named(use, verdict.targets)
@@ -78,6 +78,9 @@ class NameSites:
             sites.append(self._context.site(use, "read", variable))
             sites[-1].ask = False
         return sites
+
+    def _holds_code(self, ref: Ref) -> bool:
+        return any(isinstance(value, v.Function | v.Method | v.Class) for value in self._context.near.flow(ref).values)
 
     def meaning_of(self, bindings: Bindings, use: Use) -> Meaning:
         meanings = [self._of_binding(binding, use.kind in DECLARING) for binding in bindings]

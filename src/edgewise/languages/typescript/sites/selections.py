@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from edgewise.binding.doubts import Doubt
 from edgewise.binding.flow import Step
 from edgewise.binding.sites import Site, SiteKind, Verdict, external, resolved, unresolved
 from edgewise.languages.typescript import terms as t
@@ -157,7 +158,9 @@ def _access(
 ) -> Iterator[Site]:
     """A read or a write. If the member is known to be something else, there is no site, unless that is in doubt."""
     if verdict := selection.data:
-        site = file.site(use, kind, verdict)
+        # The compiler may rule out more of a union than the checks that are followed here do.
+        is_narrowed = verdict.evidence == "union" and isinstance(file.terms[term.receiver], t.Narrowed)
+        site = file.site(use, kind, verdict.doubted(Doubt.NARROWING if is_narrowed else 0))
         is_assembled = not file.typed and any(
             isinstance(each, Instance) and file.engine.shape(each).assembled for each in selection.values
         )
