@@ -7,7 +7,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -95,10 +95,16 @@ def is_project_file(path: str) -> bool:
     """A pattern gives a file's name, or that with the name of its folder."""
     if not path.endswith(_project_file_endings()):
         return False  # as for nearly every file
-    start = path.rfind("/")
-    if project_file_pattern().match(path, start + 1):
+    start = max(0, path.rfind("/"))
+    return _ends_like_project_file(path[path.rfind("/", 0, start) + 1 :])
+
+
+@lru_cache(maxsize=4096)
+def _ends_like_project_file(tail: str) -> bool:
+    """`tail` is a name with that of its folder, if any. The likes of `translations/de.json` come up many times."""
+    if project_file_pattern().match(tail, tail.rfind("/") + 1):
         return True
-    return start > 0 and _nested_pattern().match(path, path.rfind("/", 0, start) + 1) is not None
+    return "/" in tail and _nested_pattern().match(tail) is not None
 
 
 @cache
