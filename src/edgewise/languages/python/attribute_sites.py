@@ -202,7 +202,7 @@ class AttributeSites:
             sites.append(context.site(use, "read", field))
             # Asked about a field that is called, a server may name only the class or the function in it.
             sites[-1].ask = field.outcome != "resolved"
-        if verdict.evidence == "field-value":
+        if verdict.evidence == "field-value" or use.name == "__class__":
             sites += self._dispatch.of_value(use)
         elif verdict.outcome == "resolved":
             sites += self._dispatch.of_named(use, verdict.targets)

@@ -24,6 +24,7 @@ _SPECIAL_METHODS = {
     "copy": ("__copy__",),
     "deepcopy": ("__deepcopy__",),
 }
+_ITERATING = words("zip zip_longest map filter starmap islice chain cycle product groupby deque Counter extend update")
 _ORDERING = frozenset({"sorted", "min", "max"})
 _BY_NAME: dict[str, UseKind] = {"getattr": "name read", "hasattr": "name read", "setattr": "name written"}
 # The methods that add to a container, with the position of what they add.
@@ -93,6 +94,9 @@ def _call(reader: Reader, node: Node) -> Ref:
         _note_test(reader, name, positional[0])
     if use.receiver != NO_RECEIVER and type(reader.table[use.receiver]) is t.Super:
         reader.scope.super_calls.add(name)
+    if name in _ITERATING:
+        for argument, iterable in zip(given.plain, positional, strict=False):
+            reader.operator(argument, "__iter__", iterable)
     if name in _NOTABLE and (term := _notable_call(reader, use, function, given, call)):
         return term
     if keywords:

@@ -91,6 +91,7 @@ def _wrappers(reader: Reader, decorators: Sequence[Node], marks: list[str], defi
         decorator = reader.named(node, "call", Arguments(1))
         if mark not in _TRANSPARENT and not _is_property(mark):
             wrappers.append(decorator)
+        if mark not in _TRANSPARENT and mark != "property":
             reader.decorations.append(PostedCall(decorator, [reader.term(defined)], {}))
         if node.type == "call" and mark not in _TRANSPARENT:
             reader.use("invocation", node.children[-1], "__call__", decorator, arguments=Arguments(1))

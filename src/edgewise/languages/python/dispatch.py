@@ -108,11 +108,17 @@ class Dispatch:
         for value in receiver.values:
             owner = self._classes.metaclass(value.id) if type(value) is v.Class else ""
             if owner := value.id if type(value) is v.Instance else owner:
-                targets += next(filter(None, (self._members.special_methods(owner, name) for name in names)), ())
+                own = next(filter(None, (self._members.special_methods(owner, name) for name in names)), ())
+                targets += own or self._only_below(value, names[0])
         if targets and method in _STEPPERS:
             iterator = self._objects.call_method(receiver, method, 0)
             targets += self._special_methods(iterator, _STEPPERS[method])
         return targets, receiver
+
+    def _only_below(self, value: v.Value, method: str) -> list[str]:
+        """Where the class of `self` lacks a method, or has it from a library, its subclasses may have their own."""
+        below = self._classes.subclasses(value.id) if type(value) is v.Instance and value.known == v.Known.OWN else ()
+        return [target for subclass in below for target in self._members.definitions(subclass, method)]
 
     def _defined_methods(self, method: str) -> list[str]:
         """Those of a special method and its fallbacks that some class of the project has."""

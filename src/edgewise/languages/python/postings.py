@@ -9,7 +9,7 @@ from edgewise.binding.terms import Excerpt, Ref
 from edgewise.languages.python import shapes
 from edgewise.languages.python import terms as t
 from edgewise.languages.python.reader import Reader
-from edgewise.languages.python.shapes import Calls, Owner, PostedCall, Store, Stores, last_name, prefix_of
+from edgewise.languages.python.shapes import Calls, Member, Owner, PostedCall, Store, Stores, last_name, prefix_of
 from edgewise.languages.python.values import COMMON_MEMBERS
 
 MOST_CALLBACKS = 400
@@ -31,7 +31,7 @@ def postings(reader: Reader, names: dict[str, Ref]) -> dict[str, object]:
     for local, shape in reader.classes.items():
         for name, member in shape.members.items():
             members[name].append(Owner(local, member.role))
-            if member.role in ("method", "class", "static") and (prefix := prefix_of(name)):
+            if _may_be_method(reader, member) and (prefix := prefix_of(name)):
                 prefixes[prefix].append(f"{local}.{name}")
         for name in _base_names(reader, local):
             subclasses[name].append(local)
@@ -46,6 +46,16 @@ def postings(reader: Reader, names: dict[str, Ref]) -> dict[str, object]:
         **shapes.DECORATIONS.entries(_grouped(reader, decorations)),
         **shapes.STORES.entries(_stores(reader)),
     }
+
+
+def _may_be_method(reader: Reader, member: Member) -> bool:
+    """A field counts if it is given a function, or what one of the file's functions returns."""
+    variable = reader.table[member.value]
+    if type(variable) is not t.Variable:
+        return member.role in ("method", "class", "static")
+    value = reader.table[variable.value]
+    function = _at_home(reader, value.callee if type(value) is t.Call else variable.value)
+    return type(function) is t.Defined and not function.is_class
 
 
 def _filled_names(reader: Reader) -> Iterator[str]:

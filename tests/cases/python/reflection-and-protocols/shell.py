@@ -10,6 +10,10 @@ class Shell:
 
     def help(self): ...
 
+    def _leave(self): ...
+
+    do_quit = _leave
+
     def open(self): ...
 
     def __iter__(self): ...
@@ -28,6 +32,16 @@ class Shell:
         type(self).__dict__["do_" + word](self)
         for step in ("open", "close"):
             getattr(self, step)()
+        return self.__class__()
+
+
+class History(dict):
+    def last(self):
+        return self[-1]
+
+
+class Ring(History):
+    def __getitem__(self, key): ...
 
 
 def use(shell: Shell, shells: list[Shell], seen):
@@ -35,6 +49,7 @@ def use(shell: Shell, shells: list[Shell], seen):
     setattr(shell, "prompt", "$")
     shell.prompt = "#"
     print(*shell)
+    zip(shell, seen)
     sorted(shells)
     sorted(shells, key=id)
     seen[shell] = True
