@@ -58,6 +58,36 @@ def test_a_worker_that_hangs_or_crashes_costs_one_file_until_the_next_run(tmp_pa
     assert skipped_in(root) == {}
 
 
+def flask_pages(word):
+    page = "from app import app\n\n@app.get('/{}{}')\ndef page(): ...\n"
+    pages = {f"page{number}.py": page.format(word, number) for number in range(160)}
+    return pages | {"app.py": "import flask\n\napp = flask.Flask(__name__)\n"}
+
+
+def test_routes_are_not_lost_to_a_killed_worker_or_an_interrupted_run(tmp_path):
+    def kill_worker(step, done, total):
+        if (step, done) == ("Following frameworks", 1):
+            [worker] = [child for child in psutil.Process().children() if "indexing.worker" in str(child.cmdline())]
+            worker.kill()
+
+    def interrupt(step, done, total):
+        if step == "Following frameworks":
+            raise KeyboardInterrupt
+
+    with edgewise.open(write(tmp_path, flask_pages("old")), progress=kill_worker) as graph:
+        assert graph.index(jobs=1).warnings
+    with edgewise.open(tmp_path) as graph:
+        assert (graph.index().warnings, graph.routes("/old").total) == ((), 160)
+    with (
+        edgewise.open(write(tmp_path, flask_pages("new")), progress=interrupt) as graph,
+        pytest.raises(KeyboardInterrupt),
+    ):
+        graph.index()
+    with edgewise.open(tmp_path) as graph:
+        graph.index()
+        assert (graph.routes("/old").total, graph.routes("/new").total) == (0, 160)
+
+
 def test_cycles_and_long_chains_end(tmp_path):
     files = {
         "a.py": "from b import *\nfrom b import B, g\nclass A(B):\n    def f(self):\n        self.h()\ng()\nx = x()\n",

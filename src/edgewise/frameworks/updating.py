@@ -38,7 +38,6 @@ class Updater:
     def __init__(
         self, state: State, sources: Sources, models: Mapping[str, Model], own: Collection[str], survey: Survey
     ) -> None:
-        self.surveyed = 0
         self._state = state
         self._sources = sources
         self._models = models
@@ -62,7 +61,6 @@ class Updater:
             paths = sorted(path for path in stale if self._concerns(path) or path in state.findings)
             for path, found in self._survey(paths, Order(at_work, sorted(sought))) if paths else ():
                 self._keep(path, found)
-            self.surveyed += len(paths)
             before, sought = sought, self._sought()
             stale = self._naming(before ^ sought)
         self._find_namesakes(changed)

@@ -113,7 +113,7 @@ class Run:
         if asks:
             self._layer2.begin()
         cache.commit()
-        rewire(snapshot, cache, cache.take_unwired(), self._workers)
+        rewire(snapshot, cache, self._workers, effort.progress)
         if asks and layer1.bound > _MOST_BOUND_BY_KEPT_WORKERS:
             self._workers.close()
         if asks:

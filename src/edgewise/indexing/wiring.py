@@ -12,8 +12,9 @@ from edgewise.frameworks.findings import Findings, Order
 from edgewise.frameworks.models import Model, shipped_models
 from edgewise.frameworks.sources import Sources
 from edgewise.frameworks.updating import State, Updater
+from edgewise.model import Progress
 from edgewise.store.cache import Cache
-from edgewise.store.records import local_name
+from edgewise.store.records import local_name, pack
 from edgewise.syntax.facts import Definition, path_of
 
 if TYPE_CHECKING:
@@ -24,24 +25,29 @@ if TYPE_CHECKING:
 _FEWEST_FOR_WORKERS = 150
 
 
-def rewire(snapshot: "Snapshot", cache: Cache, changed: Collection[str], workers: "WorkerPool | None" = None) -> int:
-    """`changed` are the files that were parsed, bound otherwise or removed. Returns how many the models ran over."""
-    own = _own_models(snapshot.root, snapshot.settings.frameworks)
-    is_remodelled = cache.set_note("own models", own)
+def rewire(snapshot: "Snapshot", cache: Cache, workers: "WorkerPool", progress: Progress) -> None:
+    """Run the models over what has changed. That is ticked off last, so a run that is killed midway loses nothing."""
+    own, changed = _own_models(snapshot.root, snapshot.settings.frameworks), cache.unwired()
+    is_remodelled = cache.note("own models", bytes) != pack(own)
     if not changed and not is_remodelled:
-        return 0
+        return
     cache.set_note("borrowed", sorted(snapshot.loan.borrowed))
     sources, models = _sources(snapshot.root, cache, snapshot.families), {**shipped_models(), **own}
     families = sources.families
 
     def survey(paths: Sequence[str], order: Order) -> Iterator[tuple[str, Findings]]:
-        if workers is None or len(paths) < _FEWEST_FOR_WORKERS:
+        if len(paths) < _FEWEST_FOR_WORKERS:
             surveyor = _surveyor(sources, models, order)
             yield from ((path, surveyor.findings(path)) for path in paths)
             return
         cache.commit()  # Workers read it.
         errand = msgspec.json.encode((snapshot.families, snapshot.settings.frameworks, order)).decode()
-        for (_, path, _), found, _ in workers.run([("survey", path, errand) for path in paths], Findings):
+        results = workers.run([("survey", path, errand) for path in paths], Findings)
+        for done, ((_, path, _), found, failure) in enumerate(results, 1):
+            if failure:
+                problem = f"frameworks were not followed: {failure.reason}"
+                cache.mark([path], unbindable=problem, interruptions=failure.is_interruption, unpublished=True)
+            progress("Following frameworks", done, len(paths))
             yield path, found or Findings()
 
     state = (not is_remodelled and cache.note("wiring", State)) or State()
@@ -54,7 +60,8 @@ def rewire(snapshot: "Snapshot", cache: Cache, changed: Collection[str], workers
             cache.put_wiring(path, wirings.get(path) or Wiring())
     state.paths = list(families)
     cache.set_note("wiring", state)
-    return updater.surveyed
+    cache.set_note("own models", pack(own))
+    cache.forget_unwired()
 
 
 class Errands:

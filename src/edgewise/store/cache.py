@@ -127,9 +127,12 @@ class Cache:
         update = f"UPDATE files SET {', '.join(f'{name} = ?' for name in values)} WHERE path = ?"
         self._db.executemany(update, ((*values.values(), path) for path in paths))
 
-    def take_unwired(self) -> set[str]:
-        """The files that were parsed, bound otherwise or removed since this was last called and committed."""
-        return self._take("wire")
+    def unwired(self) -> set[str]:
+        """The files that were parsed, bound otherwise or removed since `forget_unwired`."""
+        return {path for (path,) in self._db.execute("SELECT path FROM chores WHERE chore = 'wire'")}
+
+    def forget_unwired(self) -> None:
+        self._take("wire")
 
     def take_removed(self) -> set[str]:
         """The files that were removed since this was last called and committed."""
