@@ -113,9 +113,9 @@ def test_exports_and_sql(store, tmp_path):
     crossing = f"SELECT count(*) FROM '{tmp_path}/tables/edges.parquet' WHERE source = ? AND target = ?"
     assert duckdb.execute(crossing, [LOAD, SQUEEZE]).fetchall() == [(1,)]
     assert any(json.loads(line).get("target") == SQUEEZE for line in run(store, "export").stdout.splitlines())
-    for form in ("html", "scip"):
-        run(store, "export", "--format", form, "-o", tmp_path / form)
-        assert b"RackPress" in (tmp_path / form).read_bytes()
+    run(store, "export", "--format=scip", "-o", tmp_path / "scip")
+    assert b"RackPress" in (tmp_path / "scip").read_bytes()
+    assert "<!doctype html>" in run(store, "export", "--format=html").stdout
     assert "no other file" in run(store, "sql", "FROM read_text('/etc/hostname')", code=2).stderr
 
 

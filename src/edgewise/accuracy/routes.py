@@ -119,8 +119,12 @@ def score_routes(reader: Reader, served: Sequence[Served], min_confidence: float
 
 
 def _key(route: Route | Served) -> tuple[str, str]:
+    return route.method, plain_pattern(route.pattern)
+
+
+def plain_pattern(pattern: str) -> str:
     """The names of parameters do not count, as no request shows them."""
-    return route.method, _PARAMETER.sub("{}", route.pattern)
+    return _PARAMETER.sub("{}", pattern)
 
 
 def _handles(reader: Reader, route: Route, served: Served) -> bool:
