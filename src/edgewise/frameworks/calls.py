@@ -161,7 +161,7 @@ class Calls:
         if isinstance(callee, Outside):
             matches = list(self._rules.for_library("call", callee.name))
             result = self.fire(matches, call, None, called=last_name(callee.name))
-            result = containers.of_function(last_name(callee.name), call.arguments) if result is None else result
+            result = containers.of_function(callee.name, call.arguments) if result is None else result
         elif isinstance(callee, Object):
             result = self.fire(self._rules.for_kind("call", callee.kind, CALLED), call, callee)
         unknown = Unknown.LIBRARY if isinstance(callee, Outside) and not callee.name.startswith(".") else UNKNOWN

@@ -23,7 +23,7 @@ from edgewise.frameworks.values import (
     key_of,
 )
 from edgewise.syntax import program as p
-from edgewise.syntax.facts import path_of
+from edgewise.syntax.facts import Definition, path_of
 
 
 class Classes:
@@ -168,7 +168,15 @@ class Classes:
         for each in classes[classes.index(after) + 1 :] if after and after in classes else classes:
             if self.body(each).has(name):
                 return self._bound(force(self.body(each).get(name)), holder)
+            # A method may be declared beside its type, with a receiver.
+            beside = each.scope.module.by_id.get(f"{each.scope.module.path}::{each.node.name}.{name}")
+            if beside and not each.node.start[0] <= beside.line <= each.node.end[0]:
+                return self._bound(self._defined_at(each.scope, beside), holder)
         return UNKNOWN
+
+    def _defined_at(self, scope: Scope, definition: Definition) -> Value:
+        scope.has(definition.name)
+        return scope.defined.get((definition.line, definition.column), UNKNOWN)
 
     def _bound(self, found: Value, holder: Value) -> Value:
         if isinstance(found, Closure) and found.node.computed:

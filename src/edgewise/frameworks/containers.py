@@ -12,6 +12,7 @@ _LONGEST = 4000
 MUTATORS = frozenset({"append", "push", "add", "extend", "insert", "update", "unshift"})
 _SAME = {"copy", "toString", "to_string", "to_owned", "as_str", "into", "clone", "iter", "into_iter", "filter", "slice"}
 _SAME |= {"list", "tuple", "sorted", "str", "String", "freeze", "encodeURIComponent", "encodeURI", "quote"}
+_FROM_THE_ENVIRONMENT = (".getenv", ".environ.get", ".ENV.fetch", ".env")  # Their default is taken.
 _LOWER, _UPPER = ("lower", "toLowerCase", "downcase"), ("upper", "toUpperCase", "upcase")
 
 
@@ -58,10 +59,13 @@ def pairs(holder: Value) -> list[tuple[str, Value]]:
     return [(str(number), each) for number, each in enumerate(holder)] if isinstance(holder, list) else []
 
 
-def of_function(name: str, arguments: Sequence[Value]) -> Value:
+def of_function(dotted: str, arguments: Sequence[Value]) -> Value:
     """The result of one of the language's own functions, or None."""
+    name = dotted.rpartition(".")[2]
     if name in ("of", "asList"):
         return list(arguments)
+    if dotted.endswith(_FROM_THE_ENVIRONMENT) and len(arguments) == 2:
+        return arguments[1]
     if arguments and name in _SAME:
         return arguments[0]
     if arguments and name in ("entries", "keys", "values") and isinstance(holder := force(arguments[0]), dict):

@@ -18,6 +18,7 @@ from edgewise.frameworks.sources import Lines
 from edgewise.frameworks.trial import Trial
 from edgewise.frameworks.triggers import is_open
 from edgewise.frameworks.values import (
+    HOLE,
     UNKNOWN,
     Closure,
     Decorator,
@@ -51,6 +52,7 @@ class Evaluation:
         self.waiting: list[Closure | Type] = []
         self._calls = Calls(self, self.classes, self.functions.inline)
         self._wanted = wanted
+        self._assigned: list[Invocation] = []
         self._modules: dict[str, Scope] = {}
         self._forms: dict[type, Callable[[Any, Scope], Value]] = {
             p.Other: self._other,
@@ -87,6 +89,9 @@ class Evaluation:
             self._modules[path] = Scope(module, thorough=is_root)
             if is_root:
                 self.value(module.program, self._modules[path])
+                # What a setting names may read the settings that follow it.
+                for use in self._assigned:
+                    self.fire(self.trial.rules.for_variable(use.name), use, None)
             else:
                 self._modules[path].begin(module.plan, self.value)
         return self._modules[path]
@@ -295,8 +300,7 @@ class Evaluation:
         value = self.value(node.value, scope)
         self._assign(node.target, value, scope, node.declares)
         if isinstance(node.target, p.Name) and scope.thorough and scope.outer is None:
-            use = Invocation(scope, node.target.place, node.target.name, scope.context, [value])
-            self.fire(self.trial.rules.for_variable(node.target.name), use, None)
+            self._assigned.append(Invocation(scope, node.target.place, node.target.name, scope.context, [value]))
         return value
 
     def _assign(self, target: p.Expression, value: Value, scope: Scope, declares: bool) -> None:
@@ -427,9 +431,13 @@ def _is_plain(value: Value) -> bool:
 
 
 def _first_known(options: list[Value]) -> Value:
+    """Where one is empty and the others spell nothing, as with an optional prefix from the environment, it is that."""
+
     def choose() -> Value:
-        forced = (force(each) for each in options)
-        return next((each for each in forced if is_known(each) and each != ""), force(options[0]))
+        for each in map(force, options):
+            if is_known(each) and not (isinstance(each, str) and each != "/" and not each.strip(f"{HOLE}/")):
+                return each
+        return "" if "" in map(force, options) and isinstance(force(options[0]), str) else force(options[0])
 
     return later(choose, *options)
 

@@ -123,6 +123,7 @@ class Findings(Struct, array_like=True):
     routers: list[Router] = []
     endpoints: list[Endpoint] = []
     mounts: list[Mount] = []
+    shared: list[tuple[str, str]] = []
     requests: list[Request] = []
     listeners: list[Listener] = []
     messages: list[Message] = []

@@ -85,6 +85,9 @@ class Firing:
             self.declare(action, turn)
         for mount, turn in self._turns(rule.mount):
             self._mount(mount, turn)
+        for share, turn in self._turns(rule.share):
+            value = self._pattern(self._value(share.value, turn), False)
+            self._trial.findings.shared.append((self._text(share.name, turn), value))
         self._add_edges()
         if rule.runs and isinstance(subject, Object):
             self._run_block(subject)

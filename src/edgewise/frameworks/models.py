@@ -72,6 +72,13 @@ class MessageAction(Repeated, kw_only=True):
     handler: Formula = ""
 
 
+class ShareAction(Repeated, kw_only=True):
+    """A part of the paths of routes that are declared elsewhere, which those get from `shared`."""
+
+    name: Formula
+    value: Formula
+
+
 class Rule(_Table):
     """When it holds, by the first group of fields, and what follows, by the others."""
 
@@ -103,10 +110,11 @@ class Rule(_Table):
     link: list[LinkAction] = []
     send: list[MessageAction] = []
     listen: list[MessageAction] = []
+    share: list[ShareAction] = []
 
     @property
     def actions(self) -> list[Repeated]:
-        return [*self.route, *self.mount, *self.request, *self.link, *self.send, *self.listen]
+        return [*self.route, *self.mount, *self.request, *self.link, *self.send, *self.listen, *self.share]
 
     @property
     def has_effects(self) -> bool:
@@ -142,11 +150,12 @@ class Templates(_Table):
 
 
 class Model(_Table):
-    """A framework. It is at work where a file imports one of its `packages`, or holds one of its `signs`."""
+    """A framework. It is at work where a file imports from its `packages`, holds `signs`, or is at `sign_paths`."""
 
     languages: list[str]
     packages: list[str] = []
     signs: list[str] = []
+    sign_paths: list[str] = []
     words: list[str] = []
     in_project: bool = False
     confidence: float = 0.9

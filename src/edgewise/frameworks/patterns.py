@@ -1,9 +1,9 @@
 """The paths of routes: each framework's spelling becomes `/users/{id}`, and a request's URL is held against them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
-from edgewise.frameworks.values import FROM_PARAMETER, HOLE
+from edgewise.frameworks.values import FROM_PARAMETER, HOLE, SHARED
 
 UNKNOWN_PART = "{?}"
 UNFOLLOWED = "unfollowed mount"
@@ -50,6 +50,22 @@ def join(parts: Iterable[str], how: str) -> str:
         whole = whole + part if how == "plain" else f"{whole.rstrip('/')}/{part.lstrip('/')}"
     whole = whole.rstrip("/") if how == "trim" else whole
     return whole if whole.startswith(("/", UNKNOWN_PART)) else f"/{whole}"
+
+
+def awaited(names: Sequence[str], filling: str) -> str:
+    """In hex, so that nothing in it is taken for a parameter."""
+    return SHARED + SHARED.join([filling, *names]).encode().hex() + SHARED
+
+
+def with_shared(pattern: str, shared: Mapping[str, str]) -> str:
+    def value(found: re.Match[str]) -> str:
+        filling, *names = bytes.fromhex(found[1]).decode().split(SHARED)
+        text = next((shared[name] for name in names if name in shared), "")
+        return text.replace("{}", _HOLES.sub(UNKNOWN_PART, filling))
+
+    if SHARED not in pattern:
+        return pattern
+    return re.sub("/+", "/", re.sub(f"{SHARED}((?:[0-9a-f]{{2}})*){SHARED}", value, pattern))
 
 
 def shown(pattern: str) -> str:

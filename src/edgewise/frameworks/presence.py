@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from edgewise.frameworks.models import Model
 from edgewise.frameworks.rulebook import normalised
-from edgewise.frameworks.sources import Module, Sources
+from edgewise.frameworks.sources import Module, Sources, is_among
 
 _BEFORE_A_PACKAGE = re.compile(r"""(?:\b(?:import|from|use|using|static)\s+\\?|["'])$""")
 _AFTER_A_PACKAGE = re.compile(r"""[\s./:\\"';]""")
@@ -16,7 +16,7 @@ def mentions(module: Module, models: Sequence[Model]) -> Iterator[tuple[str, boo
     """The models whose framework a file seems to use, each with whether that is by a sign and no import."""
     text = module.source.text
     for model in models:
-        if any(sign in text for sign in model.signs):
+        if any(sign in text for sign in model.signs) or is_among(module.path, model.sign_paths):
             yield model.name, True
         elif any(_is_imported(text, package) for package in model.packages):
             yield model.name, False

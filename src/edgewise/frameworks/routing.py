@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from edgewise.frameworks.findings import SHARED_APP, Endpoint, Findings, Mount, Router
 from edgewise.frameworks.models import Model
-from edgewise.frameworks.patterns import UNKNOWN_PART, join
+from edgewise.frameworks.patterns import UNKNOWN_PART, join, with_shared
 
 _MOST_WAYS = 64
 _UNSURE = 0.6
@@ -53,6 +53,7 @@ class _Routers:
         # What a function declares for its callers replaces what it declared when it was run alone.
         called = {key for found in findings.values() for key in found.called}
         standing = [findings[path] for path in sorted(findings) if path not in called]
+        self._shared = {name: value for found in standing for name, value in found.shared}
         self._endpoints = list(
             dict.fromkeys(e for found in standing for e in found.endpoints if e.origin not in called)
         )
@@ -71,7 +72,7 @@ class _Routers:
                 way, confidence = self._adopted(way, model)
             elif not way.has_app:
                 confidence = _UNSURE
-            pattern = join((*way.prefixes, endpoint.pattern), model.join)
+            pattern = join((*way.prefixes, with_shared(endpoint.pattern, self._shared)), model.join)
             if UNKNOWN_PART in pattern or endpoint.handler is None:
                 confidence = min(confidence, _UNSURE)
             names = filter(None, (*way.namespaces, endpoint.name))

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatchcase
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -204,6 +205,10 @@ def keys_of(path: str) -> Iterable[str]:
     """What a file can be found by: its name without the extension, and its folder's name with a slash."""
     *folders, name = path.split("/")
     return name.partition(".")[0], *(f"{folder}/" for folder in folders[-1:])
+
+
+def is_among(path: str, patterns: list[str]) -> bool:
+    return any(fnmatchcase(f"/{path}", pattern) for pattern in patterns)
 
 
 def is_markup(path: str, family: str | None) -> bool:

@@ -9,11 +9,11 @@ from edgewise.frameworks.findings import Findings, Order
 from edgewise.frameworks.firing import Firing
 from edgewise.frameworks.models import Convention, Model, Rule
 from edgewise.frameworks.rulebook import Match, Rulebook
-from edgewise.frameworks.sources import Lines, Sources, is_markup
+from edgewise.frameworks.sources import Lines, Sources, is_among, is_markup
 from edgewise.frameworks.strings import link_strings
 from edgewise.frameworks.templates import survey_template
 from edgewise.frameworks.trial import ExhaustedError, Trial
-from edgewise.frameworks.triggers import is_among, wanted_lines
+from edgewise.frameworks.triggers import wanted_lines
 from edgewise.frameworks.values import File, Invocation
 
 

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Container, Iterator
-from fnmatch import fnmatchcase
 
 from edgewise.binding.sites import Site
 from edgewise.frameworks.rulebook import Rulebook, last_name, normalised
-from edgewise.frameworks.sources import Lines, Module
+from edgewise.frameworks.sources import Lines, Module, is_among
 
 # Everyday code has these names too, so such a call counts only on a line that looks like a route or a request.
 _EVERYDAY = re.compile(
@@ -73,7 +72,3 @@ def _starts(site: Site, module: Module, rules: Rulebook, names: Container[str]) 
 def _lines_with(module: Module, words: list[str]) -> Iterator[int]:
     if present := [word for word in words if word in module.source.text]:
         yield from (n for n, line in enumerate(module.source.lines, 1) if any(word in line for word in present))
-
-
-def is_among(path: str, patterns: list[str]) -> bool:
-    return any(fnmatchcase(f"/{path}", pattern) for pattern in patterns)

@@ -15,6 +15,8 @@ from edgewise.frameworks.sources import Module
 from edgewise.syntax import program as p
 
 HOLE, FROM_PARAMETER = "\0", "\1"
+SHARED = "\4"
+"""Stands on both sides of the names of a value that another file may share, until all files' findings are joined."""
 NAMED_URL = "\3"
 """Stands on both sides of a route's name, for the URL that a framework makes of it."""
 
@@ -67,6 +69,7 @@ class Scope:
     results: list["Value"] = field(default_factory=list)
     has_returned: bool = False
     is_unsure: bool = False
+    first_context: str = ""
 
     def inner(self) -> "Scope":
         return Scope(
@@ -75,15 +78,17 @@ class Scope:
 
     def begin(self, plan: p.Plan, run: Callable[[p.Expression, "Scope"], "Value"]) -> None:
         """Run a body that is not thorough, apart from what can wait."""
-        self.waiting, self.run = dict(plan.waiting), run
+        self.waiting, self.run, self.first_context = dict(plan.waiting), run, self.context
         for statement in plan.in_order:
             run(statement, self)
 
     def has(self, name: str) -> bool:
         if name in self.waiting and self.run:
-            was_unsure, self.is_unsure = self.is_unsure, False
+            # It does not belong to the branch or the loop that asks for it.
+            was = self.is_unsure, self.context
+            self.is_unsure, self.context = False, self.first_context
             self.run(self.waiting.pop(name), self)
-            self.is_unsure = was_unsure
+            self.is_unsure, self.context = was
         return name in self.variables
 
     def get(self, name: str) -> "Value":

@@ -10,6 +10,7 @@ from edgewise.frameworks.classes import Classes
 from edgewise.frameworks.findings import SHARED_APP
 from edgewise.frameworks.models import Model
 from edgewise.frameworks.naming import class_named, modules_ending, symbol_named
+from edgewise.frameworks.patterns import awaited
 from edgewise.frameworks.rulebook import last_name
 from edgewise.frameworks.trial import Runner
 from edgewise.frameworks.values import (
@@ -111,6 +112,10 @@ class Vocabulary:
         """The URL of the route that has a name."""
         return f"{NAMED_URL}{as_text(name)}{NAMED_URL}"
 
+    def shared(self, names: Value, filling: Value) -> Value:
+        """In a route's path: what a rule shares under the first of some names, with `{}` filled; or else nothing."""
+        return awaited([as_text(name) for name in items(names)], as_text(filling))
+
     def based(self, base: Value, url: Value) -> Value:
         """A URL as a client with a base sends it."""
         text = as_text(url)
@@ -144,6 +149,10 @@ class Vocabulary:
         if isinstance(value, Closure | Type):
             return value.node.name
         return last_name(value.name) if isinstance(value, Outside) else None
+
+    def default(self, value: Value) -> Value:
+        """A module's default export, and anything else as it is."""
+        return self._classes.default(unwrapped(value))
 
     def is_router(self, value: Value) -> Value:
         """Whether it is an object that a rule made, or a list of those."""

@@ -38,6 +38,9 @@ class Implementation(Lowering):
         return self.lower(children(node)[0])
 
     def on_short_var_declaration(self, node: Node) -> p.Expression:
+        targets, values = (self.each(inside(node, side)) for side in ("left", "right"))
+        if len(targets) == len(values) > 1:
+            return p.Other([p.Assign(target, value) for target, value in zip(targets, values, strict=True)])
         return self.assignment(node, declares=True)
 
     def on_var_spec(self, node: Node) -> p.Expression:
@@ -48,6 +51,8 @@ class Implementation(Lowering):
     on_const_spec = on_var_spec
 
     def on_selector_expression(self, node: Node) -> p.Expression:
+        if method := re.fullmatch(r"http\.Method(\w+)", text(node)):
+            return p.Constant(method[1].upper())
         return self.member(self.field(node, "operand"), node.child_by_field_name("field"))
 
     def on_qualified_type(self, node: Node) -> p.Expression:

@@ -1,0 +1,1 @@
+exports.API = "/api/v1";

@@ -1,0 +1,3 @@
+module.exports = function (server) {
+  server.get("/tides/:harbour", (request, response) => {});
+};

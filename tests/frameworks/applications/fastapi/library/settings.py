@@ -1,0 +1,5 @@
+class Settings:
+    API: str = "/api/v2"
+
+
+settings = Settings()

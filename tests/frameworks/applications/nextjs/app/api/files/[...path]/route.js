@@ -1,0 +1,5 @@
+function serve() {
+  return new Response();
+}
+
+export { serve as GET, serve as PUT };

@@ -1,0 +1,5 @@
+export async function GET() {
+  return new Response();
+}
+
+export const POST = async () => new Response();

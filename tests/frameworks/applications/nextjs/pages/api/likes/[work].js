@@ -1,0 +1,3 @@
+export default function like(request, response) {
+  response.end();
+}
