@@ -76,7 +76,7 @@ def _typescript_truth(root: Path, names: list[str], sources: list[str]) -> Truth
 
 
 def _go_truth(root: Path, names: list[str], paths: list[str]) -> Truth:
-    command("go", "work", "init", *names, folder=root)
+    (root / "go.work").write_text("go 1.24\n" + "".join(f"use ./{name}\n" for name in names))
     command("go", "list", "-e", "-deps", "-test", *(f"./{name}/..." for name in names), folder=root)
     return ask_oracle("go", root, paths, False)
 
@@ -98,6 +98,7 @@ def row(language: str, layer: int, mistakes: int) -> list[object]:
             files = "SELECT path FROM symbols WHERE kind = 'module' AND language = ? ORDER BY 1"
             paths = [path for (path,) in graph.sql(files, [language], limit=0)]
     truth = truth_of(language, roots, paths)
+    print(*truth.warnings, sep="\n")
     sites = [site for site in truth.sites if site.kind == "call"]
     wanted = {site for site in sites if site.targets and all(crosses(site.path, each.path) for each in site.targets)}
     edges = [

@@ -16,6 +16,7 @@ from edgewise.wording import first_few
 FORMAT = 1
 
 Key = Annotated[str, Meta(pattern=f"^(?:{KEY})?$")]
+Name = Annotated[str, Meta(pattern=r"^(?!\.\.?$)[^/]+$")]
 
 
 class Part(Struct, omit_defaults=True):
@@ -56,7 +57,7 @@ class Manifest(Struct):
     format: int = FORMAT
     code: str = ""
     layer: int = 2
-    repositories: dict[str, Entry] = {}
+    repositories: dict[Name, Entry] = {}
     shards: list[Key] = []
     links: Key = ""
     retired: dict[str, float] = {}

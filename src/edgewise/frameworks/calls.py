@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from edgewise.frameworks import containers
 from edgewise.frameworks.classes import Classes
 from edgewise.frameworks.firing import Firing
+from edgewise.frameworks.models import Model
 from edgewise.frameworks.rulebook import ANY_NAME, Match, last_name
 from edgewise.frameworks.trial import Runner
 from edgewise.frameworks.triggers import is_open
@@ -85,6 +86,8 @@ class Calls:
         for kind, receiver in self._classes.kinds(holder):
             matches = [m for m in self._rules.for_kind("call", kind, name) if m.rule.has_effects or not is_own]
             if (result := self.fire(matches, call, receiver)) is not None:
+                if not is_own and isinstance(holder, Closure | Method):
+                    self._put_guess_aside(call, matches[0].model)
                 return result
         if not is_known(callee) or isinstance(callee, Outside):
             found = force(self._bound(holder, call))
@@ -95,6 +98,13 @@ class Calls:
             for kind, receiver in self._classes.kinds(holder):
                 result = result or self.fire(self._rules.for_kind("call", kind, ANY_NAME), call, receiver)
         return self.invoke(callee, call) if result is None else result
+
+    def _put_guess_aside(self, call: Invocation, model: Model) -> None:
+        """A method of what a decorator made is the framework's, whatever else has its name."""
+        trial = self._trial
+        site = trial.root.site(call.place) if call.scope.module is trial.root else None
+        if site and site.verdict.outcome == "ambiguous":
+            trial.link(site.kind, trial.spot(call.place, call.name, model.name), None, model, replaces=True)
 
     def _bound(self, holder: Value, call: Invocation) -> Value:
         """What layer 1 binds a call to. On a router, which it cannot know, its only candidate will do."""
@@ -192,7 +202,9 @@ class Calls:
         constructor = self._classes.inherited(made, of.scope.module.language.constructor or of.node.name)
         if not isinstance(constructor, Method):
             made.fields.update(call.keywords)
-        self.fire(self._classes.matches("call", of), call.passing() if is_known(constructor) else call, None, made)
+        # A subclass's constructor may take other arguments than the class that the rule is for.
+        takes_others = is_known(constructor) and of.node.name not in self._rules.names
+        self.fire(self._classes.matches("call", of), call.passing() if takes_others else call, None, made)
         if isinstance(constructor, Method):
             self._inline(constructor.function, made, call)
         return made

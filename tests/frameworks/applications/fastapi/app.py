@@ -1,8 +1,7 @@
 from fastapi import FastAPI
-from starlette.routing import Mount, Route
-
 from library import books, loans
 from library.settings import settings
+from starlette.routing import Mount, Route
 
 
 def status(request): ...

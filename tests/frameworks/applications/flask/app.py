@@ -1,5 +1,4 @@
 from flask import Flask
-
 from garden import beds, sheds
 from garden.api import api_blueprint
 
