@@ -32,12 +32,13 @@ PROJECT = {
     "site_settings.py": "import django\nINSTALLED_APPS = []\nMIDDLEWARE = ['guard.Guard']\n",
     "guard.py": """
         import library
-        class Guard:
+        class Warden:
             def process_exception(self): ...
         class Timer:
             def on_tick(self): ...
         library.install(Timer)
         def load_tests(): ...
+        class Guard(Warden): ...
     """,
     "plug/__init__.py": "",
     "plug/in.py": "def configure(): ...\n",
@@ -123,6 +124,15 @@ PROJECT = {
         class Final: ...
     """,
     "desk.py": "class Desk:\n    def go(self, verb): getattr(self, '_' + verb)()\n    def _tidy(self): ...\n",
+    "models.py": """
+        from django.contrib import admin
+        from django.db import models
+        class Order(models.Model):
+            def natural_key(self): ...
+            def old_total(self): ...
+        admin.site.register(Order)
+    """,
+    "migrations/one.py": "def upgrade(): ...\ndef old_filler(): ...\n",
     "commands.py": "def greet(): ...\n",
     "main.py": "import commands\nimport unheard_of\n\nfor name in dir(commands):\n    unheard_of.launch(name)\n",
     "web/a.ts": """
@@ -177,6 +187,8 @@ def told(answer):
         ("on_tick", "guard.py:6"),
         ("load_tests", "an entry point"),
         ("Desk._tidy", "desk.py:2"),
+        ("natural_key", "django.db.models.Model"),
+        ("upgrade", "by convention"),
         ("greet", "main.py:4"),
         ("T.Shown", "go/a.go:5"),
         ("from_python", "c/bind.py:3"),
@@ -198,6 +210,8 @@ def test_what_may_reach_a_symbol_is_named(graph, symbol, evidence):
         "other.rinse",
         "idle_port",
         "spare_method",
+        "old_total",
+        "old_filler",
         "visit_nothing",
         "visit_twig_node",
         "never_looked_up",

@@ -115,7 +115,9 @@ class Roles:
         """The libraries' types, above a type or above its heirs, that may use a member of this name."""
         rules = reflection(member.language)
         bases = self._reader.kept(outside_bases, owner) if rules.inherits else []
-        return tuple(each for each in bases if is_one_of(rules.bases.get(last_name(each), ".*"), member.name))
+        hooks = {each: hooks_of(member.language, each) for each in bases if member.kind == "method"}
+        used = {each: hooks.get(each) or rules.bases.get(last_name(each), ".*") for each in bases}
+        return tuple(each for each in bases if is_one_of(used[each], member.name))
 
     def _has_signature(self, identifier: str, pattern: str) -> bool:
         return identifier in self._known and finds(pattern, self._known[identifier].symbol.signature)
@@ -133,6 +135,11 @@ def by_traits(entry: Entry) -> Iterator[BlindSpot]:
         yield BlindSpot(Way.SPECIAL)
     if "decorated" in traits and (active := _active_decorators(symbol)) is not None:
         yield BlindSpot(Way.DECORATED, names=active)
+
+
+def hooks_of(language: str, base: str) -> str | None:
+    """A pattern for the methods that a library calls on the subtypes of one of its types, where that is known."""
+    return next((names for types, names in reflection(language).hooks.items() if is_one_of(types, base)), None)
 
 
 def is_reachable(symbol: Symbol) -> bool:

@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from edgewise.languages.catalog import family_of
-from edgewise.languages.reflection import finds, reflection
+from edgewise.languages.reflection import finds, is_one_of, reflection
 from edgewise.model import LIKELY, SURE, Edge, Symbol
 from edgewise.query.change.conventions import conventions
 from edgewise.query.denials.documents import Document
 from edgewise.query.denials.lookups import Lookups
 from edgewise.query.denials.mentions import Form, Mention, is_compound, mentions
 from edgewise.query.denials.records import BlindSpot, Line, Way
-from edgewise.query.denials.roles import by_traits, is_private, is_reachable
-from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, Tests, closure
+from edgewise.query.denials.roles import by_traits, hooks_of, is_private, is_reachable
+from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, Tests, closure, outside_bases
 from edgewise.query.reader import Entry, Reader, Row, Table, among
 
 Found = Iterator[tuple[str, BlindSpot]]
@@ -71,9 +71,14 @@ class Search:
         members = defaultdict(list)
         for entry in entries:
             holder = self._holders.get(entry.symbol.parent or "")
-            if holder and holder.symbol.kind in ("module", "class") and _is_offered(entry, holder.symbol):
+            is_held = holder and holder.symbol.kind in ("module", "class") and _is_offered(entry, holder.symbol)
+            if holder and is_held and not self._is_no_hook(entry.symbol, holder.symbol):
                 members[holder.symbol.id].append(entry.symbol.id)
-        holders = [self._holders[each] for each in self._not_used_in_code(list(members))]
+        # What is loaded may be a subclass, which has the members too.
+        for owner, own in [(owner, [*own]) for owner, own in members.items()]:
+            for heir in closure([owner], self._reader.kept(Hierarchy).derived):
+                members[heir] += own
+        holders = self._reader.entries_by("id", self._not_used_in_code(list(members)))
         found = mentions(self._reader, {_spelling(holder.symbol) for holder in holders})
         # A dotted path in the settings has an edge, as has a class that is handed to a library.
         handed_on = defaultdict(list)
@@ -87,11 +92,20 @@ class Search:
             tests = self._reader.kept(Tests)
             places = tuple(each for each in (*loading, *handed_on[symbol.id]) if not tests.holds(each.path))
             if symbol.kind == "module":
-                by_convention = finds(reflection(symbol.language).loaded_files, symbol.path)
+                rules = reflection(symbol.language)
+                by_convention = finds(rules.loaded_files, symbol.path) or finds(rules.migration_files, symbol.path)
             else:
                 by_convention = any(spot.way in (Way.ENTRY, Way.DECORATED) for spot in by_traits(holder))
             if places or by_convention:
                 yield from ((member, BlindSpot(Way.LOADED, places, (symbol.id,))) for member in members[symbol.id])
+
+    def _is_no_hook(self, member: Symbol, holder: Symbol) -> bool:
+        """Whether it is known what the framework calls in what it loads. A base's hooks are told of elsewhere."""
+        rules = reflection(member.language)
+        if member.kind == "function":
+            return finds(rules.migration_files, member.path) and not is_one_of(rules.migration_steps, member.name)
+        bases = self._reader.kept(outside_bases, holder.id) if member.kind == "method" else []
+        return any(hooks_of(member.language, base) for base in bases)
 
     def _hands_on(self, reference: Edge) -> bool:
         """Whether a reference is an argument or a string, and so may end up with a library."""
