@@ -131,6 +131,11 @@ PROJECT = {
             def natural_key(self): ...
             def old_total(self): ...
         admin.site.register(Order)
+        import beat
+        class Job(models.Model):
+            def last_change(self): ...
+        class Scheduler(beat.Scheduler):
+            Changes = Job
     """,
     "migrations/one.py": "def upgrade(): ...\ndef old_filler(): ...\n",
     "commands.py": "def greet(): ...\n",
@@ -189,6 +194,7 @@ def told(answer):
         ("Desk._tidy", "desk.py:2"),
         ("natural_key", "django.db.models.Model"),
         ("upgrade", "by convention"),
+        ("last_change", "beat.Scheduler"),
         ("greet", "main.py:4"),
         ("T.Shown", "go/a.go:5"),
         ("from_python", "c/bind.py:3"),

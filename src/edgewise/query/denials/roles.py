@@ -7,6 +7,7 @@ from edgewise.languages.reflection import finds, is_one_of, reflection
 from edgewise.model import Symbol
 from edgewise.query.change.conventions import conventions
 from edgewise.query.denials.certain import Uses, certain_spots
+from edgewise.query.denials.documents import Document
 from edgewise.query.denials.records import BlindSpot, Line, Way
 from edgewise.query.hierarchy import TYPES, VALUES, Hierarchy, closure, outside_bases
 from edgewise.query.naming import last_name
@@ -83,7 +84,7 @@ class Roles:
             yield from self._of_field(symbol, holder.symbol)
         if is_private(symbol) or any(spot.way is Way.OVERRIDE for spot in self._certain[symbol.id]):
             return
-        if bases := self._library_bases(holder.symbol.id, symbol):
+        if bases := self._library_bases(holder.symbol.id, symbol) or self._reader.kept(_borrowers, holder.symbol):
             yield BlindSpot(Way.LIBRARY_BASE, names=bases)
         elif symbol.kind == "method" and is_one_of(rules.called_by_name, symbol.name):
             yield BlindSpot(Way.BY_NAME)
@@ -163,6 +164,18 @@ def _active_decorators(symbol: Symbol) -> tuple[str, ...] | None:
     inert = reflection(symbol.language).inert_decorators
     active = tuple(each for each in symbol.decorators if last_name(each) not in inert)
     return active if active or not symbol.decorators else None
+
+
+def _borrowers(reader: Reader, owner: Symbol) -> tuple[str, ...]:
+    """The bases, from other libraries than its own, of the classes that have a type with known hooks as a setting."""
+    own = {base.partition(".")[0] for base in reader.kept(outside_bases, owner.id) if hooks_of(owner.language, base)}
+    found: list[str] = []
+    for edge in reader.edges_by("target", [owner.id], ("reference",)) if own else ():
+        bases = reader.kept(Hierarchy).outside_bases.get(edge.source, ())
+        foreign = [base for base in bases if base.partition(".")[0] not in own]
+        if foreign and Document(reader, edge.path).lines(edge.line, edge.line).rstrip().endswith(f"= {edge.name}"):
+            found += foreign
+    return tuple(dict.fromkeys(found))
 
 
 def _owners_of(reader: Reader, names: tuple[str, ...]) -> set[str]:

@@ -18,7 +18,7 @@ from edgewise.query.reader import Entry, Reader, Row, Table, among
 
 Found = Iterator[tuple[str, BlindSpot]]
 
-_SITES = Table(("name", "kind", "path", "line", "outcome", "capped", "target", "resolution", "evidence"), "edge_rows")
+_SITES = Table(("name", "kind", "path", "line", "outcome", "capped", "target", "resolution"), "edge_rows")
 _WAYS = {
     Form.TEXT: Way.TEXT,
     Form.EXPORT_LIST: Way.EXPORTED,
@@ -142,17 +142,18 @@ class Search:
         if "local" in entry.traits and symbol.kind == "function":
             return []
         languages = self._reader.kept(_languages)
+        listed = {(path, line) for _, _, path, line, _, _, target, _ in sites if target == symbol.id}
         is_global = symbol.parent == symbol.path and conventions(symbol.language).markup_files.search(symbol.path)
-        for _, kind, path, line, outcome, capped, target, resolution, evidence in sites:
+        for _, kind, path, line, outcome, capped, target, resolution in sites:
             is_abroad = family_of(languages[path]) != family_of(symbol.language)
             if is_abroad:
                 is_open = outcome == "external" and kind == "call" and _is_called_from_abroad(symbol)
             elif is_global and path != symbol.path:
                 # Which page a script is part of is not known, so its names may mean those of any.
                 is_open = not (target or "").startswith(f"{path}::") and target != symbol.id
-            elif evidence == "partial-flow":
-                # Only some of what flows into the receiver is known.
-                is_open = symbol.kind in ("method", "field") and target != symbol.id
+            elif outcome == "ambiguous" and symbol.kind in ("method", "field"):
+                # The candidates may be only some of what flows into the receiver.
+                is_open = (path, line) not in listed
             elif outcome == "external":
                 # A library may hand back an object of the project, and only a server knows its types.
                 is_telling = target is None or is_compound(symbol.name)
