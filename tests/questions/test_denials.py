@@ -149,6 +149,7 @@ PROJECT = {
         export function quietOne() {} // quietOne()
         export const Text = () => "./quietOne";
     """,
+    "app/api/route.ts": "export function GET() {}\nexport function oldHelper() {}\n",
     "go/go.mod": "module example.com/go\n",
     "go/a.go": 'package a\ntype T int\nfunc (T) Shown() {}\nfunc hidden() {}\nvar s = "{{ .Shown }} a.hidden"\n',
     "c/a.h": "int lone_helper(void);\n",
@@ -195,6 +196,7 @@ def told(answer):
         ("natural_key", "django.db.models.Model"),
         ("upgrade", "by convention"),
         ("last_change", "beat.Scheduler"),
+        ("app/api/route.ts::GET", "by convention"),
         ("greet", "main.py:4"),
         ("T.Shown", "go/a.go:5"),
         ("from_python", "c/bind.py:3"),
@@ -217,6 +219,7 @@ def test_what_may_reach_a_symbol_is_named(graph, symbol, evidence):
         "idle_port",
         "spare_method",
         "old_total",
+        "oldHelper",
         "old_filler",
         "visit_nothing",
         "visit_twig_node",

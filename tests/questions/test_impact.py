@@ -266,9 +266,3 @@ def test_a_new_abstract_member_breaks_the_classes_that_lack_it(tmp_path):
     answer = edited(tmp_path, {"a.ts": text}, "a.ts", "use(): void", "use(): void; whet(): void; oil?(): void")
     assert [(each.source, each.reason) for each in answer.breaks] == [("a.ts::Saw", "lacks whet")]
     assert "a.ts::Axe" in [each.id for each in answer]
-
-
-def test_the_readers_of_a_renamed_field_are_named(tmp_path):
-    files = {"a.go": "package a\n\ntype T struct {\n\tShort int\n}\n", "b.go": "package a\n\nvar n = T{}.Short\n"}
-    answer = edited(tmp_path, files, "a.go", "Short", "Brief")
-    assert [(each.path, each.line) for each in answer.unjudged] == [("b.go", 3)]

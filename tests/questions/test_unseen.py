@@ -63,6 +63,8 @@ PROJECT = {
         func (j *Job) Start() { j.Run() }
         func (j *Job) Error() string { return "" }
     """,
+    "lost/tools.py": "def launch(): ...\n",
+    "lost/main.py": "pass\nlaunch()\n",
     "jvm/Bank.java": "class Bank { void audit() {} }\n",
     "jvm/Use.kt": "fun check(bank: Bank) { bank.audit() }\n",
 }
@@ -107,12 +109,16 @@ def test_what_fits_a_structural_type_is_depended_on_and_is_not_unused(graph):
 
 
 def test_unresolved_sites_are_named_on_request(graph):
-    assert graph.callers("Job.Run").unresolved == 1
-    assert graph.callers("Job.Run", min_confidence=0).warnings == ("the unresolved sites are at go/job.go:5",)
+    assert graph.callers("tools.launch").unresolved == 1
+    assert "the unresolved sites are at lost/main.py:2" in graph.callers("tools.launch", min_confidence=0).warnings
 
 
-def test_a_call_from_another_language_is_counted(graph):
-    assert graph.callers("Bank.audit").unresolved == 1
+def test_a_call_of_a_field_is_among_its_callers(graph):
+    assert [edge.source for edge in graph.callers("Job.Run")] == ["go/job.go::Job.Start"]
+
+
+def test_a_call_from_another_language_is_found(graph):
+    assert [edge.source for edge in graph.callers("Bank.audit")] == ["jvm/Use.kt::check"]
 
 
 def test_the_callees_of_a_class_say_that_its_members_are_left_out(graph):

@@ -87,8 +87,8 @@ class Reflection:
     called_from_other_languages: bool = False
     special: str = ""  # the names that the language itself reads
     loaded_files: str = ""  # the paths that tools load by convention
-    migration_files: str = ""  # the same, where of the functions only the `migration_steps` are called
-    migration_steps: str = ""
+    hooked_files: str = ""  # the same, where of the functions only the `file_hooks` are called
+    file_hooks: str = ""
     hooks: Mapping[str, str] = field(default_factory=dict)  # by a pattern of bases' full names, the methods they call
     exports_explicitly: bool = False  # whoever loads a file gets only what it marks as exported
     serialisers: Sequence[str] = ()  # functions that read every field of what they are given

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from edgewise.languages.catalog import specs
-from edgewise.query.change.conventions import Syntax, conventions
+from edgewise.query.conventions import Syntax, conventions
 from edgewise.syntax.facts import without_spans
 from edgewise.syntax.parsing import grammar, parse, text
 from edgewise.workspace.source import Source

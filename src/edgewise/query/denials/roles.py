@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from edgewise.languages.reflection import finds, is_one_of, reflection
 from edgewise.model import Symbol
-from edgewise.query.change.conventions import conventions
+from edgewise.query.conventions import conventions
 from edgewise.query.denials.certain import Uses, certain_spots
 from edgewise.query.denials.documents import Document
 from edgewise.query.denials.records import BlindSpot, Line, Way

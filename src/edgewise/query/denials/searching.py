@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from edgewise.languages.catalog import family_of
 from edgewise.languages.reflection import finds, is_one_of, reflection
 from edgewise.model import LIKELY, SURE, Edge, Symbol
-from edgewise.query.change.conventions import conventions
+from edgewise.query.conventions import conventions
 from edgewise.query.denials.documents import Document
 from edgewise.query.denials.lookups import Lookups
 from edgewise.query.denials.mentions import Form, Mention, is_compound, mentions
@@ -93,7 +93,7 @@ class Search:
             places = tuple(each for each in (*loading, *handed_on[symbol.id]) if not tests.holds(each.path))
             if symbol.kind == "module":
                 rules = reflection(symbol.language)
-                by_convention = finds(rules.loaded_files, symbol.path) or finds(rules.migration_files, symbol.path)
+                by_convention = finds(rules.loaded_files, symbol.path) or finds(rules.hooked_files, symbol.path)
             else:
                 by_convention = any(spot.way in (Way.ENTRY, Way.DECORATED) for spot in by_traits(holder))
             if places or by_convention:
@@ -103,7 +103,9 @@ class Search:
         """Whether it is known what the framework calls in what it loads. A base's hooks are told of elsewhere."""
         rules = reflection(member.language)
         if member.kind == "function":
-            return finds(rules.migration_files, member.path) and not is_one_of(rules.migration_steps, member.name)
+            words = [member.name, *(member.signature or "").partition("(")[0].split()]
+            is_hook = any(is_one_of(rules.file_hooks, word) for word in words)
+            return finds(rules.hooked_files, member.path) and not is_hook
         bases = self._reader.kept(outside_bases, holder.id) if member.kind == "method" else []
         return any(hooks_of(member.language, base) for base in bases)
 

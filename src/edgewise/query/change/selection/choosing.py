@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from edgewise.languages.catalog import language_of, specs
-from edgewise.query.change.conventions import conventions
 from edgewise.query.change.selection.edges import EdgeRules
 from edgewise.query.change.selection.gates import Gates
 from edgewise.query.change.selection.holding import HoldingRules
@@ -16,6 +15,7 @@ from edgewise.query.change.selection.others import Others, is_prose
 from edgewise.query.change.selection.program import Program, any_test, loading, started
 from edgewise.query.change.selection.runners import Runners, below
 from edgewise.query.change.selection.text import TextRules
+from edgewise.query.conventions import conventions
 from edgewise.query.hierarchy import Hierarchy
 from edgewise.query.reader import Reader
 from edgewise.query.texts import Texts, naming_texts

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from edgewise.languages.catalog import family_of
-from edgewise.query.change.conventions import Conventions, conventions
+from edgewise.query.conventions import Conventions, conventions
 from edgewise.query.hierarchy import TYPES, VALUES
 from edgewise.query.reader import Reader
 from edgewise.query.sources import Sources
