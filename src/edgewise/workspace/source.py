@@ -43,7 +43,7 @@ class Source:
         # Not splitlines(), which also breaks at form feeds and Unicode separators.
         return self.text.split("\n")
 
-    @property
+    @cached_property
     def line_count(self) -> int:
         return self.data.count(b"\n") + (not self.data.endswith(b"\n"))
 
