@@ -92,3 +92,10 @@ def test_a_doubt_travels_with_the_value_to_another_file(definition, doubt):
     }
     [call] = [site for site in bound("python", files)[0]["user.py"].sites if site.kind == "call"]
     assert (call.verdict.targets, call.verdict.doubts) == (("pets.py::Cat.speak",), doubt)
+
+
+def test_a_method_that_extends_a_librarys_is_no_likely_guess_though_built_in_types_do_not_fit():
+    code = "import orm\nclass Tree(orm.Rows):\n    def count(self):\n        return super().count()\n"
+    code += "def size(found):\n    found.exclude()\n    found.count()\n"
+    verdict = bound("python", {"a.py": code})[0]["a.py"].sites[-1].verdict
+    assert (verdict.targets, verdict.shares[0] < 0.5) == (("a.py::Tree.count",), True)

@@ -89,8 +89,11 @@ class Guesses:
         common = [len(others & members) for members in v.COMMON_TYPES if name in members]
         built_in = (max(common), len(others) - max(common)) if common else None
         is_from_library = any(map(_is_from_library, question.receiver.values))
-        is_library_name = any(map(_EXTENDS_LIBRARY, definers)) or (is_from_library and _is_plain(name))
-        verdict = guess(here, hint, candidates, built_in or ((0, 0) if is_library_name else None), capped=capped)
+        # A library's type is a rival too, and may have any of the other members.
+        is_rivalled = any(map(_EXTENDS_LIBRARY, definers)) and (not built_in or built_in[1] > 0)
+        if is_rivalled or (not built_in and is_from_library and _is_plain(name)):
+            built_in = 0, 0
+        verdict = guess(here, hint, candidates, built_in, capped=capped)
         if is_from_library and verdict.evidence in ("same-name", "common-name"):
             return replace(verdict, evidence="library-value")
         return verdict
