@@ -355,12 +355,16 @@ def test_laravel_groups_and_resources(project):
                 Route::post('/fly/{kite?}', [Kites::class, 'fly'])->name('fly');
             });
             function link() { return route('admin.fly'); }
+            Route::view('rules', 'pages.rules');
+            Route::get('login', [Kites::class, 'fromALibrary']);
             """,
             "routes/api.php": "<?php\nuse App\\Kites;\nRoute::apiResource('kites', Kites::class)->only(['show']);\n",
         }
     )
     assert {route.partition("(")[0] for route in app.routes()} == {
         "POST /admin/fly/{kite} Kites.fly",
+        "GET /rules -",
+        "GET /login Kites",
         "GET /api/kites/{kite} Kites.show",
     }
     assert app.edges("laravel") == {"web.php:7 Kites.fly"}

@@ -98,7 +98,7 @@ def test_reads_and_writes(tmp_path):
     }
 
 
-def test_what_a_ruby_framework_may_supply_is_not_taken_for_a_namesake(tmp_path):
+def test_what_a_framework_may_supply_is_not_taken_for_a_namesake(tmp_path):
     files = {
         "db/schema.rb": 'create_table "stories" do |t|\n  t.string "title"\nend\n',
         "story.rb": """
@@ -109,6 +109,12 @@ def test_what_a_ruby_framework_may_supply_is_not_taken_for_a_namesake(tmp_path):
                 list.any? { user }
               end
             end
+            """,
+        "Post.php": """
+            <?php
+            trait Liked { static function boot() { static::deleting(); } }
+            class Post extends Illuminate\\Model { use Liked; }
+            class Observer { function deleting() {} }
             """,
         "page.rb": "class Page\n  def title; end\n  def user; end\nend\n",
         "show.rb": "".join(f"def {name}_of(story)\n  story.{name}\nend\n" for name in ("title", "user", "score")),

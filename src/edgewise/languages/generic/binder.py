@@ -292,7 +292,7 @@ class _File:
             if may_be_below and (below := guesses.in_subtypes(path, use, holder, wanted)):
                 verdict, best = below
             elif not use.in_block and not any(entry.extends for entry in self._lookup.namesakes(wanted.key).entries):
-                verdict = guesses.from_base(holder, use.key)
+                verdict = guesses.from_base(holder, use.key, is_self)
                 verdict = verdict and verdict.doubted(
                     Doubt.LIBRARY_TYPE.value * bool(self._lookup.namesakes(wanted.key).entries)
                 )

@@ -59,9 +59,10 @@ class Guesses:
             return resolved("subtype-member", *sorted(weights)), best
         return ranked("subtype-member", weights, 0.1), best
 
-    def from_base(self, holder: Meaning, key: str) -> Verdict | None:
+    def from_base(self, holder: Meaning, key: str, is_self: bool) -> Verdict | None:
         """A member that a type of the project must have from a library's base."""
-        bases = self._lookup.types.outside_bases(holder.container or "")
+        container = holder.container or ""
+        bases = self._bases_of_self(container) if is_self else self._lookup.types.outside_bases(container)
         if not bases:
             return None
         dotted = plain(within(bases[0].outside or "", key))
@@ -83,7 +84,7 @@ class Guesses:
         built_in = None
         is_from_library = holder and holder.outside == "" and not all(entry.extends for entry in near)
         # A bare name in a type with a library's base is most often that base's, in a block too.
-        may_be_inherited = bool(not use.receiver and use.owner and lookup.types.outside_bases(use.owner))
+        may_be_inherited = bool(not use.receiver and use.owner and self._bases_of_self(use.owner))
         if wanted.key in dialect.common_names or is_from_library or may_be_inherited:
             shared = sum(other in dialect.common_names for other in use.others)
             built_in = shared, (len(use.others) - shared) * bool(dialect.common_names)
@@ -138,6 +139,13 @@ class Guesses:
             root=root.id if root else None,
             subtypes=len(self._lookup.types.subtypes(entry.container)) if is_member else 0,
         )
+
+    @remembered()
+    def _bases_of_self(self, container: str) -> tuple[Meaning, ...]:
+        """The libraries' types that `self` may derive from: in a mixin, the bases of the classes that use it."""
+        types = self._lookup.types
+        below = () if self._dialect.declared_results or not container else types.subtypes(container)
+        return next(filter(None, map(types.outside_bases, (container, *below))), ())
 
     @remembered()
     def _generated(self, path: str, key: str) -> tuple[Namesake, ...]:
