@@ -186,13 +186,19 @@ class _File:
         if found and found.evidence == "outside-type" and holder:
             # An extension of a library's base type, or a member of a type that a syntax error hid.
             near = lookup.namesakes(wanted.key).near(path, (), use.label)
-            if any((e.extends and holder.is_value) or (e.marks & Mark.ASTRAY and e.kind == "function") for e in near):
+            may_extend = holder.is_value and any(e.extends and not self._is_own_type(e.extends) for e in near)
+            if may_extend or any(entry.marks & Mark.ASTRAY and entry.kind == "function" for entry in near):
                 return holder, None
             # A check may have narrowed the value to a type of the project that derives from a library's.
             may_be_narrowed = self._dialect.smart_casts and holder.outside not in self._dialect.primitives
-            if may_be_narrowed and any(lookup.types.outside_bases(entry.container) for entry in near):
+            if may_be_narrowed and any(entry.extends or lookup.types.outside_bases(entry.container) for entry in near):
                 found = found._replace(doubts=found.doubts | Doubt.NARROWING.value)
         return holder, found
+
+    def _is_own_type(self, key: str) -> bool:
+        """Only where the language's server is asked all the same, as a library's type may have the name too."""
+        entries = self._lookup.namesakes(key).entries
+        return self._dialect.smart_casts and any(entry.kind in ("class", "interface", "enum") for entry in entries)
 
     def _bare(self, use: Use, wanted: Wanted) -> Meaning | None:
         path, lookup = self._path, self._lookup

@@ -232,6 +232,7 @@ class Lookup:
         interface = self.head(path)  # The places of the containers were looked up on the way here.
         # Where a class has methods of its own, only constants are sought in the types around a place.
         goes_by_self = self._dialect.separate_statics and not wanted.key[:1].isupper()
+        doubts = 0
         for container in containers:
             is_type = container in interface.types
             if not is_type or (self._dialect.implicit_self and not goes_by_self):
@@ -246,14 +247,17 @@ class Lookup:
                         constructs=False,
                     )
                 if found:
-                    return self._placed(
-                        found._replace(evidence="scope") if found.evidence == "own-class" else found, path, "own-class"
-                    )
+                    evidence = "scope" if found.evidence == "own-class" else found.evidence
+                    doubts = found.doubts | doubts * is_type
+                    return self._placed(found._replace(evidence=evidence, doubts=doubts), path, "own-class")
             if extended := interface.extended.get(container):
                 holder = self.values.evaluate(path, interface.outer[container], owner, extended)
                 found = holder and self.member(path, holder, wanted, constructs=False)
                 if found and found.entries:
                     return found
+                # A member of an extended library's type would come before those of the types further out.
+                if not holder or holder.container is None or self.types.outside_bases(holder.container):
+                    doubts = Doubt.LIBRARY_TYPE.value
         if self._dialect.separate_statics and owner:
             return self.member(path, Meaning("own-class", container=owner), wanted)
         return None

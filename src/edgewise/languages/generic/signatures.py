@@ -56,7 +56,7 @@ class Signatures:
         listed = capture.nodes.get("arguments")
         if not self._dialect.passing or ("same_name" in capture.properties and not listed):
             return None
-        positional: list[Span] = []
+        positional = [capture.nodes["operand"].byte_range] if "operand" in capture.nodes else []
         named: dict[str, Span] = {}
         spread = False
         for start, end in self._reading.items(listed) if listed else ():

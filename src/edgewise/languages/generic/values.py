@@ -132,6 +132,8 @@ class Values:
     def count(self, capture: Capture) -> int | None:
         """The number of a call's arguments, where that chooses an overload."""
         arguments = capture.nodes.get("arguments")
+        if "operand" in capture.nodes:
+            return 1
         if not self._dialect.overloads or not (arguments or capture.extra_arguments):
             return None
         texts = [self._reading.text(span) for span in self._reading.items(arguments)] if arguments else []

@@ -50,7 +50,7 @@
  (when_expression)] @scope
 ([(object_literal) @scope (enum_entry (class_body) @scope)] (#set! object))
 ((call_expression (navigation_expression . (_) @value (navigation_suffix (simple_identifier) @_function))
-  (call_suffix (annotated_lambda (lambda_literal) @local))) (#any-of? @_function "apply" "run") (#set! name "<receiver>"))
+  (call_suffix (annotated_lambda (lambda_literal) @local))) (#any-of? @_function "apply" "run" "runCatching") (#set! name "<receiver>"))
 ((call_expression . (simple_identifier) @_function
   (call_suffix (value_arguments (value_argument) @value) (annotated_lambda (lambda_literal) @local)))
   (#eq? @_function "with") (#set! name "<receiver>"))
@@ -104,7 +104,7 @@
 (call_expression
   . (navigation_expression . (_) @receiver (navigation_suffix (simple_identifier) @name))
   (call_suffix (type_arguments)? @type_arguments (value_arguments)? @arguments (annotated_lambda)? @argument)) @call
-(infix_expression . (_) @receiver . (simple_identifier) @name . (_) @argument) @call
+(infix_expression . (_) @receiver . (simple_identifier) @name . (_) @operand) @call
 ((constructor_delegation_call ["this" "super"] @name (value_arguments) @arguments) @call (#set! type))
 
 ((callable_reference . (simple_identifier) @reference) (#set! guessed))
