@@ -78,6 +78,10 @@ def test_the_kotlin_compiler_settles_what_syntax_cannot_and_runs_nothing_of_the_
             data class Bill(var count: Int = 0) {{
                 fun total() = 2
             }}
+            class Spec {{
+                fun map(block: () -> Int) = 1
+            }}
+            fun Spec.map(bill: Bill) = 2
             class Refusal(val code: Int) : RuntimeException()
             fun <T> twice(value: T, block: T.() -> Unit) = value.block()
             """,
@@ -98,6 +102,7 @@ def test_the_kotlin_compiler_settles_what_syntax_cannot_and_runs_nothing_of_the_
                     till.cash
             }
             fun codeOf(error: Exception) = if (error is Refusal) error.code else 0
+            fun Spec.first() = map(listOf(Bill()).random())
             """,
     }
     root = write(tmp_path / "shop", files)
@@ -110,9 +115,10 @@ def test_the_kotlin_compiler_settles_what_syntax_cannot_and_runs_nothing_of_the_
             "4 read Bill.count",
             "4 write Bill.count",
             "5 call Bill.total",
-            "6 call Till.setCash(int)",
-            "7 call Till.getCash()",
+            "6 call Till.setCash",
+            "7 call Till.getCash",
             "9 read Refusal.code",
+            "10 call map",
         }
         assert is_perfect(graph.accuracy(), ["call", "read", "write"])
     assert not marker.exists()
@@ -192,3 +198,13 @@ def test_a_directive_that_the_grammar_refuses_costs_no_other_branch(tmp_path):
     with edgewise.open(write(tmp_path, {"Cart.cs": text})) as graph:
         graph.index()
         assert sites(graph, "Cart.cs") == {"9 write Cart.size", "11 write Cart.size"}
+
+
+def test_a_kotlin_extension_is_not_sure_where_a_lambda_has_an_unknown_receiver(tmp_path):
+    files = {
+        "Query.kt": "package db\nclass Query\nfun Query.append(part: String) {}\n",
+        "Text.kt": 'package db\nfun text() = buildString { append("a") }\nfun Query.all() = append("*")\n',
+    }
+    with edgewise.open(write(tmp_path, files)) as graph:
+        graph.index()
+        assert {site for site in sites(graph, "Text.kt") if "call" in site} == {"3 call append"}

@@ -209,8 +209,12 @@ class _File:
         found = lookup.bare(path, use.scope, use.owner, wanted)
         if not found and use.in_block and use.owner != instance_container(use.owner):
             found = lookup.bare(path, use.scope, instance_container(use.owner), wanted)
-        if found and use.in_block and any(entry.kind in ("method", "field") for entry in found.entries):
-            found = found._replace(doubts=found.doubts | Doubt.NARROWING.value)
+        if found and found.entries and use.in_block:
+            if found.evidence != "extension" and any(e.extends and e.kind == "function" for e in found.entries):
+                return None  # It needs the block's unknown receiver, whose own member would come first.
+            rivals = lookup.namesakes(use.key).near(path, ()) if self._dialect.declared_results else ()
+            if any(entry.kind in ("method", "field") or entry.extends for entry in (*found.entries, *rivals)):
+                found = found._replace(doubts=found.doubts | Doubt.NARROWING.value)
         return _among_overloads(found) if self._dialect.uniform_calls and use.kind == "call" else found
 
     def _second_choice(self, use: Use, wanted: Wanted) -> Meaning | None:

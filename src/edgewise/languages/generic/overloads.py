@@ -47,6 +47,8 @@ class Overloads:
     ) -> tuple[Meaning, dict[Entry, float]]:
         """What a call means, given the overloads that the nearest type has. The weights are for an unclear choice."""
         rivals = self._inherited(path, use, found)
+        if not use.receiver and self._has_bare_extension(path, use, found):
+            found = found._replace(doubts=found.doubts | Doubt.OVERLOAD.value)
         if (
             holder
             and holder.is_value
@@ -80,6 +82,11 @@ class Overloads:
         best = max(fitting, key=likeness, default=None)
         return best if best and likeness(best) else None
 
+    def _has_bare_extension(self, path: str, use: Use, found: Meaning) -> bool:
+        """Whether an extension of the implicit receiver may be meant, as it is where the arguments fit no member."""
+        others = (entry for entry in self._lookup.namesakes(use.key).near(path, ()) if entry not in found.entries)
+        return any(entry.extends and not _lists_its_receiver(entry) and entry.takes(use.count) for entry in others)
+
     def _has_outside_base(self, found: Meaning) -> bool:
         return bool(self._lookup.types.outside_bases(found.entries[0].container))
 
@@ -103,12 +110,7 @@ class Overloads:
         odds = _UNFIT if use.is_generic and not entry.marks & Mark.GENERIC else 1.0
         odds *= 0.8 if entry.marks & Mark.GENERIC else 1.0
         passed, arguments = use.passed, use.arguments
-        if (
-            entry.extends
-            and entry.most is not None
-            and entry.most > len(entry.slots)
-            and names_its_receiver(use, entry)
-        ):
+        if _lists_its_receiver(entry) and names_its_receiver(use, entry):
             passed, arguments = passed[1:], Arguments(arguments.count - 1, arguments.keywords)
         slots = _filled(entry.slots, arguments, use.trailing)
         if slots is None:
@@ -184,6 +186,10 @@ class Overloads:
 def names_its_receiver(use: Use, entry: Entry) -> bool:
     """Whether an extension method that lists its receiver is called as a plain function."""
     return not use.receiver or use.label == plain(entry.container.rpartition(".")[2])
+
+
+def _lists_its_receiver(entry: Entry) -> bool:
+    return bool(entry.extends) and entry.most is not None and entry.most > len(entry.slots or ())
 
 
 def _filled(slots: Sequence[Slot], arguments: Arguments, trailing: bool) -> list[Slot] | None:

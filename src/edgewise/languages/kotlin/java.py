@@ -45,7 +45,7 @@ class LookupWithJava(Lookup):
         members = self._members(path_of(target)) if _is_java(path_of(target)) else []
         getter = next((member for member in members if member.id == target and member.kind == "method"), None)
         if getter is None or site.kind == "read":
-            return getter and getter.id
+            return getter.id if getter else None
         setter = re.sub("^(?:get|is)", "set", getter.name)
         return next((each.id for each in members if (each.owner, each.name) == (getter.owner, setter)), getter.id)
 
