@@ -338,3 +338,8 @@ class Bell {
     write(tmp_path, {"Bell.java": code, "Clock.java": "class Clock { static void wind() {} }"})
     truth = judge(tmp_path, ["Bell.java", "Clock.java"], trust=False)
     assert [site.name for site in truth.sites if site.line == 7 and site.kind != "overrides"] == ["stop"]
+
+
+def test_the_server_is_not_asked_about_the_type_of_variable_arguments():
+    sites = bound("java", {"A.java": "class A { void f(A one, A... more) {} }"})[0]["A.java"].sites
+    assert [site.ask for site in sites if site.kind == "type_ref"] == [True, False]

@@ -147,7 +147,7 @@ class _FileBinder:
             kind: SiteKind = "implements" if self._declarations.is_interface(named.type.id) else "inherits"
             self._recorder.type_name(kind, at, named, ask=False)
         else:
-            self._recorder.type_name(mention.kind, at, named)
+            self._recorder.type_name(mention.kind, at, named, ask=mention.ask)
 
     def _implicit_super(self, owner: str, at: t.At) -> None:
         for base in self._classes.supers(owner)[:1]:

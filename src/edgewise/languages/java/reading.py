@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from edgewise.languages.java import terms as t
@@ -121,7 +122,7 @@ class Reader:
 
     def parameter(self, node: Node) -> tuple[str, str]:
         """A formal parameter's name and written type."""
-        name, written = "", ""
+        name, written, first = "", "", len(self.unit.mentions)
         for child in parts(node):
             if child.type in TYPES:
                 written = self.written(child)
@@ -131,6 +132,9 @@ class Reader:
                 name, written = text(child.child_by_field_name("name")), f"{written}[]"
             else:
                 self.step(child)
+        if node.type == "spread_parameter":
+            # At the type of `Item... items`, jdtls answers with a library's class.
+            self.unit.mentions[first:] = [replace(each, ask=False) for each in self.unit.mentions[first:]]
         return name, written + dimensions(node)
 
     def _mention(self, kind: MentionKind | None, dotted: str, node: Node) -> str:

@@ -130,6 +130,7 @@ class Mention(Struct, array_like=True, frozen=True, gc=False):
     dotted: str
     line: int
     column: int
+    ask: bool = True
 
 
 class Unit(Struct, array_like=True, gc=False):
