@@ -24,7 +24,7 @@ def test_each_setting_gives_a_source_root(tmp_path):
         "e/setup.cfg": "[options]\npackage_dir =\n    = code\n",
         "f/setup.py": "setup(package_dir={'': 'code'})\n",
         "g/mypy.ini": "[mypy]\nmypy_path = $MYPY_CONFIG_FILE_DIR/code\n",
-        "h/checks/conftest.py": "import sys, pathlib\nsys.path.append(str(pathlib.Path(__file__).parents[1] / 'code'))\n",
+        "h/checks/conftest.py": "sys.path.append(str(Path(__file__).parents[1] / 'code'))\n",
     }
     projects = [path[0] for path in settings]
     sources = {"checks/user.py": USER, "code/tide.py": DEFINITION, "decoy/tide.py": DEFINITION}
