@@ -15,3 +15,7 @@ def test_an_update_equals_a_clean_build(tmp_path, language):
 def test_so_it_does_when_a_file_moves_and_comes_back(tmp_path):
     steps = [[("rewrite", "pkg/factory.py", 1)], [("move", "pkg/kinds.py", 1)], [("revert", "", 0)]]
     assert Trial(tmp_path, "python").first_difference(steps) is None
+
+
+def test_so_it_does_when_an_imported_module_starts_further_down(tmp_path):
+    assert Trial(tmp_path, "typescript", everything=True).first_difference([[("shift", "src/factory.ts", 0)]]) is None

@@ -53,6 +53,9 @@ class AnswerReader:
         line = location.line + 1
         column = session.column(location.character, lambda: "".join(self._lines(path)[location.line : line]))
         places = self._places(path)
+        # For a module that is named by its path, a server may point at the first statement, below comments or blanks.
+        if column == 1 and site.kind == "import" and "/" in site.name:
+            return places[0, 0]
         if (line, column) == (1, 1) and site.kind == "import":
             return places.get((1, 1)) or places[0, 0]
         # Some servers point at the start of the whole definition, and not at its name.
