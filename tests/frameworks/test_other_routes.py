@@ -398,3 +398,37 @@ def test_rails_resources_namespaces_and_members(project):
         POST /ponds/{pond_id}/ducks DucksController.create
         GET /admin/report Admin.PondsController.index
     """)
+
+
+def test_a_prefix_from_the_environment_has_its_default_or_is_unknown(project):
+    made = project(
+        {
+            "app.js": """
+                const express = require("express");
+                const cors = require("cors");
+                const app = express();
+                const [kites, reels, lines] = [express.Router(), express.Router(), express.Router()];
+                function show() {}
+                for (const router of [kites, reels, lines]) router.get("/all", show);
+                app.use(process.env.KITES || "/kites", kites);
+                app.use(process.env.REELS, reels);
+                app.use(cors(), lines);
+                app.options("/any", cors());
+                """,
+            "site/settings.py": 'ROOT_URLCONF = "site.urls"\n',
+            "site/urls.py": """
+                import os
+                from django.urls import path
+
+                prefix = ""
+                if below := os.environ.get("BELOW"):
+                    prefix = f"{below}/"
+
+                def home(request): ...
+
+                urlpatterns = [path(f"{prefix}home/", home), path(os.getenv("ADMIN", "staff/"), home)]
+                """,
+        }
+    )
+    sure = {"GET /kites/all show", "GET /all show", "OPTIONS /any (library)", "* /home/ home", "* /staff/ home"}
+    assert (made.routes(0.9), made.routes() - sure) == (sure, {"GET /{?}/all show"})

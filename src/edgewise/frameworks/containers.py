@@ -47,9 +47,17 @@ def item(holder: Value, key: Value) -> Value:
     name = as_text(key)
     if isinstance(holder, dict):
         return holder.get(name, UNKNOWN)
-    if isinstance(holder, list) and re.fullmatch(r"-?\d{1,6}", name) and -len(holder) <= int(name) < len(holder):
-        return holder[int(name)]
-    return UNKNOWN
+    return holder[int(name)] if isinstance(holder, list) and has_item(holder, name) else UNKNOWN
+
+
+def has_item(holder: Value, key: Value) -> bool:
+    """Whether a list has an item of that number, known or not."""
+    number = as_text(key)
+    return (
+        isinstance(holder, list)
+        and bool(re.fullmatch(r"-?\d{1,6}", number))
+        and -len(holder) <= int(number) < len(holder)
+    )
 
 
 def pairs(holder: Value) -> list[tuple[str, Value]]:

@@ -177,6 +177,8 @@ class Evaluation:
         has_rules = node.name in self.trial.rules.names
         if _named(node.holder)[1] in self.trial.rules.settings and node.name.isupper():
             return _first_known([Lazy(lambda: self._own_member(holder, node.name)), self._setting(node.name)])
+        if isinstance(holder, Outside) and holder.name.endswith(".env") and node.name.isupper():
+            return UNKNOWN
         if isinstance(holder, Outside) and not has_rules and not scope.module.target(node.place):
             return Outside(f"{holder.name}.{node.name}")
         if self._may_explain(node.place, scope):
@@ -306,10 +308,10 @@ class Evaluation:
     def _assign(self, target: p.Expression, value: Value, scope: Scope, declares: bool) -> None:
         if isinstance(target, p.Name):
             home = (not declares and scope.declaring(target.name)) or scope
+            earlier = home.get(target.name) if scope.is_unsure else UNKNOWN
             home.waiting.pop(target.name, None)
-            variables = home.variables
-            is_alternative = scope.is_unsure and target.name in variables and not declares
-            variables[target.name] = _first_known([value, variables[target.name]]) if is_alternative else value
+            is_alternative = earlier == "" or (earlier is not UNKNOWN and not declares)
+            home.variables[target.name] = _first_known([value, earlier]) if is_alternative else value
         elif isinstance(target, p.ListOf):
             for number, each in enumerate(target.items):
                 self._assign(each, _part(value, str(number), containers.item), scope, declares)

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Protocol
 
 from edgewise.errors import EdgewiseError
-from edgewise.frameworks.containers import item, joined
+from edgewise.frameworks.containers import has_item, item, joined
 from edgewise.frameworks.values import Unknown, Value, as_text, force, is_known, items
 
 Names = Mapping[str, Value]
@@ -93,7 +93,7 @@ class Formulas:
             case ast.Subscript(value=holder, slice=key):
                 listed, number = self._value(holder, names), self._value(key, names)
                 found = force(item(listed, number))
-                return found if is_known(found) else None
+                return found if is_known(found) or has_item(listed, number) else None
             case ast.BinOp(left=left, right=right):
                 return joined(
                     [each for side in (left, right) if (each := self._value(side, names)) is not None] or [""]

@@ -165,6 +165,10 @@ class Vocabulary:
     def is_unknown(self, value: Value) -> Value:
         return isinstance(value, Unknown)
 
+    def may_be_text(self, value: Value) -> Value:
+        """Whether it is not known, and no library has made it."""
+        return isinstance(value, Unknown) and value is not Unknown.LIBRARY
+
     def is_map(self, value: Value) -> Value:
         return isinstance(value, dict)
 
