@@ -265,9 +265,10 @@ class Vocabulary:
         return next(map(File, modules_ending(self._runner.trial, ending, self._call.scope.module.path)), None)
 
     def classes(self, file_name: Value) -> Value:
-        """The classes in the files of a name, which is given without its extension."""
-        paths = self._runner.trial.files(as_text(file_name))[:_MOST_MODULES]
-        scopes = [self._runner.module_scope(path) for path in paths]
+        """The classes outside tests in the files of a name, which is given without its extension."""
+        trial = self._runner.trial
+        paths = trial.files(as_text(file_name))[:_MOST_MODULES]
+        scopes = [self._runner.module_scope(path) for path in paths if not trial.consult(path).is_test]
         return [each for scope in scopes for each in scope.definitions() if isinstance(each, Type)]
 
     def named(self, dotted: Value) -> Value:
