@@ -54,21 +54,29 @@ class Updater:
             state.at_work, state.namesakes, self._is_changed = at_work, {}, True
         if not at_work and not state.findings:
             return None
-        stale, sought = self._reached(changed, moved), self._sought()
+        stale = self._reached(changed, moved)
         for path in stale - families.keys():
             self._keep(path, _NOTHING)
-        for _ in range(_MOST_ROUNDS):
-            paths = sorted(path for path in stale if self._concerns(path) or path in state.findings)
-            for path, found in self._survey(paths, Order(at_work, sorted(sought))) if paths else ():
-                self._keep(path, found)
-            before, sought = sought, self._sought()
-            stale = self._naming(before ^ sought)
+        stale = {path for path in stale if self._concerns(path) or path in state.findings}
+        # Tests are the dearest to run, so they wait until the other files have told what is sought.
+        tests = {path for path in stale if self._sources.glance(path).is_test}
+        self._settle(stale - tests, put_off=tests)
+        self._settle(tests)
         self._find_namesakes(changed)
         if not self._is_changed:
             return None
         from edgewise.frameworks.linking import link
 
         return link(state.findings, self._models, state.namesakes)
+
+    def _settle(self, stale: set[str], put_off: Collection[str] = ()) -> None:
+        """Run the models over some files, and again over those that use what then comes to be sought."""
+        sought = self._sought()
+        for _ in range(_MOST_ROUNDS):
+            for path, found in self._survey(sorted(stale), Order(self._state.at_work, sorted(sought))) if stale else ():
+                self._keep(path, found)
+            before, sought = sought, self._sought()
+            stale = self._naming(before ^ sought).difference(put_off)
 
     def _concerns(self, path: str) -> bool:
         family = self._sources.families.get(path)
