@@ -73,6 +73,7 @@ def test_symbols(graph):
         f"{path}::Cart",
         signature,
         None,
+        ("builtins.staticmethod",),
     )
     assert graph.symbol("Cart").doc == "A cart.\n\nIt has wheels."
     assert (graph.symbol(path).qualified_name, graph.symbol(path).doc) == ("shop.cart", "Carts.")

@@ -91,7 +91,8 @@ def guarded(one):
         summary = graph.resolve()
         assert (summary.asked, summary.pending) == (1, 0)
         assert [(edge.line, edge.evidence) for edge in graph.callers("B.run", min_confidence=0.9)] == [(12, "ty")]
-        assert graph.resolve(all=True).asked == graph.resolve(all=True, rebuild=True).asked > 3
+        # The one answer is kept, and the sites that were spared are asked about now.
+        assert 1 + graph.resolve(all=True).asked == graph.resolve(all=True, rebuild=True).asked > 3
 
 
 def test_jedi_gives_a_second_opinion_without_running_the_project(tmp_path):
