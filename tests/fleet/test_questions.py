@@ -39,6 +39,11 @@ SERVICES = {
         export function otherMethod(n) { return fetch(`/api/invoices/${n}`, { method: "DELETE" }); }
         """,
 }
+TESTS = {
+    "cider/tests/test_batch.py": "from cider.batch import start\n\ndef test_start():\n    start()\n",
+    "press/tests/test_press.py": "import press\n\ndef test_run():\n    press.squeeze(press.Press().run())\n",
+    "weather/test_any.py": "import importlib, sys\n\ndef test():\n    importlib.import_module(sys.argv[1]).main()\n",
+}
 RIVALS = {
     **{f"{name}/pyproject.toml": '[project]\nname = "jug"\nversion = "1.0"\n' for name in ("jug", "jug-fork")},
     **{f"{name}/jug.py": "def pour(): ...\n" for name in ("jug", "jug-fork")},
@@ -54,7 +59,7 @@ def store(build, orchard, tmp_path_factory):
     folder = tmp_path_factory.mktemp("it's [a] fleet*")
     others = {"cider/.env": "TOKEN=hunter2\n", "cider/jobs.yml": "run: press.core._scheduled\n"}
     scheduled = {"press/press/jobs.py": "def _scheduled(): ...\n"}
-    build(folder, orchard | SERVICES | RIVALS | others | scheduled, layer=1)
+    build(folder, orchard | SERVICES | RIVALS | TESTS | others | scheduled, layer=1)
     # No question needs the repositories.
     shutil.move(folder / "repos", folder / "moved")
     return folder / "store"
@@ -77,6 +82,12 @@ def test_commands_answer_across_repositories(store):
         assert "squeeze" in graph.show(LOAD)[0].source
         assert graph.overview().total and graph.explore("how is fruit squeezed").total
         assert [each.name for each in graph.status().repositories if each.uses == ("press",)] == ["cider"]
+
+
+def test_tests_are_chosen_in_the_repositories_that_can_run_a_change(store):
+    with edgewise.open(store) as graph:
+        assert graph.impact(SQUEEZE).tests == ("cider/tests/test_batch.py", "press/tests/test_press.py")
+        assert graph.impact(LOAD).tests == ("cider/tests/test_batch.py",)
 
 
 def test_a_denial_has_looked_into_the_other_repositories(store):

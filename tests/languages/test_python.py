@@ -99,3 +99,14 @@ def test_a_method_that_extends_a_librarys_is_no_likely_guess_though_built_in_typ
     code += "def size(found):\n    found.exclude()\n    found.count()\n"
     verdict = bound("python", {"a.py": code})[0]["a.py"].sites[-1].verdict
     assert (verdict.targets, verdict.shares[0] < 0.5) == (("a.py::Tree.count",), True)
+
+
+def test_dependencies_are_missing_until_the_project_has_an_environment_with_them(tmp_path, monkeypatch):
+    for variable in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+        monkeypatch.delenv(variable, raising=False)
+    code = "import ropes\n\nclass Knot:\n    def tie(self): ...\n\ndef moor(line: ropes.Line):\n    line.end().tie()\n"
+    with edgewise.open(write(tmp_path, {"requirements.txt": "ropes\n", "dock.py": code})) as graph:
+        [warning] = graph.resolve(all=True).warnings
+        assert "not installed (ropes)" in warning and "`python -m venv .venv && .venv/bin/pip install -r" in warning
+        write(tmp_path, {".venv/lib/python3.11/site-packages/ropes-1.0.dist-info/METADATA": ""})
+        assert graph.resolve(all=True).warnings == ()

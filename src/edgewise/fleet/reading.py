@@ -2,7 +2,8 @@
 
 import functools
 import threading
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
@@ -12,9 +13,11 @@ from edgewise.fleet.manifest import Manifest, decode_manifest
 from edgewise.fleet.store import Store
 from edgewise.fleet.tables import LINK_TABLES, SHARD_TABLES
 from edgewise.model import Status
-from edgewise.query.reader import Reader
+from edgewise.query.hierarchy import closure
+from edgewise.query.reader import Part, Reader, Row
 from edgewise.query.status import described
 from edgewise.query.tree import Stamp
+from edgewise.store.database import parquet_files
 from edgewise.store.directory import FLEET_MANIFEST, DamagedIndexError, Pointer, Published
 from edgewise.workspace.discovery import Listing
 from edgewise.workspace.settings import load_settings
@@ -88,22 +91,63 @@ class StoreAccess:
         if self._reader is None or data != self._data:
             self.close()
             self.manifest, self._data = decode_manifest(self.store, data), data
-            self._reader = _reader(self.store, self.manifest)
+            if not self.manifest.shards:
+                failures = self.manifest.failures()[:3]
+                raise EdgewiseError("; ".join([f"the store {self.store} holds no repository yet", *failures]))
+            self.store.drop_copies({*self.manifest.items(), *self.manifest.retired})
+            self._reader = _StoreReader(self.store, self.manifest)
         return self._reader
 
 
-def _reader(store: Store, manifest: Manifest) -> Reader:
-    if not manifest.shards:
-        raise EdgewiseError("; ".join([f"the store {store} holds no repository yet", *manifest.failures()[:3]]))
-    store.drop_copies({*manifest.items(), *manifest.retired})
-    tables = {name: [store.local(f"shards/{key}/{name}.parquet") for key in manifest.shards] for name in SHARD_TABLES}
-    for name in LINK_TABLES:
-        tables.setdefault(name, []).append(store.local(f"links/{manifest.links}/{name}.parquet"))
-    tally = {"symbols": sum(part.symbols for part in manifest.parts().values())}
-    pointer = Pointer(manifest.links, 0, str(store.folder), manifest.layer, tally=tally)
-    published = Published(store.folder, parquet=tables)
-    reader = Reader(store.folder, published, pointer, load_settings(store.folder))
-    reader.tree, reader.warnings = _Archives(store, manifest), manifest.warnings()
-    listing = Listing(store.folder, lambda: [path for (path,) in reader.rows("FROM other_rows")])
-    reader.listing = lambda: listing
-    return reader
+class _StoreReader(Reader):
+    """With `names`, of those repositories alone."""
+
+    def __init__(self, store: Store, manifest: Manifest, names: Collection[str] = ()) -> None:
+        tables = {
+            table: [store.local(f"shards/{key}/{table}.parquet") for key in manifest.shards] for table in SHARD_TABLES
+        }
+        for table in LINK_TABLES:
+            tables.setdefault(table, []).append(store.local(f"links/{manifest.links}/{table}.parquet"))
+        parts = manifest.parts()
+        tally = {"symbols": sum(parts[name].symbols for name in names or parts)}
+        pointer = Pointer(manifest.links, 0, str(store.folder), manifest.layer, tally=tally)
+        published = Published(store.folder, parquet=tables, top_folders=tuple(names))
+        super().__init__(store.folder, published, pointer, load_settings(store.folder))
+        self.tree, self.warnings = _Archives(store, manifest), manifest.warnings()
+        listing = Listing(store.folder, lambda: [path for (path,) in self.rows("FROM other_rows")])
+        self.listing = lambda: listing
+        self._store, self._manifest = store, manifest
+        self._last_part: Part | None = None
+
+    def around(self, paths: Iterable[str]) -> Part:
+        """The repositories that import these files' own or send them requests, however indirectly."""
+        parts, users = self._manifest.parts(), defaultdict(list)
+        for name, part in parts.items():
+            for used in part.beside:
+                users[used].append(name)
+        for name, used in self.kept(_linked_repositories):
+            users[used].append(name)
+        changed = {path.partition("/")[0] for path in paths}
+        running = sorted({*changed, *closure(changed, users)})
+        folders = tuple(f"{name}/" for name in running)
+        if self._last_part is None or self._last_part.folders != folders:
+            self._close_part()
+            names = {*running, *(used for name in running for used in parts[name].beside)} & parts.keys()
+            self._last_part = Part(_StoreReader(self._store, self._manifest, sorted(names)), folders)
+        return self._last_part
+
+    def _close_part(self) -> None:
+        if self._last_part:
+            self._last_part.reader.close()
+
+    def close(self) -> None:
+        self._close_part()
+        super().close()
+
+
+def _linked_repositories(reader: Reader) -> list[Row]:
+    links = parquet_files((reader.published.parquet or {})["edge_rows"][-1:])
+    return reader.rows(
+        f"""SELECT DISTINCT split_part(path, '/', 1), split_part(target, '/', 1) FROM {links}
+        WHERE outcome IN ('resolved', 'ambiguous')"""
+    )

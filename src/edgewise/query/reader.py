@@ -54,6 +54,13 @@ class Entry(NamedTuple):
     traits: list[str]
 
 
+class Part(NamedTuple):
+    """A reader of the top `folders`, and of what those use."""
+
+    reader: "Reader"
+    folders: tuple[str, ...]
+
+
 class Reader:
     """`warnings` are those that every answer from this index carries.
 
@@ -76,6 +83,10 @@ class Reader:
         self._indexes: dict[tuple[Table, str], dict[str, list[Row]]] = {}
         self._recent = lru_cache(maxsize=8)(self.rows)
         self._kept: dict[object, Any] = {}
+
+    def around(self, paths: Iterable[str]) -> "Part":
+        """As much of the index as can run code of these files. In one project that is all of it."""
+        return Part(self, ("",))
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         try:

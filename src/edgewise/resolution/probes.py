@@ -13,6 +13,8 @@ from edgewise.syntax.facts import path_of
 _PROBES = 24
 _FEWEST_PROBES = 6
 _PROBES_PER_FILE = 3
+# In untyped code layer 1 follows values where a server that sees the project well need not.
+_BEYOND_A_SERVER = ("union", "argument-flow", "container-flow")
 
 
 class Score(NamedTuple):
@@ -30,6 +32,7 @@ def probes_in(path: str, sites: list[Site], table: Calibration) -> list[Site]:
         and not site.untyped
         and not site.verdict.doubts
         and site.verdict.outcome == "resolved"
+        and site.verdict.evidence not in _BEYOND_A_SERVER
         and path_of(site.verdict.targets[0]) != path
         and table.confidences(site.kind, site.verdict, "syntactic")[0] >= 0.95
     )

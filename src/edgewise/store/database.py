@@ -22,7 +22,7 @@ def open_for_reading(published: Published, megabytes: float) -> duckdb.DuckDBPyC
     connection = duckdb.connect(config=OFFLINE | {"memory_limit": f"{megabytes:f}MB", "temp_directory": ""})
     try:
         if published.parquet:
-            _view_parquet(connection, published.parquet)
+            _view_parquet(connection, published.parquet, published.top_folders)
         elif published.format == 1:
             attach(connection, published.top, "base")
             connection.execute(f"ATTACH ':memory:' AS graph; USE graph; {script('format1')} {script('views')}")
@@ -46,8 +46,14 @@ def open_for_reading(published: Published, megabytes: float) -> duckdb.DuckDBPyC
     return connection
 
 
-def _view_parquet(connection: duckdb.DuckDBPyConnection, tables: Mapping[str, Sequence[Path]]) -> None:
-    views = "".join(f"CREATE VIEW {name} AS FROM {parquet_files(files)};" for name, files in tables.items())
+def _view_parquet(
+    connection: duckdb.DuckDBPyConnection, tables: Mapping[str, Sequence[Path]], top_folders: Sequence[str]
+) -> None:
+    views = ""
+    for name, files in tables.items():
+        place = "override" if name == "dispatch_rows" else "path"
+        chosen = f"split_part({place}, '/', 1) IN ({', '.join(map(quoted, top_folders))})" if top_folders else "true"
+        views += f"CREATE VIEW {name} AS FROM {parquet_files(files)} WHERE {chosen};"
     spellings = {spell(str(file)) for files in tables.values() for file in files for spell in (str, glob.escape)}
     connection.execute(
         f"SET parquet_metadata_cache = true; SET allowed_paths = [{', '.join(map(quoted, spellings))}];"

@@ -41,13 +41,15 @@ class BusyError(EdgewiseError):
 class Published(NamedTuple):
     """The files of a published graph. `top` is a delta if there is a `base`.
 
-    For a store of many repositories, `top` is its folder, and `parquet` has the files of each table.
+    For a store of many repositories, `top` is its folder, and `parquet` has the files of each table. Given
+    `top_folders`, the rows of the other repositories are left out.
     """
 
     top: Path
     base: Path | None = None
     format: int = FORMAT
     parquet: Mapping[str, Sequence[Path]] | None = None
+    top_folders: tuple[str, ...] = ()
 
     @property
     def paths(self) -> tuple[Path, ...]:

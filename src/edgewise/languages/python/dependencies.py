@@ -1,5 +1,6 @@
 """Which top-level names the project's dependencies account for. A *distribution* is what a requirement names."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
@@ -82,19 +83,19 @@ def library_names(files: ProjectFiles) -> list[str]:
 
 
 def missing(files: ProjectFiles) -> MissingDependencies | None:
-    """What the root project requires in any case, and its own environment lacks. Without one, nothing can be told."""
-    entries = _installed(files)
+    """What the root project requires in any case, and that its own environment lacks, or else the active one."""
+    entries = _installed(files) or _installed(files, filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX"))))
     installed = {_normal(entry.partition("-")[0]) for entry in entries if entry.endswith(("-info", ".egg-link"))}
     required: set[str] = set()
-    for path in {"pyproject.toml", "setup.cfg", "requirements.txt"}.intersection(
-        files.project_files if entries else ()
-    ):
+    for path in {"pyproject.toml", "setup.cfg", "requirements.txt"}.intersection(files.project_files):
         text = files.text(path) or ""
         listed = text.splitlines() if path.endswith(".txt") else _required(read_configuration(path, text))
         required.update(_named(line for line in listed if ";" not in line))
     names = sorted(required - installed - {"python"})
     command = next((_INSTALLERS[lock] for lock in _INSTALLERS if lock in files.project_files), None)
     plain = "pip install -r requirements.txt" if "requirements.txt" in files.project_files else "pip install -e ."
+    if not entries and command != "uv sync":
+        command = f"python -m venv .venv && .venv/bin/{plain}"
     return MissingDependencies(names, command or plain) if names else None
 
 
@@ -131,7 +132,8 @@ def _module_names(distribution: str) -> set[str]:
     return {distribution, bare, bare.replace("_", ""), namespace, _IMPORTED_AS.get(distribution, "")}
 
 
-def _installed(files: ProjectFiles) -> list[str]:
-    """The entries of the `site-packages` of the project's own environment."""
-    versions = [f"{library}/{version}" for library in (".venv/lib", "venv/lib") for version in files.folder(library)]
+def _installed(files: ProjectFiles, environments: Iterable[str] = (".venv", "venv")) -> list[str]:
+    """The entries of the `site-packages`, by default of the project's own environment."""
+    libraries = [f"{each}/lib" for each in environments]
+    versions = [f"{each}/{version}" for each in libraries for version in files.folder(each) if version.startswith("py")]
     return [entry for version in versions for entry in files.folder(f"{version}/site-packages")]

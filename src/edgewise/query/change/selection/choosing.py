@@ -48,7 +48,9 @@ class Changed(NamedTuple):
 def choose_tests(reader: Reader, changed: Changed) -> Choice:
     if not (changed.symbols or changed.loaded or changed.others):
         return Choice((), ())
-    return chooser(reader).choose(changed)
+    part = reader.around([*map(path_of, changed.symbols), *changed.loaded, *changed.others])
+    choice = chooser(part.reader).choose(changed)
+    return choice._replace(files=tuple(file for file in choice.files if file.startswith(part.folders)))
 
 
 def chooser(reader: Reader) -> "Chooser":
