@@ -7,7 +7,7 @@ and callees. Nothing is indexed beforehand: the text is counted in as it is.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from edgewise.languages.reflection import finds, other_files
@@ -71,6 +71,7 @@ class Ranking:
         self._reader = reader
         self._question = question
         self._terms = {term: term.encode() for term in question.terms}
+        self._held_in: dict[str, set[str]] = {}
         self._files: dict[str, bool] = reader.kept(_files, scope)
         named = self._by_name(scope)
         counted = self._files if len(self._files) <= _MOST_FILES_COUNTED else {each.path for each in named}
@@ -133,27 +134,33 @@ class Ranking:
         for path, counts in self._counts.items():
             if counts:
                 length = 0.25 + 0.75 * len(self.text(path).data) / usual
-                in_path = self._held(words_of(path))
+                in_path = self._held(path)
                 weights = {term: counts.get(term, 0) / length + 4 * (term in in_path) for term in self._terms}
                 scores[path] = sum(self.rarity[term] * _saturated(weight) for term, weight in weights.items())
         return scores
 
-    def _held(self, words: Sequence[str]) -> set[str]:
-        return {term for term in self._terms if any(matches(term, word) for word in words)}
+    def _held(self, name: str) -> set[str]:
+        """The terms among the words of a name or a path."""
+        if name not in self._held_in:
+            lowered = name.lower()
+            possible = [term for term in self._terms if term in lowered]
+            words = words_of(name) if possible else ()
+            self._held_in[name] = {term for term in possible if any(matches(term, word) for word in words)}
+        return self._held_in[name]
 
     def _name_score(self, candidate: Candidate) -> float:
         """How much of the question a name holds, and how little else."""
         words = words_of(candidate.name)
-        held = self._held(words)
+        held = self._held(candidate.name)
         return sum(self.rarity[term] for term in held) * math.sqrt(min(1, len(held) / max(1, len(words))))
 
     def _score(self, candidate: Candidate) -> float:
         text = self.text(candidate.path)
         start, end = text.span(candidate.start_line, candidate.end_line)
         length = 0.4 + 0.6 * (end - start) / _USUAL_BYTES
-        in_name = self._held(words_of(candidate.name))
-        in_owner = self._held(words_of(candidate.parent.partition("::")[2]))
-        in_path = self._held(words_of(candidate.path))
+        in_name = self._held(candidate.name)
+        in_owner = self._held(candidate.parent.partition("::")[2])
+        in_path = self._held(candidate.path)
         in_file = self._counts.get(candidate.path, self._terms)
         score = 0.0
         for term, spelled in self._terms.items():
