@@ -191,3 +191,24 @@ def test_fixtures_and_queued_jobs(project):
     )
     assert app.edges("rq") == {"jobs.py:4 mail", "jobs.py:5 mail"}
     assert app.edges("pytest") == {"conftest.py:5 database", "test_a.py:1 user"}
+
+
+def test_a_template_and_a_file_of_routes_may_be_deleted(project):
+    made = project(
+        {
+            "app.py": """
+                from flask import Flask, render_template
+
+                app = Flask(__name__)
+
+                @app.get("/")
+                def home():
+                    return render_template("home.html")
+                """,
+            "more.py": 'from app import app\n\n@app.get("/more")\ndef more(): ...\n',
+            "templates/home.html": "<a href=\"{{ url_for('more') }}\">more</a>\n",
+        }
+    )
+    assert made.edges("flask") == {"app.py:7 templates/home.html", "home.html:1 more"}
+    write(made.root, {"templates/home.html": None, "more.py": None})
+    assert (made.routes(), made.edges("flask")) == ({"GET / home"}, set())

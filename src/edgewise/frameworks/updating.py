@@ -57,7 +57,7 @@ class Updater:
         stale = self._reached(changed, moved)
         for path in stale - families.keys():
             self._keep(path, _NOTHING)
-        stale = {path for path in stale if self._concerns(path) or path in state.findings}
+        stale = {path for path in stale & families.keys() if self._concerns(path) or path in state.findings}
         # Tests are the dearest to run, so they wait until the other files have told what is sought.
         tests = {path for path in stale if self._sources.glance(path).is_test}
         self._settle(stale - tests, put_off=tests)
