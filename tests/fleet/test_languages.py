@@ -70,6 +70,8 @@ TYPESCRIPT = {
           return start().crew;
         }
         """,
+    "ts-page/src/buoy.ts": "export function bob() {}\n",
+    "ts-page/src/view.ts": 'import { bob } from "@/buoy";\nimport { start } from "@sea/boat";\nbob();\nstart();\n',
     "ts-app/old.js": 'const { start } = require("@sea/boat");\nfunction drift() { start(); }\n',
 }
 GO = {
@@ -167,6 +169,7 @@ EXPECTED = [
     ("overrides", f"{MAIN}::TopBar.weigh", f"{CORE}::Hive.weigh"),
     ("dispatch", f"{CORE}::Hive.inspect", f"{MAIN}::TopBar.weigh"),
     ("call", "ts-app/main.ts::sail", "ts-lib/src/launch.ts::launch"),
+    ("call", "ts-page/src/view.ts", "ts-lib/src/launch.ts::launch"),
     ("call", "ts-app/old.js::drift", "ts-lib/src/launch.ts::launch"),
     ("call", "ts-app/main.ts::sail", "ts-lib/src/boat.ts::Boat.row"),
     ("read", "ts-app/main.ts::sail", "ts-lib/src/boat.ts::Boat.crew"),
@@ -193,6 +196,7 @@ def test_edges_cross_repositories(build, tmp_path):
     with edgewise.open(tmp_path / "store") as graph:
         sure = set(graph.sql("SELECT kind, source, target FROM edges WHERE confidence >= 0.9 AND NOT pending"))
         assert [edge for edge in EXPECTED if edge not in sure] == []
+        assert [edge.path for edge in graph.callers("bob")] == ["ts-page/src/view.ts"]
         decoys = "Decoy.inspect", "Decoy.lift", "Raft.row", "Lamp.Light", "Quern.turn", "test_frame.py::smoke"
         assert [edge for edge in sure if edge[0] == "call" and (edge[2] or "").endswith(decoys)] == []
         dangling = "FROM edges WHERE outcome IN ('resolved', 'ambiguous') AND target_path IS NULL"

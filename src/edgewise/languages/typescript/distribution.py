@@ -48,4 +48,6 @@ class Implementation(Distribution):
     def joining_files(
         self, files: ProjectFiles, users: Sequence[str], packages: Sequence[Package]
     ) -> Mapping[str, str | None]:
-        return {"package.json": json.dumps({"workspaces": [glob.escape(package.folder) for package in packages]})}
+        """One workspace. A repository is a package in any case, as aliases such as `@/` start there."""
+        plain = {f"{user}/package.json": "{}" for user in users if f"{user}/package.json" not in files.project_files}
+        return plain | {"package.json": json.dumps({"workspaces": [glob.escape(each.folder) for each in packages]})}

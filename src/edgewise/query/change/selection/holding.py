@@ -1,6 +1,7 @@
 """The rules for what runs because something holds it, as a type does its members and a framework its hooks."""
 
 from collections.abc import Container
+from functools import cached_property
 
 from edgewise.languages.reflection import is_one_of, reflection
 from edgewise.query.change.selection.edges import EdgeRules
@@ -157,8 +158,12 @@ class HoldingRules:
     def _is_gated(self, item: Item) -> bool:
         """Whether a symbol is a handler, has one, or is a member of one."""
         owner = item if item.kind in TYPES else self._program.type_of(item)
-        related = [item, owner, *self._program.members.get(owner.id, ())] if owner else [item]
-        return any(each.id in self._gates.handlers for each in related)
+        return item.id in self._gates.handlers or (owner is not None and owner.id in self._gated_types)
+
+    @cached_property
+    def _gated_types(self) -> set[str]:
+        handlers, members = self._gates.handlers, self._program.members
+        return {*handlers, *(owner for owner in members if any(each.id in handlers for each in members[owner]))}
 
     def _is_called_unnamed(self, file: File, method: Item, owner: Item) -> bool:
         case_methods = file.conventions.case_methods
