@@ -175,6 +175,19 @@ def test_the_default_cluster_runs_no_code_of_a_repository(orchard, tmp_path):
     assert not marker.exists()
 
 
+def test_the_default_cluster_listens_on_loopback_alone(orchard, tmp_path):
+    script = """
+import sys, edgewise, psutil
+def look(*_):
+    for process in (psutil.Process(), *psutil.Process().children()):
+        print(*(f"{each.laddr.ip}:{each.laddr.port}" for each in process.net_connections() if each.status == "LISTEN"))
+edgewise.build_fleet("store", ["weather"], layer=1, progress=look)
+"""
+    done = subprocess.run([PYTHON, "-c", script], cwd=write(tmp_path, orchard), capture_output=True, text=True)
+    places = {tuple(each.rsplit(":", 1)) for each in done.stdout.split()}
+    assert {host for host, _ in places} == {"127.0.0.1"} and ("127.0.0.1", "8787") not in places, done.stderr
+
+
 def test_mistakes_are_named_and_change_nothing(orchard, tmp_path):
     repos = write(tmp_path / "repos", orchard | {"other/press/a.py": ""})
     before = sorted(repos.rglob("*"))

@@ -26,6 +26,12 @@ Task = Callable[Concatenate[Store, Path, ...], T]
 """Gets the store, and an empty folder that is removed afterwards."""
 
 _CONNECT_SECONDS = 15
+# Dask starts its web servers even without a dashboard, the scheduler's by default on port 8787 of every interface.
+_WITHOUT_PAGES = {
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+}
 
 
 class Cluster:
@@ -105,13 +111,14 @@ def _local_cluster(workers: int) -> Iterator[LocalCluster]:
         tempfile.TemporaryDirectory(prefix="edgewise-", ignore_cleanup_errors=True) as folder,
         patch.dict(os.environ, PYTHONSAFEPATH="1"),
         _without_main(),
-        dask.config.set({"temporary-directory": folder, "distributed.worker.profile.enabled": False}),
+        dask.config.set({"temporary-directory": folder, **_WITHOUT_PAGES}),
         LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
             host="127.0.0.1",
             security=Security.temporary(),
             dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             memory_limit=0,
             silence_logs=logging.ERROR if os.environ.get("EDGEWISE_DEBUG") else logging.CRITICAL,
         ) as cluster,
