@@ -24,7 +24,7 @@ from edgewise.indexing.updater import Updater
 from edgewise.query.access import Access
 from edgewise.query.change.changes import Diff
 from edgewise.query.change.comparison import Difference
-from edgewise.query.change.dependents import spread
+from edgewise.query.change.dependents import nearest_first, spread
 from edgewise.query.change.impact import Scope, dependents_of, impact_of_diff
 from edgewise.query.change.records import Break, Dependent, Impact
 from edgewise.query.hierarchy import Hierarchy, closure
@@ -107,8 +107,7 @@ class _Across:
 
     def _dependents(self, changed: Sequence[str], scope: Scope) -> list[Dependent]:
         steps, _ = spread(self._stored, changed, {}, scope.min_confidence, scope.depth)
-        order = sorted(steps, key=lambda each: (steps[each].distance, -steps[each].confidence, each))
-        return dependents_of(self._stored, list(filter(self._is_elsewhere, order)), steps)
+        return dependents_of(self._stored, list(filter(self._is_elsewhere, nearest_first(steps))), steps)
 
     def _users(self, diff: Diff) -> set[str]:
         """The files of other repositories in which the change may break something, and those near them."""

@@ -14,7 +14,7 @@ from edgewise.fleet.store import Store
 from edgewise.fleet.tables import LINK_TABLES, SHARD_TABLES
 from edgewise.model import Status
 from edgewise.query.hierarchy import closure
-from edgewise.query.reader import Part, Reader, Row
+from edgewise.query.reader import Reach, Reader, Row
 from edgewise.query.status import described
 from edgewise.query.tree import Stamp
 from edgewise.store.database import parquet_files
@@ -117,9 +117,9 @@ class _StoreReader(Reader):
         listing = Listing(store.folder, lambda: [path for (path,) in self.rows("FROM other_rows")])
         self.listing = lambda: listing
         self._store, self._manifest = store, manifest
-        self._last_part: Part | None = None
+        self._last_reach: Reach | None = None
 
-    def around(self, paths: Iterable[str]) -> Part:
+    def around(self, paths: Iterable[str]) -> Reach:
         """The repositories that import these files' own or send them requests, however indirectly."""
         parts, users = self._manifest.parts(), defaultdict(list)
         for name, part in parts.items():
@@ -130,18 +130,18 @@ class _StoreReader(Reader):
         changed = {path.partition("/")[0] for path in paths}
         running = sorted({*changed, *closure(changed, users)})
         folders = tuple(f"{name}/" for name in running)
-        if self._last_part is None or self._last_part.folders != folders:
-            self._close_part()
+        if self._last_reach is None or self._last_reach.folders != folders:
+            self._close_reach()
             names = {*running, *(used for name in running for used in parts[name].beside)} & parts.keys()
-            self._last_part = Part(_StoreReader(self._store, self._manifest, sorted(names)), folders)
-        return self._last_part
+            self._last_reach = Reach(_StoreReader(self._store, self._manifest, sorted(names)), folders)
+        return self._last_reach
 
-    def _close_part(self) -> None:
-        if self._last_part:
-            self._last_part.reader.close()
+    def _close_reach(self) -> None:
+        if self._last_reach:
+            self._last_reach.reader.close()
 
     def close(self) -> None:
-        self._close_part()
+        self._close_reach()
         super().close()
 
 

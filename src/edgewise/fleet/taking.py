@@ -45,9 +45,13 @@ def take(store: Store, scratch: Path, origin: Origin, last: Entry, rebuild: bool
     return with_facts(store, scratch, origin.name, entry, rebuild)
 
 
+def facts_key(name: str, entry: Entry) -> str:
+    return key_of(name, entry.sources, fleet_identity())
+
+
 def with_facts(store: Store, scratch: Path, name: str, entry: Entry, rebuild: bool = False) -> Entry:
     """The entry with the facts that this edgewise makes of its sources."""
-    key = key_of(name, entry.sources, fleet_identity())
+    key = facts_key(name, entry)
     with contextlib.closing(Archive(store, entry.sources)) as archive:
         if rebuild or not store.has(f"facts/{key}/offer.json"):
             write_facts(store, key, name, archive, scratch)

@@ -18,7 +18,7 @@ from edgewise.fleet.parts import Order, has_looked_up, make_part
 from edgewise.fleet.planning import Planner
 from edgewise.fleet.shards import shards_of, write_shard
 from edgewise.fleet.store import Store, key_of
-from edgewise.fleet.taking import fleet_identity, take, with_facts
+from edgewise.fleet.taking import facts_key, fleet_identity, take, with_facts
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -64,7 +64,7 @@ class Update:
         outdated = {
             name: (name, entry)
             for name, entry in self._entries.items()
-            if entry.sources and entry.facts != key_of(name, entry.sources, fleet_identity())
+            if entry.sources and entry.facts != facts_key(name, entry)
         }
         self._entries |= _all(self._cluster.run("Parsing", with_facts, outdated))
 

@@ -54,7 +54,7 @@ class Entry(NamedTuple):
     traits: list[str]
 
 
-class Part(NamedTuple):
+class Reach(NamedTuple):
     """A reader of the top `folders`, and of what those use."""
 
     reader: "Reader"
@@ -84,9 +84,9 @@ class Reader:
         self._recent = lru_cache(maxsize=8)(self.rows)
         self._kept: dict[object, Any] = {}
 
-    def around(self, paths: Iterable[str]) -> "Part":
+    def around(self, paths: Iterable[str]) -> "Reach":
         """As much of the index as can run code of these files. In one project that is all of it."""
-        return Part(self, ("",))
+        return Reach(self, ("",))
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         try:

@@ -31,6 +31,10 @@ class Step(NamedTuple):
     relation: str
 
 
+def nearest_first(steps: Mapping[str, Step]) -> list[str]:
+    return sorted(steps, key=lambda each: (steps[each].distance, -steps[each].confidence, each))
+
+
 class _Incoming:
     """The links into symbols, read a level at a time and kept, so a large index is never loaded whole."""
 

@@ -8,7 +8,7 @@ from edgewise.errors import UsageError
 from edgewise.query.change.breaks import Misfits, places, surest
 from edgewise.query.change.changes import Diff
 from edgewise.query.change.comparison import Difference
-from edgewise.query.change.dependents import Link, Step, spread
+from edgewise.query.change.dependents import Link, Step, nearest_first, spread
 from edgewise.query.change.orphans import Orphans, unchecked_names
 from edgewise.query.change.records import Break, ChangedFile, Dependent, Impact
 from edgewise.query.change.routes import reached_routes
@@ -125,7 +125,7 @@ def _reached(
     warnings: Sequence[str],
 ) -> Impact:
     steps, faint = spread(reader, [*changed, *lost], lost, scope.min_confidence, scope.depth)
-    order = sorted(steps, key=lambda each: (steps[each].distance, -steps[each].confidence, each))
+    order = nearest_first(steps)
     unresolved, pending = open_sites(reader, {last_name(each) for each in changed if "::" in each}, USES, changed)
     doubts = _caveats(reader, changed, steps)
     notes = [*warnings, *named_places(unresolved, scope.min_confidence), *awaiting(pending), *_sentences(doubts)]

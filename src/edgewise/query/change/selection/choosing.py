@@ -48,9 +48,9 @@ class Changed(NamedTuple):
 def choose_tests(reader: Reader, changed: Changed) -> Choice:
     if not (changed.symbols or changed.loaded or changed.others):
         return Choice((), ())
-    part = reader.around([*map(path_of, changed.symbols), *changed.loaded, *changed.others])
-    choice = chooser(part.reader).choose(changed)
-    return choice._replace(files=tuple(file for file in choice.files if file.startswith(part.folders)))
+    reach = reader.around([*map(path_of, changed.symbols), *changed.loaded, *changed.others])
+    choice = chooser(reach.reader).choose(changed)
+    return choice._replace(files=tuple(file for file in choice.files if file.startswith(reach.folders)))
 
 
 def chooser(reader: Reader) -> "Chooser":
