@@ -13,6 +13,7 @@ from support import write
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL, "memory_limit": 0}
+    options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     folder = str(tmp_path_factory.mktemp("dask"))
     with LocalCluster(n_workers=2, threads_per_worker=1, local_directory=folder, **options) as running:
         yield running
