@@ -27,7 +27,11 @@ class CBinder:
         view = View(self._index, path, body)
         if shapes.ending_of(path) in shapes.LIST_ENDINGS and not view.includers:
             return Bound([])
-        return bind_file(_File(view))
+        file = _File(view)
+        try:
+            return bind_file(file)
+        finally:
+            file.release()
 
 
 class _Include(NamedTuple):
@@ -58,6 +62,7 @@ class _File:
         self._bound = Bound([], list(view.includers), merged={}, parents={}, docs={})
         choices, records = Choices(view), Records(view)
         holders = Holders(view, records)
+        self._caching = view, records, holders
         self._cpp = None
         if view.body.cpp:
             scopes = Scopes(view, records)
@@ -65,6 +70,11 @@ class _File:
         self._mentions = Mentions(
             view, choices, records, holders, self._cpp.evaluation.calls.by_name if self._cpp else None
         )
+
+    def release(self) -> None:
+        """Objects that cache their own methods form cycles, and a worker collects those only now and then."""
+        for each in self._caching:
+            vars(each).clear()
 
     def units(self) -> Iterator[_Unit]:
         yield from map(_Include._make, self._body.includes)
@@ -102,8 +112,12 @@ class _File:
                 named.ask = False
         # clangd cannot parse a list or a sketch alone, and in a branch that it does not compile it guesses by name.
         is_partial = shapes.ending_of(view.path) in (*shapes.LIST_ENDINGS, ".ino")
+        until, is_compiled = 0, False
         for site in self._bound.sites if is_partial or len(self._body.guards) > 1 else ():
-            site.ask = site.ask and not is_partial and view.odds(view.guard(site.line)) == 1
+            if site.ask and site.line >= until:
+                _, until, guard = view.stretch(site.line)
+                is_compiled = not is_partial and view.odds(guard) == 1
+            site.ask = site.ask and is_compiled
         self._bound.docs.update(self._docs())
         return self._bound
 

@@ -71,6 +71,7 @@ Macros = Callable[[str, bool], str | None]
 """A macro's text, or None if it is not defined. The flag says to pass over definitions that are only fallbacks."""
 
 _TOKEN = re.compile(r"\w+|&&|\|\||[<>=!]=|<<|>>|\S")
+_PLAIN_TEST = re.compile(r"defined\((\w+)\)")
 _NUMBER = re.compile(r"0[xX][0-9a-fA-F]{1,16}|\d{1,20}")
 _LEVELS: list[dict[str, Callable[[int, int], int]]] = [
     {"||": lambda left, right: bool(left or right)},
@@ -106,6 +107,8 @@ def _assumed(text: str | None, name: str, _: bool) -> str | None:
 
 def evaluate(clause: str, macros: Macros, depth: int = 0) -> int:
     """Beside `defined`, a clause may use `predefined`, which does not count fallbacks. What is malformed is 0."""
+    if plain := _PLAIN_TEST.fullmatch(clause):
+        return macros(plain[1], False) is not None
     tokens = _TOKEN.findall(clause)[:_MOST_TOKENS][::-1]
 
     def take() -> str:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from edgewise.languages.c import shapes
+from edgewise.languages.c import registers, shapes
 from edgewise.languages.c.bodies import Bodies
 from edgewise.languages.c.collection import Collection
 from edgewise.languages.c.conditions import is_foreign
@@ -82,9 +82,9 @@ def _extract(source: Source, text: Text, cpp: bool) -> tuple[Facts[Interface, Bo
     )
     facts = Facts(
         definitions.all,
-        Interface(includes, found.usings, found.private, " ".join(macros.registers)),
+        Interface(includes, found.usings, found.private, registers.packed(macros.registers)),
         body,
-        _postings(found, stores),
+        _postings(found, stores) | shapes.REGISTER_TABLES.entries({"": True} if macros.registers else {}),
         _hidden_bodies(found),
         skeleton.error_offset and text.line(skeleton.error_offset),
         "cpp" if cpp else "c",

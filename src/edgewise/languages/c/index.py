@@ -3,6 +3,7 @@
 import hashlib
 import posixpath
 import re
+from functools import lru_cache
 
 import msgspec
 
@@ -23,8 +24,7 @@ _UNUSUAL = re.compile(
     r"(?:^|[/_-])(?:win(?:32|64|dows)?|msvc\d*|dos|darwin|macos|aix|sunos|solaris|\w*bsd|os\d+|haiku|cygwin|qnx|hurd|ibmi"
     r"|tests?|examples?|samples?|contrib|tools|stubs?|mocks?|dummy|fuzz|no)[/_.-]"
 )
-
-
+_FOR_UNUSUAL = 0.02
 _HEAD = "#"
 
 
@@ -57,6 +57,10 @@ class Index:
     def stores(self, key: str) -> list[tuple[str, Slot, Slot]]:
         """Each with its file's path."""
         return [(path, *store) for path, stores in self.project.posted(shapes.STORES, key) for store in stores]
+
+    @remembered()
+    def register_tables(self) -> frozenset[str]:
+        return frozenset(path for path, _ in self.project.posted(shapes.REGISTER_TABLES, ""))
 
     def includers(self, path: str) -> list[str]:
         """The files that include a list."""
@@ -150,12 +154,24 @@ def place_of(entry: Entry) -> Scope:
 
 def is_unusual(user: str, path: str) -> bool:
     """Whether a file is for another platform or for tests, and its user is not."""
-    shared = shared_folders(user, path)
-    match = _UNUSUAL.search(path.split("/", shared)[-1])
-    return bool(match and match[0].strip("/_.-") not in user.split("/", shared)[-1])
+    _, shared, word = _from_folder(user[: user.rfind("/") + 1], path)
+    return word is not None and word not in user.split("/", shared)[-1]
 
 
 def closeness(user: str, path: str) -> float:
-    shared = shared_folders(user, path)
-    is_public = path.split("/", shared)[-1].startswith("include/")
-    return float(8 ** min(shared, 6)) * (0.02 if is_unusual(user, path) else 1) * (4 if is_public else 1)
+    weight, shared, word = _from_folder(user[: user.rfind("/") + 1], path)
+    return weight if word is None or word in user.split("/", shared)[-1] else weight * _FOR_UNUSUAL
+
+
+@lru_cache(maxsize=16_384)
+def _from_folder(folder: str, path: str) -> tuple[float, int, str | None]:
+    """A file's weight, the number of leading folders that it shares, and the word that makes the rest unusual."""
+    shared = shared_folders(folder, path)
+    rest = path.split("/", shared)[-1]
+    return float(8 ** min(shared, 6)) * (4 if rest.startswith("include/") else 1), shared, _unusual_word(rest)
+
+
+@lru_cache(maxsize=16_384)
+def _unusual_word(path: str) -> str | None:
+    match = _UNUSUAL.search(path)
+    return match[0].strip("/_.-") if match else None

@@ -18,32 +18,39 @@ KINDS_OF_ACCESS: dict[int, tuple[SiteKind, ...]] = {
 
 
 def accesses(mention: Mention, source: str, verdict: Verdict, ask: bool, access: int) -> list[Site]:
-    line, column, name = mention.line, mention.column, mention.name
-    return [Site(kind, line, column, name, source, verdict, ask=ask) for kind in KINDS_OF_ACCESS[access]]
+    sites = []
+    for kind in KINDS_OF_ACCESS[access]:
+        sites.append(Site(kind, mention.line, mention.column, mention.name, source, verdict, ask=ask))
+    return sites
 
 
 class Members:
-    """Serves one passage.
-
-    In code that a macro discards, clangd answers with any field of the name. So it is not asked up to the line
-    `unasked_until`, where the arguments of such a macro end.
-    """
+    """Serves one passage. Each of its calls by name is to be added to `calls` when it is met."""
 
     def __init__(self, view: View, choices: Choices, records: Records, holders: Holders, passage: Passage) -> None:
-        self.unasked_until = 0
+        self.calls: list[Mention] = []
         self._view, self._choices, self._records = view, choices, records
         self._holders, self._passage = holders, passage
         self._structs: dict[int, Struct | None] = {}
+        self._discarded_until = 0
 
     def sites(self, mention: Mention, here: Guard, handed: tuple[str, int] | None) -> list[Site]:
         passage, whole = self._passage, self._struct(mention.receiver, here)
         verdict = self._field(whole, mention, here)
         access = (handed and self._view.assigns_argument(*handed)) or mention.access
-        ask = not passage.in_macro and mention.line > self.unasked_until
+        ask = not passage.in_macro and not self._may_be_discarded(mention.line)
         found = accesses(mention, passage.source, verdict, ask, access) if verdict else []
         if mention.form == shapes.MEMBER_CALL:
             found += self._call(whole, mention, here)
         return found
+
+    def _may_be_discarded(self, line: int) -> bool:
+        """In code that a macro discards, clangd answers with any field of the name, so it is not asked there."""
+        while self.calls:
+            call = self.calls.pop()
+            if call.line + call.lines >= line and self._view.may_discard(call.name):
+                self._discarded_until = max(self._discarded_until, call.line + call.lines)
+        return line <= self._discarded_until
 
     def named_by_argument(self, number: int, here: Guard, access: int) -> list[Site]:
         """A macro takes this mention for a field's name. The argument before it may be the struct."""
@@ -58,7 +65,7 @@ class Members:
         if whole and whole.record is None:
             return None
         if whole and whole.record and (field := self._records.field(whole.record, mention.name, here)):
-            return resolved(whole.evidence, field.id)
+            return Verdict("resolved", whole.evidence, (field.id,))
         before = self._passage.mentions[mention.receiver] if isinstance(mention.receiver, int) else mention.receiver
         return self._records.guess(mention.name, before.name if before else "")[0]
 

@@ -1,7 +1,8 @@
 """Binds the names that were found by scanning: all of C, and what C++'s parser did not read."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from edgewise.binding.sites import Arguments, Site, SiteKind, Verdict, external, resolved, unresolved
 from edgewise.languages.c import shapes
@@ -16,16 +17,22 @@ _COUNTED = [Arguments(count) for count in range(16)]
 _TYPES = ("class", "enum", "alias")
 _CALLED = ("function", "macro", "word-macro", "variable", *_TYPES)
 _NAMED = ("function", "word-macro", "variable", *_TYPES)
+_KINDS = {TAG: ("class", "enum"), CALL: _CALLED, BRACKETED_CALL: _NAMED, WORD: _NAMED}
+_NAMES = frozenset(_KINDS)
 _MEMBERS = (shapes.FIELD, shapes.MEMBER_CALL)
-_NO_SITES = (shapes.PARAMETER, shapes.PART, shapes.DECLARED)
+_NO_SITES = frozenset((shapes.PARAMETER, shapes.PART, shapes.DECLARED))
 
 
-class _Meaning(NamedTuple):
-    """What a name is. A variable or a constant has the kind `read`, and `entry` is the likeliest declaration."""
+class _Meaning(Struct, gc=False):
+    """What a name is. A variable or a constant has the kind `read`, and `entry` is the likeliest declaration.
+
+    `ask` says whether a server could tell more about a use that is no call.
+    """
 
     kind: SiteKind
     verdict: Verdict
     entry: Entry | None = None
+    ask: bool = False
 
 
 class Mentions:
@@ -40,76 +47,75 @@ class Mentions:
         guess: Callable[[str, bool, int], Verdict] | None,
     ) -> None:
         self._view, self._choices, self._records, self._holders, self._guess = view, choices, records, holders, guess
-        self._meanings: dict[tuple[int, str, Guard, bool], _Meaning | None] = {}
+        self._meanings: dict[tuple[int, str, Guard, bool, int], _Meaning | None] = {}
+        self._sites: list[Site] = []
 
-    def sites(self, passage: Passage) -> Iterator[Site]:
-        view, is_guarded = self._view, len(self._view.body.guards) > 1
+    def sites(self, passage: Passage) -> list[Site]:
+        view, all_handed = self._view, passage.handed
+        sites = self._sites = []
         members = Members(view, self._choices, self._records, self._holders, passage)
+        first = until = 0
+        here: Guard = ()
         for number, mention in enumerate(passage.mentions):
             form = mention.form
-            here = view.guard(mention.line) if is_guarded else ()
-            if form == CALL and view.may_discard(mention.name):
-                members.unasked_until = max(members.unasked_until, mention.line + mention.lines)
-            if form == shapes.MEMBER_CALL and self._guess:
-                yield _call(mention, passage, self._guess(mention.name, True, mention.count))
-            elif form in _MEMBERS:
-                yield from members.sites(mention, here, passage.handed.get(number))
-            elif form == shapes.LOCAL_CALL:
-                yield _call(mention, passage, unresolved("local-value"))
-            elif form in (shapes.TESTED, shapes.LEFT_OVER):
-                yield from self._value_alone(mention, passage, here)
-            elif form not in _NO_SITES:
-                handed = passage.handed.get(number)
+            if form in _NO_SITES:
+                continue
+            if not first <= mention.line < until:
+                first, until, here = view.stretch(mention.line)
+            handed = all_handed.get(number)
+            if form in _NAMES:
+                if form == CALL:
+                    members.calls.append(mention)
                 if handed and (access := view.access_as_field(*handed)):
-                    yield from members.named_by_argument(number, here, access)
+                    sites += members.named_by_argument(number, here, access)
                 else:
-                    yield from self._name(mention, passage, handed, here)
+                    self._name(mention, passage, handed, here)
+            elif form == shapes.MEMBER_CALL and self._guess:
+                sites.append(_call(mention, passage, self._guess(mention.name, True, mention.count)))
+            elif form in _MEMBERS:
+                sites += members.sites(mention, here, handed)
+            elif form == shapes.LOCAL_CALL:
+                sites.append(_call(mention, passage, unresolved("local-value")))
+            else:
+                sites += self._value_alone(mention, passage, here)
         for call in passage.calls:
             if verdict := self._holders.verdict(call.sources, call.count):
-                yield Site("dispatch", call.line, call.column, call.name, passage.source, verdict)
+                sites.append(Site("dispatch", call.line, call.column, call.name, passage.source, verdict))
+        return sites
 
-    def _name(self, mention: Mention, passage: Passage, handed: tuple[str, int] | None, here: Guard) -> Iterator[Site]:
-        view, form, name = self._view, mention.form, mention.name
+    def _name(self, mention: Mention, passage: Passage, handed: tuple[str, int] | None, here: Guard) -> None:
+        view, form, name, sites = self._view, mention.form, mention.name, self._sites
         if form == WORD and not view.is_named(name):
-            yield from self._register(mention, passage)
+            sites += self._register(mention, passage)
             return
         is_called_by_macro = handed is not None and view.calls_argument(*handed)
         meaning = self._meaning(CALL if is_called_by_macro else form, mention, passage, here)
         if meaning is None or (is_called_by_macro and not meaning.verdict.in_project):
             return
-        kind, verdict, entry = meaning
-        if kind == "read":
-            yield from self._variable(mention, passage, meaning, handed)
-        elif kind == "call":
-            yield _call(mention, passage, verdict)
+        kind, verdict, ask = meaning.kind, meaning.verdict, meaning.ask and not passage.in_macro
+        if kind == "call":
+            sites.append(_call(mention, passage, verdict))
+        elif kind == "read":
+            if verdict.in_project:
+                access = (handed and view.assigns_argument(*handed)) or mention.access
+                sites += accesses(mention, passage.source, verdict, ask, access)
+            if form in (CALL, BRACKETED_CALL):
+                sites += self._variable_call(mention, passage, meaning.entry)
         else:
-            # A server cannot find a symbol for a struct that no file is seen to define.
-            ask = not passage.in_macro and is_worth_asking(verdict) and entry is not None
-            yield Site(kind, mention.line, mention.column, name, passage.source, verdict, ask=ask)
-        is_function = entry.kind == "function" if entry else self._guess is not None
-        if kind == "reference" and is_function and handed and not view.is_named(handed[0]) and not handed[0].isupper():
-            yield Site(
-                "dispatch",
-                mention.line,
-                mention.column,
-                name,
-                passage.source,
-                resolved("handed-over", verdict.targets[0]),
-            )
+            sites.append(Site(kind, mention.line, mention.column, name, passage.source, verdict, ask=ask))
+            if kind == "reference" and handed and self._is_run_by(handed[0], meaning.entry):
+                run = resolved("handed-over", verdict.targets[0])
+                sites.append(Site("dispatch", mention.line, mention.column, name, passage.source, run))
 
-    def _variable(
-        self, mention: Mention, passage: Passage, meaning: _Meaning, handed: tuple[str, int] | None
-    ) -> Iterator[Site]:
-        _, verdict, entry = meaning
-        if verdict.in_project:
-            # A server names the `extern` declaration, which is no symbol.
-            ask = not passage.in_macro and bool(entry and entry.id) and is_worth_asking(verdict)
-            access = self._view.assigns_argument(*handed) if handed else 0
-            yield from accesses(mention, passage.source, verdict, ask, access or mention.access)
-        if mention.form in (CALL, BRACKETED_CALL):
-            yield _call(mention, passage, unresolved("variable-value"))
-            if entry and (held := self._holders.of_variable(entry, mention.count)):
-                yield Site("dispatch", mention.line, mention.column, mention.name, passage.source, held)
+    def _is_run_by(self, callee: str, argument: Entry | None) -> bool:
+        """A library is taken to run the function that it is given."""
+        is_function = argument.kind == "function" if argument else self._guess is not None
+        return is_function and not self._view.is_named(callee) and not callee.isupper()
+
+    def _variable_call(self, mention: Mention, passage: Passage, variable: Entry | None) -> Iterator[Site]:
+        yield _call(mention, passage, unresolved("variable-value"))
+        if variable and (held := self._holders.of_variable(variable, mention.count)):
+            yield Site("dispatch", mention.line, mention.column, mention.name, passage.source, held)
 
     def _value_alone(self, mention: Mention, passage: Passage, here: Guard) -> Iterator[Site]:
         """A word in an `#if`, or one of C++ whose surroundings are not known."""
@@ -127,26 +133,24 @@ class Mentions:
         elif verdict and verdict.in_project:
             yield from accesses(mention, passage.source, verdict, False, mention.access)
 
-    def _register(self, mention: Mention, passage: Passage) -> Iterator[Site]:
+    def _register(self, mention: Mention, passage: Passage) -> list[Site]:
         if path := self._view.register_file(mention.name):
-            yield from accesses(
-                mention, passage.source, resolved("import", f"{path}::{mention.name}"), False, shapes.READ
-            )
+            return accesses(mention, passage.source, resolved("import", f"{path}::{mention.name}"), False, shapes.READ)
+        return []
 
     def _meaning(self, form: int, mention: Mention, passage: Passage, here: Guard) -> _Meaning | None:
-        name, own_macros = mention.name, self._view.body.macros
-        if name in own_macros:
+        name, in_macro, own_macros, era = mention.name, passage.in_macro, self._view.body.macros, 0
+        if name in own_macros and not in_macro:
+            era = self._view.macro_era(name, mention.line)
+        elif name in own_macros and any(each == passage.source for _, each in own_macros[name]):
             # Within its own definition, a macro's name is not expanded.
-            is_itself = passage.in_macro and any(each == passage.source for _, each in own_macros[name])
-            if is_itself and form not in (CALL, BRACKETED_CALL):
+            if form not in (CALL, BRACKETED_CALL):
                 return None
-            form = BRACKETED_CALL if is_itself else form
-            meaning = self._look_up(form, name, here, None if passage.in_macro else mention.line)
-        else:
-            key = form, name, here, passage.in_macro
-            if key not in self._meanings:
-                self._meanings[key] = self._look_up(form, name, here, None if passage.in_macro else mention.line)
-            meaning = self._meanings[key]
+            form = BRACKETED_CALL
+        key = form, name, here, in_macro, era
+        meaning = self._meanings.get(key)
+        if meaning is None and key not in self._meanings:
+            meaning = self._meanings[key] = self._look_up(form, name, here, None if in_macro else mention.line)
         if self._guess is None or (meaning and meaning.entry and meaning.entry.kind in MACROS):
             return meaning
         if form == CALL:
@@ -177,27 +181,38 @@ class Mentions:
         else:
             found, verdict = self._from_afar(form, name, in_macro=line is None)
         if not found:
+            # A server cannot find a symbol for a struct that no file is seen to define.
             return _Meaning("call" if form == CALL else "type_ref", verdict) if form in (CALL, TAG) else None
-        best = next((entry for entry in found if verdict.targets[:1] == (entry.id,)), found[0])
+        best = found[0]
+        if len(found) > 1:
+            best = next((entry for entry in found if verdict.targets[:1] == (entry.id,)), best)
+        ask = is_worth_asking(verdict)
         if best.kind in _TYPES:
-            return _Meaning("type_ref", verdict, best)
+            return _Meaning("type_ref", verdict, best, ask)
         if best.kind in ("variable", "setting"):
-            return _Meaning("read", verdict, best)
-        return _Meaning("reference" if form == WORD else "call", verdict, best)
+            # A server names the `extern` declaration, which is no symbol.
+            return _Meaning("read", verdict, best, ask and bool(best.id))
+        return _Meaning("reference" if form == WORD else "call", verdict, best, ask)
 
     def _in_sight(self, form: int, name: str, here: Guard, line: int | None) -> list[Entry]:
-        seen, kinds = self._view.seen(name), _kinds(form)
-        found = [entry for entry in seen if entry.kind in kinds and entry.kind not in MACROS and _has_form(entry, form)]
-        if form != TAG and len(found) < len(seen):
+        seen, kinds = self._view.seen(name), _KINDS[form]
+        found: list[Entry] = []
+        has_macros = False
+        for entry in seen:
+            if entry.kind in MACROS:
+                has_macros = True
+            elif entry.kind in kinds and (form == TAG or not entry.flags & shapes.TAG_ONLY):
+                found.append(entry)
+        if has_macros and form != TAG:
             found += [entry for entry in self._view.macros(name, line, here) if entry.kind in kinds]
-        if form == WORD and all(entry.kind in ("word-macro", "variable") for entry in found):
-            found += [entry for entry in seen if entry.flags & shapes.VALUE]
+        if form == WORD and len(found) < len(seen):
+            found += _values_beside(found, seen)
         return found
 
     def _from_afar(self, form: int, name: str, in_macro: bool) -> tuple[list[Entry], Verdict]:
         """No visible file declares the name. Its header may be beyond sight, or be included by the includer."""
         view = self._view
-        unseen = {e: weight for e, weight in view.unseen(name, (), _kinds(form)).items() if _has_form(e, form)}
+        unseen = {e: weight for e, weight in view.unseen(name, (), _KINDS[form]).items() if _has_form(e, form)}
         if not unseen and form == WORD:
             unseen = {e: weight for e, weight in view.unseen(name, (), ("setting",)).items() if e.flags & shapes.VALUE}
         if not unseen:
@@ -224,8 +239,12 @@ def _call(mention: Mention, passage: Passage, verdict: Verdict) -> Site:
     return Site("call", mention.line, mention.column, mention.name, passage.source, verdict, arguments, ask=ask)
 
 
-def _kinds(form: int) -> tuple[str, ...]:
-    return ("class", "enum") if form == TAG else _CALLED if form == CALL else _NAMED
+def _values_beside(found: list[Entry], seen: list[Entry]) -> list[Entry]:
+    """The macros that stand for a value, unless the word is found to be a function or a type."""
+    for entry in found:
+        if entry.kind not in ("word-macro", "variable"):
+            return []
+    return [entry for entry in seen if entry.flags & shapes.VALUE]
 
 
 def _has_form(entry: Entry, form: int) -> bool:

@@ -34,12 +34,13 @@ class Records:
     def __init__(self, view: View) -> None:
         self._view = view
         self._named = cache(self._struct_named)
+        self.of_type = cache(self._of_type)
         self.of_name = cache(self._of_name)
         self.field = cache(self._field)
         self.guess = cache(self._guess)
         self._namesakes = cache(self._read_namesakes)
 
-    def of_type(self, written: Type | None, evidence: str = "declared-type") -> Struct | None:
+    def _of_type(self, written: Type | None, evidence: str = "declared-type") -> Struct | None:
         """`evidence` is that for the type itself."""
         found = self._named(written.name, 0) if written and written.name != "?" else None
         if found is None or written is None or found.record is None:
@@ -100,6 +101,8 @@ class Records:
         if name.startswith("#"):
             names = self.in_order(record)
             return self.field(record, names[int(name[1:])]) if int(name[1:]) < len(names) else None
+        if record.fields and name in record.fields and f"{name}'" not in record.fields:
+            return record.fields[name]
         found = list(self._all_named(record, name, set()))
         return max(found, key=lambda each: self._view.odds(each[1], here))[0] if found else None
 
@@ -143,8 +146,7 @@ class Records:
     def _read_namesakes(self, name: str) -> tuple[list[tuple[str, Field]], bool, bool]:
         """The fields of a name with their paths, whether they are in sight, and whether there are more."""
         view, by_path = self._view, self._view.index.fields(name)
-        fewer = by_path if len(by_path) < len(view.paths) else view.paths
-        paths = in_sight = sorted(path for path in fewer if path in by_path and path in view.paths)
+        paths = in_sight = sorted(by_path.keys() & view.paths.keys())
         if not in_sight and not view.sees_all:
             if len(by_path) > _MOST_ELSEWHERE:
                 return [], False, True

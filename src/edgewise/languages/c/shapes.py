@@ -36,6 +36,7 @@ def ending_of(path: str) -> str:
     return path[path.rfind(".") :].lower()
 
 
+@lru_cache(maxsize=16_384)
 def is_header(path: str) -> bool:
     return ending_of(path) not in _SOURCE_ENDINGS
 
@@ -183,14 +184,14 @@ class Entry(Struct, array_like=True, gc=False, eq=False, omit_defaults=True):
 class Interface(Struct, array_like=True):
     """Entries are in the postings, but for the `private` ones, which only a file that includes this one can see.
 
-    Each include comes with those of its conditions that are for another platform. `registers` holds the names
-    of the constants that are too many for entries.
+    Each include comes with those of its conditions that are for another platform. `registers` holds the
+    constants that are too many for entries, as the module of that name packs them.
     """
 
     includes: list[tuple[str, Guard]]
     usings: list[tuple[Scope, Type]]
     private: dict[str, list[Entry]]
-    registers: str = ""
+    registers: bytes = b""
 
 
 ENTRIES = Posting("name", list[Entry])
@@ -198,6 +199,8 @@ FILES = Posting("file", bool)
 """By the last part of the path."""
 INCLUDERS = Posting("includer", bool)
 """The files that include a list, by the last part of its path."""
+REGISTER_TABLES = Posting("registers", bool)
+"""The files that have `registers`, all under the empty name."""
 DOCS = Posting("doc", list[tuple[Entry, str]])
 """Prototypes with their docs. Only the body's file looks there."""
 FIELDS = Posting("field", list[Field])

@@ -2,13 +2,15 @@
 
 import posixpath
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Container
 from functools import cache, cached_property
+from operator import itemgetter
 
 from msgspec.structs import replace
 
-from edgewise.languages.c import shapes
+from edgewise.languages.c import registers, shapes
 from edgewise.languages.c.conditions import CPLUSPLUS, PLAIN_C, PREDEFINED, evaluate
 from edgewise.languages.c.index import Index, closeness, place_of
 from edgewise.languages.c.library import is_known_header
@@ -19,6 +21,7 @@ MACROS = ("macro", "word-macro")
 INACTIVE = 0.02
 """The weight of a definition under a condition that does not hold on the usual platform."""
 
+_FIRST, _SECOND = itemgetter(0), itemgetter(1)
 _FEW = 12
 _MOST_HANDED_ON = 3
 _MOST_COMPARED = 64
@@ -41,17 +44,20 @@ class View:
         # Arduino joins the files of a sketch into one.
         self.sees_all = self.complete and not shapes.is_header(path) and shapes.ending_of(path) != ".ino"
         project = index.project
-        self._private = [
+        self._private_tables = [
             project.interface(each).private for each in self.paths if each == path or not shapes.is_header(each)
         ]
+        self._private = _joined(self._private_tables)
         stated = project.layout.macros.get(nearest_folder(path, project.layout.macros) or "", {})
         self._predefined = PREDEFINED | (CPLUSPLUS if body.cpp else PLAIN_C) | stated
         self._guard_lines = [line for line, _ in body.guards]
         self._seen: dict[tuple[str, Scope], list[Entry]] = {}
         self._in_sight: dict[str, list[Entry]] = {}
-        self._named: dict[str, bool] = {}
         self._clauses: dict[str, bool] = {}
         self._bodies: dict[Entry, dict[str, float]] = {}
+        self._public = cache(index.public)
+        self.register_file = cache(self._register_file)
+        self.calls_argument = cache(self._calls_argument)
         self.declared_in = cache(self._declared_in)
         self.assigns_argument = cache(self._assigns_argument)
         self.access_as_field = cache(self._access_as_field)
@@ -69,32 +75,32 @@ class View:
     def is_unaccounted(self, spelling: str) -> bool:
         return not self.index.included(self.folder, spelling) and not is_known_header(spelling[1:])
 
-    def register_file(self, name: str) -> str | None:
+    def _register_file(self, name: str) -> str | None:
         """The visible table of registers that defines a constant."""
-        return next((path for path, names in self._registers if name in names), None)
+        return next((path for path, table in self._registers if registers.holds(table, name)), None)
 
     @cached_property
-    def _registers(self) -> list[tuple[str, frozenset[str]]]:
-        tables = ((path, self.index.head(path).registers) for path in self.paths)
-        return [(path, frozenset(names.split())) for path, names in tables if names]
+    def _registers(self) -> list[tuple[str, bytes]]:
+        tables = self.index.register_tables()
+        return [(path, self.index.head(path).registers) for path in self.paths if path in tables]
 
     def seen(self, name: str, scope: Scope = ()) -> list[Entry]:
         """The entries in this file and those that it includes."""
         found = self._seen.get((name, scope))
         if found is None:
-            found = [e for table in self._private for e in table.get(name, ()) if place_of(e) == scope]
-            if by_path := self.index.public(name).get(scope):
-                paths = by_path if len(by_path) < len(self.paths) else sorted(self.paths)
-                for path in paths:
-                    if path in self.paths and path in by_path:
-                        guard = self.paths[path]
-                        found += [replace(e, guard=guard + e.guard) for e in by_path[path]] if guard else by_path[path]
+            found = [e for e in self._private[name] if place_of(e) == scope] if name in self._private else []
+            if by_path := self._public(name).get(scope):
+                for path in by_path if len(by_path) < _FEW else sorted(by_path.keys() & self.paths.keys()):
+                    if guard := self.paths.get(path):
+                        found += [replace(entry, guard=guard + entry.guard) for entry in by_path[path]]
+                    elif guard is not None:
+                        found += by_path[path]
             self._seen[name, scope] = found
         return found
 
     def unseen(self, name: str, scope: Scope, kinds: Container[str]) -> dict[Entry, float]:
         """The entries in other files, weighed by nearness."""
-        by_path = self.index.public(name).get(scope, {})
+        by_path = self._public(name).get(scope, {})
         paths = self.index.nearest(name, scope, self.folder) if len(by_path) > _FEW else by_path
         return {
             entry: closeness(self.path, path) if len(paths) > 1 else 1.0
@@ -107,7 +113,7 @@ class View:
     def _declared_in(self, path: str, name: str, scope: Scope) -> list[Entry]:
         if path in self.paths:
             return [entry for entry in self.seen(name, scope) if entry.path == path]
-        return self.index.public(name).get(scope, {}).get(path, [])
+        return self._public(name).get(scope, {}).get(path, [])
 
     def defined_outside(self, record: Entry, name: str) -> list[Entry]:
         """A class's out-of-line methods of a name, which show a member that a macro declares."""
@@ -117,7 +123,7 @@ class View:
 
     def everywhere(self, name: str) -> list[list[Entry]]:
         """The entries in any scope, in groups."""
-        return [table[name] for table in self._private if name in table] + self.index.groups(name)
+        return [table[name] for table in self._private_tables if name in table] + self.index.groups(name)
 
     def in_sight(self, name: str) -> list[Entry]:
         """The entries in any scope of this file and those that it includes."""
@@ -127,9 +133,7 @@ class View:
         return self._in_sight[name]
 
     def is_named(self, name: str) -> bool:
-        if name not in self._named:
-            self._named[name] = any(name in table for table in self._private) or bool(self.index.public(name))
-        return self._named[name]
+        return name in self._private or bool(self._public(name))
 
     @cached_property
     def reading_order(self) -> dict[str, int]:
@@ -149,6 +153,11 @@ class View:
 
     def guard(self, line: int) -> Guard:
         return self.body.guards[bisect_right(self._guard_lines, line) - 1][1]
+
+    def stretch(self, line: int) -> tuple[int, int, Guard]:
+        """The first line that has the same guard as this one, the first that has the next guard, and the guard."""
+        lines, place = self._guard_lines, bisect_right(self._guard_lines, line)
+        return lines[place - 1], lines[place] if place < len(lines) else sys.maxsize, self.body.guards[place - 1][1]
 
     def odds(self, guard: Guard, here: Guard = ()) -> float:
         """The weight of a definition under one guard, for a site under another. It is 0 if they exclude each other."""
@@ -190,6 +199,11 @@ class View:
                 found.append(entry)
         return found
 
+    def macro_era(self, name: str, line: int) -> int:
+        """For a macro that this file defines: a number that lines share if `macros` gives the same for them."""
+        own = bisect_right(self.body.macros[name], line, key=_FIRST)
+        return own + bisect_right(self.body.includes, line, key=_SECOND)
+
     def _macro_changes(
         self, name: str, macros: list[Entry]
     ) -> tuple[list[Entry], list[tuple[int, Entry | None, bool]]]:
@@ -206,7 +220,7 @@ class View:
         ]
         return [entry for at, entry in others if at < first], sorted(changes, key=lambda change: change[0])
 
-    def calls_argument(self, macro: str, position: int, depth: int = 0) -> bool:
+    def _calls_argument(self, macro: str, position: int, depth: int = 0) -> bool:
         """Whether a macro calls what it is given, itself or through another."""
         uses = [use for entry in self.seen(macro) if entry.kind == "macro" for use in entry.passes]
         return depth < _MOST_HANDED_ON and any(
@@ -317,6 +331,16 @@ class _Definitions:
         self.are_linked_c = all(entry.flags & shapes.PLAIN_C and not shapes.is_header(entry.path) for entry in entries)
         self.by_signature = by_signature([] if self.are_linked_c else entries)
         self.unclaimed: dict[str, list[Entry]] = {}
+
+
+def _joined(tables: list[dict[str, list[Entry]]]) -> dict[str, list[Entry]]:
+    if len(tables) == 1:
+        return tables[0]
+    joined: dict[str, list[Entry]] = {}
+    for table in tables:
+        for name, entries in table.items():
+            joined.setdefault(name, []).extend(entries)
+    return joined
 
 
 def by_signature(functions: list[Entry]) -> dict[tuple[object, ...], list[Entry]]:
