@@ -64,7 +64,9 @@ class Functions:
                 entry.flags |= shapes.HAS_BODY
 
     def _parameters(self, function: Node, entry: Entry) -> tuple[Parameter, ...]:
-        reader, parameters, types = self._reader, list[Parameter](), list[Type]()
+        reader = self._reader
+        parameters: list[Parameter] = []
+        types: list[Type] = []
         for each, parameter in reader.parameters(function):
             name = reader.text(parameter.name) if parameter.name else f"#{len(types) + 1}"
             if each.type != "variadic_parameter_declaration":

@@ -4,6 +4,7 @@ C needs a value's type only to find a field, so pointers are not counted, and `*
 """
 
 import re
+import string
 from bisect import bisect_right
 from dataclasses import dataclass
 
@@ -25,6 +26,7 @@ _TYPE_AS_ARGUMENT = re.compile(
 _SECOND_ARGUMENT = re.compile(rf"{_ARGUMENT}\s*+(?:const\s++)?(?:struct\s++(\w++)|(\w++))")
 _PUNCTUATION = re.compile(r"[{}(),]")
 _MOST_RESULTS = 4
+_WORD_CHARACTERS = string.ascii_letters + string.digits + "_"
 _SPACE = " \t\n\r\f\\"
 
 
@@ -118,7 +120,7 @@ class Operands:
             offset = self.trimmed(end - (1 if code[end - 1] == "." else 2))
             while self.mark(offset) in "])":
                 offset = self.opening(self.trimmed(offset) - 1)
-            while offset > self._start and (code[offset - 1].isalnum() or code[offset - 1] == "_"):
+            while offset > self._start and code[offset - 1] in _WORD_CHARACTERS:
                 offset -= 1
         return offset
 
@@ -190,9 +192,10 @@ class Operands:
         around = [(-1, 0)]
         self._offsets, self._places = [0], [around[0]]
         for match in _PUNCTUATION.finditer(self._code, self._start, self._end):
-            if match[0] in "{(":
+            sign = match[0]
+            if sign in "{(":
                 around.append((match.start(), 0))
-            elif match[0] == ",":
+            elif sign == ",":
                 around[-1] = around[-1][0], around[-1][1] + 1
             elif len(around) > 1:
                 around.pop()

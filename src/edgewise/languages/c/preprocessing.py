@@ -4,7 +4,8 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from edgewise.languages.c.conditions import PREDEFINED, evaluate
 from edgewise.languages.c.shapes import Guard
@@ -27,7 +28,7 @@ _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+[!<]?|//+[!<]?|\*+(?!/))? ?|[ \t]*\*
 _LONGEST_DOC = 2000
 
 
-class Macro(NamedTuple):
+class Macro(Struct, gc=False):
     """A `#define`, or with `start` equal to -1 an `#undef`. Its replacement runs from `start` to `end`."""
 
     name: str
@@ -57,7 +58,7 @@ class Text:
 
     def __init__(self, original: str) -> None:
         self.original = original
-        self.line_starts = [0, *accumulate(len(line) + 1 for line in original.split("\n"))]
+        self.line_starts = list(accumulate([len(line) + 1 for line in original.split("\n")], initial=0))
         self.includes: list[tuple[str, int]] = []
         self.macros: list[Macro] = []
         self.tested: list[tuple[str, int]] = []
@@ -118,6 +119,9 @@ class Text:
             word, rest = match.groups()
             start, end = match.span()
             buffer[start:end] = b" " * (end - start)
+            if word == "define" and not dead:
+                self._read_directive(word, match.start(2), end)
+                continue
             if "'" in rest:
                 rest = _with_codes(rest, self.original[match.start(2) : end])
             if word.startswith(("if", "elif")) and not dead:

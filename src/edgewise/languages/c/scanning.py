@@ -9,6 +9,7 @@ A word's *role* is what it makes of the next one: after a type's name comes a de
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from operator import itemgetter
 
 from edgewise.languages.c import shapes
 from edgewise.languages.c.collection import Collection
@@ -27,6 +28,8 @@ _CPP_OPERATORS = words(
     using"""
 )
 _NO_ROLE, _TYPE_NAME, _PRIMITIVE, _QUALIFIER, _TAG, _OPERATOR, _LABEL = range(7)
+_TYPE_ROLES = (_TYPE_NAME, _PRIMITIVE)
+_BEFORE_DECLARED_NAME = (*_TYPE_ROLES, _TAG)
 _C_KEYWORDS = (
     dict.fromkeys(PRIMITIVES - {"bool"}, _PRIMITIVE)
     | dict.fromkeys(QUALIFIERS - {"virtual", "explicit", "friend", "mutable", "typename"}, _QUALIFIER)
@@ -37,7 +40,7 @@ _C_KEYWORDS = (
 _CPP_KEYWORDS = _C_KEYWORDS | dict.fromkeys(_CPP_OPERATORS, _OPERATOR) | {"class": _TAG, "bool": _PRIMITIVE}
 
 # A word, the stars after it, and what follows: a character, or `)` and `(`.
-_WORD = re.compile(r"([A-Za-z_](?<!\w\w)\w*+)[\s\\]*+(\*(?!=)[\s*]*+)?+(?=(\)\s*+\(|.?))", re.DOTALL)
+_WORD = re.compile(r"([A-Za-z_](?<!\w\w)\w*+)[\s\\]*+(\*(?!=)[\s*]*+)?+(?=(\)\s*+\(|.?))", re.DOTALL | re.ASCII)
 _ARGUMENTS = re.compile(BRACKETS)
 _INNER = re.compile(rf"{BRACKETS}|\{{[^{{}}]*\}}")
 _THEN_BODY = re.compile(rf"{BRACKETS}\s*+\{{")
@@ -49,6 +52,7 @@ _STEPPED = re.compile(rf"(?:\+\+|--)(?<![\w)\]]..)[\s(]*+({CHAIN})")
 _BEFORE_FIELD_NAME = re.compile(r"(?:offsetof\s*\(|container_of\s*\([^;]*,)\s*(?:struct\s+|union\s+)?(\w+)\s*,\s*$")
 _STRING_PREFIXES = ("L", "u", "U", "u8", "R", "LR", "uR", "UR", "u8R")
 _LONGEST_DECLARATION = 400
+_ARGUMENTS_START = itemgetter(1)
 _NOT_A_RECORD = Type("")
 
 
@@ -76,20 +80,22 @@ class Scanner:
         self._type: Type | None = None
         self._is_tagged = self._defines_type = False
         self.head_end = 0
-        self._stepped = {match.end(1) for match in _STEPPED.finditer(code, start, end)}
+        has_steps = code.find("++", start, end) >= 0 or code.find("--", start, end) >= 0
+        self._stepped = {match.end(1) for match in _STEPPED.finditer(code, start, end)} if has_steps else set()
 
     def passage(self, source: str) -> Passage:
         if source in self._found.heads:
             body = self.code.find("{", self.start, self.end)
             self.head_end = self.end if body < 0 else body
         keywords, known, ends = _CPP_KEYWORDS if self._found.cpp else _C_KEYWORDS, self._locals, self.operands.ends
-        code, role, previous_end = self.code, _NO_ROLE, 0
+        code, named, role, previous_end = self.code, self._found.named, _NO_ROLE, 0
         for match in _WORD.finditer(code, self.start, self.end):
             name, stars, following = match.groups()
             offset, after = match.span()
             before = role if previous_end == offset else _NO_ROLE
-            role, previous_end = keywords.get(name, _NO_ROLE), after
-            if role:
+            role, previous_end = _NO_ROLE, after
+            if name in keywords:
+                role = keywords[name]
                 if role == _PRIMITIVE:
                     self._type, self._is_tagged = _NOT_A_RECORD, True
                 elif role == _TAG and following == "{":
@@ -97,19 +103,29 @@ class Scanner:
                 elif role == _QUALIFIER:
                     role = before or _QUALIFIER
                 continue
-            # Most words are plain uses of a local variable.
-            local = None if before or following not in "-.[;=+<>!&|" else known.get(name)
-            is_plain = local and code[offset - 1] in "( " and code[offset - 2] not in ".>"
-            if local and is_plain and not local.may_be_function and local not in self._hidden:
-                ends[offset + len(name)] = local
+            # Most words are fields or plain uses of a local variable, which need few of the tests in `_word`.
+            lead = code[offset - 2 : offset]
+            if lead == "->" and following not in "#\"'" and offset not in named:
+                self._member(name, offset, offset - 2, after, following == "(" and not stars, following)
+            elif not before and name in known and self._is_plain_use(known[name], offset, lead, following):
+                ends[offset + len(name)] = known[name]
             else:
                 role = self._word(name, offset, after, bool(stars), following, before)
         return Passage(source, self.mentions, self.handed)
 
+    def _is_plain_use(self, local: Local, offset: int, lead: str, following: str) -> bool:
+        """`lead` is the two characters before the variable's name."""
+        if local.may_be_function or local in self._hidden:
+            return False
+        if following in "-.[;=+<>!&|":
+            return lead[-1:] in "( " and lead[:1] not in ".>"
+        is_argument = following in ",)" and (lead[-1:] == "(" or (lead == ", " and following == ","))
+        return is_argument and offset not in self._found.named
+
     def _word(self, name: str, offset: int, after: int, has_stars: bool, following: str, before: int) -> int:
         """Returns the word's role. `following` is the next character, or `)` and `(`."""
         code = self.code
-        mark = " " if before in (_TYPE_NAME, _PRIMITIVE, _TAG) else self.operands.mark(offset)
+        mark = " " if before in _BEFORE_DECLARED_NAME else self.operands.mark(offset)
         if offset in self._found.named:
             self._note_variable(name, offset)
             return _TYPE_NAME
@@ -118,7 +134,8 @@ class Scanner:
             return _NO_ROLE
         is_called = following == "(" and not has_stars
         if mark == "." or (mark == ">" and code.endswith("->", 0, self.operands.trimmed(offset))):
-            self._member(name, offset, after, is_called, following)
+            sign = self.operands.trimmed(offset) - (1 if mark == "." else 2)
+            self._member(name, offset, sign, after, is_called, following)
             return _NO_ROLE
         if before == _TAG:
             return self._tag(name, offset, following)
@@ -128,7 +145,7 @@ class Scanner:
             return _NO_ROLE
         if mark == "}" and self._defines_type and following in ";=[,":
             self._type, self._defines_type, before = _NOT_A_RECORD, False, _TYPE_NAME
-        is_declared = before in (_TYPE_NAME, _PRIMITIVE) or self._follows_cpp_type(offset)
+        is_declared = before in _TYPE_ROLES or (self._found.cpp and self._follows_cpp_type(offset))
         if is_declared and not has_stars and following[:1] in ";,=[):" and not _is_macro_like(name):
             self._declare(name, offset, after, following)
             return _NO_ROLE
@@ -145,7 +162,7 @@ class Scanner:
     ) -> int:
         """A word that is not called and declares nothing: a variable, a constant, a function or a type."""
         is_alone = following in ",;)}:" and not has_stars and mark in ",(=?:{&)"
-        if local := self._local(name, offset):
+        if name in self._locals and (local := self._local(name, offset)):
             self.operands.ends[offset + len(name)] = local
             if is_alone and local.may_be_function:
                 self._stands_alone(offset, len(name), mark, following, None)
@@ -158,7 +175,7 @@ class Scanner:
         if has_stars and not before and not self._is_pointer_declaration(offset + len(name), after, mark):
             return _NO_ROLE
         # In `struct user __attribute *name`, the type is not the last word.
-        if before not in (_TYPE_NAME, _PRIMITIVE) or not (self._is_tagged or name.startswith("__")):
+        if before not in _TYPE_ROLES or not (self._is_tagged or name.startswith("__")):
             self._type, self._is_tagged = None if is_given else Type(name), False
         return _TYPE_NAME
 
@@ -196,10 +213,9 @@ class Scanner:
             self._calls.append((number, bracket + 1, listed.end()))
         return number
 
-    def _member(self, name: str, offset: int, after: int, is_called: bool, following: str) -> None:
-        code, sign = self.code, self.operands.trimmed(offset)
-        sign -= 1 if code[sign - 1] == "." else 2
-        operand = self.operands.before(sign)
+    def _member(self, name: str, offset: int, sign: int, after: int, is_called: bool, following: str) -> None:
+        """`sign` is the offset of the `.` or the `->`."""
+        code, operand = self.code, self.operands.before(sign)
         is_number = operand is None and code[sign] == "." and (code[sign - 1].isdigit() or code[sign - 1] == ".")
         if is_number:
             return
@@ -314,7 +330,7 @@ class Scanner:
         return local
 
     def _is_local(self, name: str, offset: int) -> bool:
-        local = self._local(name, offset)
+        local = self._local(name, offset) if name in self._locals else None
         return name in self._given or (local is not None and self._is_in_scope(local.offset, offset))
 
     def _is_in_scope(self, declared: int, offset: int) -> bool:
@@ -337,7 +353,7 @@ class Scanner:
 
     def call_around(self, offset: int) -> tuple[int, int] | None:
         """The mention of the call that has a whole argument at an offset, and the argument's position."""
-        place = bisect_right(self._calls, offset, key=lambda call: call[1])
+        place = bisect_right(self._calls, offset, key=_ARGUMENTS_START)
         for number, start, end in reversed(self._calls[max(0, place - 12) : place]):
             if offset < end:
                 before = self.code[start:offset]

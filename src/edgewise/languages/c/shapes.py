@@ -27,7 +27,7 @@ LIST_ENDINGS = (".inc", ".def")
 """Files that make sense only where they are included."""
 
 _FUNCTION_WORDS = re.compile(
-    r"(?i)fn|func|cb|call|handler|hook|proc|listener|reader|writer|alloc|cmp|compar|visit|action|method|routine|_f$"
+    r"fn|func|cb|call|handler|hook|proc|listener|reader|writer|alloc|cmp|compar|visit|action|method|routine|_f$"
 )
 _DATA_NAME = re.compile(r"m_.*|[km][A-Z].*|.*_")
 
@@ -49,12 +49,17 @@ def is_plain_c(path: str) -> bool | None:
 @lru_cache(maxsize=8192)
 def may_be_function(type_name: str, name: str) -> bool:
     """Whether a declaration looks like that of a function's pointer, by its type or its name."""
-    return type_name == "()" or bool(_FUNCTION_WORDS.search(type_name) or _FUNCTION_WORDS.search(name))
+    return type_name == "()" or _has_function_word(type_name) or _has_function_word(name)
 
 
 def is_named_like_data(name: str) -> bool:
     """By the conventions of C++, for fields and constants."""
-    return bool(_DATA_NAME.fullmatch(name)) and not _FUNCTION_WORDS.search(name)
+    return bool(_DATA_NAME.fullmatch(name)) and not _has_function_word(name)
+
+
+@lru_cache(maxsize=8192)
+def _has_function_word(name: str) -> bool:
+    return bool(_FUNCTION_WORDS.search(name.lower()))
 
 
 class Layout(Struct):

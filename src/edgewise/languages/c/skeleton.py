@@ -7,6 +7,7 @@ words that can only be macros. Blocks are read one by one, so an error in one of
 import re
 from collections.abc import Callable
 
+from edgewise.languages.c.gaps import Gaps
 from edgewise.languages.c.shapes import words
 
 
@@ -71,6 +72,7 @@ _WRAPPED_HEAD = re.compile(rf"\(\s*+\w++(?:[\s*]++\w++)++\s*+{BRACKETS}\s*+\)")
 _PLAIN_TYPE = re.compile(r"\([A-Za-z_][\w\s*&:<>]*\)")
 _OPENS_DECLARATION = TAGS | PRIMITIVES | {"namespace", "template", "using", "public", "private", "protected", "}", "~"}
 _OPENS_DECLARATION |= (QUALIFIERS - {"const", "volatile"}) | {""}
+_LONGEST_LINE = 200
 _FIRST_OF_THREE = frozenset(("struct", "enum", "union", "const", "static"))
 _AFTER_CONSTRUCTOR = frozenset(("const", "noexcept", "override", "final", "try", "throw", ":", "-"))
 
@@ -93,6 +95,14 @@ class Skeleton:
         self._classes = frozenset(_CLASS_NAME.findall(code) if cpp else ())
         self._buffer = bytearray(code, "ascii")
         self._empty_blocks()
+        # A table of macros leaves nothing but white space, which the parser would go through.
+        gaps = Gaps(bytes(self._buffer[: len(self._buffer.rstrip()) + _LONGEST_LINE]))
+        self._buffer = bytearray(gaps.short)
+        self._mend_all(cpp)
+        self.made = {gaps.offset(start): head for start, head in self.made.items()}
+        self.data = gaps.restored(bytes(self._buffer))
+
+    def _mend_all(self, cpp: bool) -> None:
         if cpp:
             self._mend(_QT_SECTION, lambda match: self._blank(*match.span(), ":" if match[1] else ""))
         self._mend(_ATTRIBUTE, lambda match: self._blank(*match.span()))
@@ -103,7 +113,8 @@ class Skeleton:
         elif self._has_old_style:
             self._mend(_OLD_STYLE, lambda match: self._blank(*match.span(1)))
         self._mend(_BEFORE_STAR, lambda match: self._blank(*match.span(1)))
-        self._mend(_DOUBLE_BRACKETS, self._keep_group)
+        if b"((" in self._buffer:
+            self._mend(_DOUBLE_BRACKETS, self._keep_group)
         self._mend(_BRACKETED_NAME, self._keep_group)
         self._mend(_CLASS_HEAD, lambda match: self._blank(*match.span(2)))
         if cpp:
@@ -116,7 +127,6 @@ class Skeleton:
         self._mend(_RUN, self._mend_run)
         # Words that no semicolon ends would make the parser miss the closing brace.
         self._mend(_LEFT_OVER, lambda match: self._blank(*match.span(1)))
-        self.data = bytes(self._buffer)
 
     def _blank(self, start: int, end: int, text: str = "") -> None:
         self._buffer[start:end] = text.ljust(end - start).encode()
@@ -130,7 +140,7 @@ class Skeleton:
         self._blank(match.end(1), match.end())
 
     def _empty_blocks(self) -> None:
-        code, position = self._code, 0
+        code, position = self._code.rstrip(), 0
         containers: list[str] = []
         while match := _PUNCTUATION.search(code, position):
             head, position = code[position : match.start()], match.end()
@@ -255,7 +265,7 @@ def _is_prefix(text: str, offset: int) -> bool:
 
 
 def _ends_line(text: str, offset: int) -> bool:
-    return text[offset : offset + 200].lstrip(" \t").startswith("\n")
+    return text[offset : offset + _LONGEST_LINE].lstrip(" \t").startswith("\n")
 
 
 def _container(head: str) -> str:

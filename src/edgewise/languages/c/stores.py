@@ -51,8 +51,8 @@ class Stores:
                 yield from ((Slot("result", self._function.name), source) for source in sources)
 
     def _may_name_function(self, name: str) -> bool:
-        known = self._found.private.get(name) or self._found.public.get(name) or ()
-        if any(entry.kind == "variable" for entry in known):
+        known = self._found.private.get(name) or self._found.public.get(name)
+        if known and any(entry.kind == "variable" for entry in known):
             return any(entry.type and shapes.may_be_function(entry.type.name, name) for entry in known)
         return not (self._found.cpp and shapes.is_named_like_data(name))
 
@@ -61,7 +61,8 @@ class Stores:
         if call := self._scanner.call_around(offset):
             yield from self._passed_to(*call)
             return
-        start = max(start, *(code.rfind(mark, start, offset) + 1 for mark in ";{},"))
+        for mark in ",;{}":
+            start = code.rfind(mark, start, offset) + 1 or start
         if assignment := _ASSIGNMENT.search(code, start, offset):
             if assignment[0] == "=":
                 yield from self.slot(self._operands.before(assignment.start()))
