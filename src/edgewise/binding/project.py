@@ -5,10 +5,14 @@ file to the next except through `remembered`, which replays the lookups behind a
 """
 
 import functools
+import itertools
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar, cast
+
+from msgspec import Struct
 
 from edgewise.syntax.facts import InterfaceT
 from edgewise.workspace.files import folders_above
@@ -61,6 +65,21 @@ class _Loaded(Generic[InterfaceT]):
         self.declarations: dict[str, int] = {}
 
 
+_Arguments = tuple[Hashable, ...]
+
+
+class _Kept(Struct, gc=False):
+    """A remembered result with the lookups behind it. `height` is how deeply the remembered calls behind it nest.
+
+    `replayed_in` numbers the file or the remembered call that last got these lookups, and so needs them no more.
+    """
+
+    result: object
+    lookups: tuple[int, ...]
+    height: int
+    replayed_in: int
+
+
 class Project(Generic[LayoutT, InterfaceT]):
     def __init__(self, layout: LayoutT, paths: Iterable[str], shelf: Shelf) -> None:
         self.layout = layout
@@ -68,7 +87,9 @@ class Project(Generic[LayoutT, InterfaceT]):
         self._shelf = shelf
         self._interfaces: dict[str, _Loaded[InterfaceT]] = {}
         self._postings: dict[str, tuple[list[tuple[str, Any]], int]] = {}
-        self._kept: dict[Hashable, tuple[Any, tuple[int, ...], int]] = {}
+        self._kept: dict[object, dict[_Arguments, _Kept]] = defaultdict(dict)  # by method
+        self._computed = 0
+        self._numbers = itertools.count()
         self.begin_file()
 
     @functools.cached_property
@@ -135,42 +156,46 @@ class Project(Generic[LayoutT, InterfaceT]):
 
     def begin_file(self) -> set[int]:
         """Start on the next file. Returns the set that will collect its lookups."""
-        if len(self._kept) + len(self._postings) + 20 * len(self._interfaces) > _MOST_REMEMBERED:
+        if self._computed + len(self._postings) + 20 * len(self._interfaces) > _MOST_REMEMBERED:
+            self._computed = 0
             self._kept.clear()
             self._postings.clear()
             self._interfaces.clear()
         self._lookups: set[int] = set()
+        self._number = next(self._numbers)
         # A result that met a cycle depends on where the cycle was entered, so it is kept for this file only.
-        self._kept_for_file: dict[Hashable, Any] = {}
-        self._running: dict[Hashable, None] = {}
-        self._met_cycle = False
+        self._cyclic: dict[tuple[object, _Arguments], object] = {}
+        self._cycles_met = 0
+        self._depth = 0
         self._height = 0
         return self._lookups
 
-    def _compute(self, key: tuple[Any, ...], owner: object, on_cycle: object) -> Any:
-        running = self._running
-        if key in running or (self._kept_for_file and key in self._kept_for_file):
-            self._met_cycle = True
-            return self._kept_for_file.get(key, on_cycle)
-        if len(running) >= MAX_DEPTH:
+    def _compute(self, method: Callable[..., object], owner: object, arguments: _Arguments, on_cycle: object) -> object:
+        key, cyclic = (method, arguments), self._cyclic
+        if key in cyclic:
+            self._cycles_met += 1
+            return cyclic[key]
+        if self._depth >= MAX_DEPTH:
             raise TooDeepError
-        outer, met_cycle, height = self._lookups, self._met_cycle, self._height
+        outer, number, cycles_met, height = self._lookups, self._number, self._cycles_met, self._height
         lookups: set[int] = set()
-        self._lookups, self._met_cycle, self._height = lookups, False, 0
-        running[key] = None
+        self._lookups, self._number, self._height = lookups, next(self._numbers), 0
+        self._depth += 1
+        cyclic[key] = on_cycle
         try:
-            result = key[0](owner, *key[1])
-            if self._met_cycle:
-                self._kept_for_file[key] = result
-            else:
-                self._kept[key] = result, tuple(lookups), self._height + 1
-            return result
+            result = method(owner, *arguments)
         finally:
-            running.popitem()
+            del cyclic[key]
+            self._depth -= 1
             outer |= lookups
-            self._lookups = outer
-            self._met_cycle |= met_cycle
-            self._height = self._height + 1 if self._height >= height else height
+            own_height = self._height + 1
+            self._lookups, self._number, self._height = outer, number, height if height > own_height else own_height
+        if self._cycles_met == cycles_met:
+            self._kept[method][arguments] = _Kept(result, tuple(lookups), own_height, number)
+            self._computed += 1
+        else:
+            cyclic[key] = result
+        return result
 
 
 def remembered(on_cycle: object = None) -> Callable[[Method], Method]:
@@ -184,17 +209,17 @@ def remembered(on_cycle: object = None) -> Callable[[Method], Method]:
         @functools.wraps(method)
         def wrapper(self: Any, *arguments: Hashable) -> Any:
             project = self.project
-            key = method, arguments
-            entry = project._kept.get(key)
-            if entry is None:
-                return project._compute(key, self, on_cycle)
-            result, lookups, height = entry
-            if len(project._running) + height > MAX_DEPTH:
-                raise TooDeepError
-            project._lookups.update(lookups)
-            if height > project._height:
-                project._height = height
-            return result
+            kept = project._kept[method].get(arguments)
+            if kept is None:
+                return project._compute(method, self, arguments, on_cycle)
+            if kept.replayed_in != project._number:
+                project._lookups.update(kept.lookups)
+                if project._depth + kept.height > MAX_DEPTH:
+                    raise TooDeepError
+                if kept.height > project._height:
+                    project._height = kept.height
+                kept.replayed_in = project._number
+            return kept.result
 
         return cast(Method, wrapper)
 

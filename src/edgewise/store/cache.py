@@ -6,12 +6,12 @@ The cache is not part of the format: other code, or any damage, empties it, and 
 
 import contextlib
 import sqlite3
-import zlib
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
+from zlib_ng import zlib_ng
 
 from edgewise.binding.project import lookup_code
 from edgewise.binding.sites import Bound
@@ -38,7 +38,7 @@ _VERSION = """data, hidden, definitions, bound FROM files
 _WRITER_KILOBYTES, _READER_KILOBYTES = 131_072, 16_384
 
 MINIFIED = "minified"
-DAMAGE = (sqlite3.DatabaseError, zlib.error, msgspec.DecodeError)
+DAMAGE = (sqlite3.DatabaseError, zlib_ng.error, msgspec.DecodeError)
 
 Flag = Literal["unbound", "unasked", "unpublished", "interruptions", "irregular", "skipped", "unbindable"]
 
@@ -341,14 +341,14 @@ class Cache:
         return [FileState(*row) for row in self._db.execute(query, (family,)).fetchall()]
 
     def put_text(self, state: FileState, data: bytes, words: Iterable[bytes]) -> None:
-        self._db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?)", (state.number, zlib.compress(data, 1)))
+        self._db.execute("INSERT OR REPLACE INTO texts VALUES (?, ?)", (state.number, zlib_ng.compress(data, 1)))
         self.mark([state.path], has_text=True)
-        self._words.put(state.number, packed_codes(map(zlib.crc32, words)))
+        self._words.put(state.number, packed_codes(map(zlib_ng.crc32, words)))
 
     def mentioning(self, family: str, names: Collection[str]) -> set[str]:
         """The files that have one of these words, or a site that is bound to such a name under another."""
         codes = [lookup_code("name", name) for name in names]
-        spelling = self._words.holders(zlib.crc32(name.encode()) for name in names)
+        spelling = self._words.holders(zlib_ng.crc32(name.encode()) for name in names)
         return self._paths_of(family, spelling | self._lookups.holders(codes) | self._targets.holders(codes))
 
     def version(self, path: str) -> Version | None:
@@ -394,7 +394,7 @@ def _version(blobs: list[bytes] | None) -> Version | None:
         return None
     data, hidden, definitions, bound = blobs
     spans = unpack(hidden, list[tuple[int, int]])
-    return Version(zlib.decompress(data), spans, unpack(definitions, list[Definition]), unpack(bound, Bound))
+    return Version(zlib_ng.decompress(data), spans, unpack(definitions, list[Definition]), unpack(bound, Bound))
 
 
 def _presence(path: str) -> set[int]:

@@ -2,11 +2,11 @@
 
 import functools
 import re
-import zlib
 from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from zlib_ng import zlib_ng
 
 from edgewise.binding.sites import Bound, Site
 from edgewise.syntax.facts import Definition
@@ -134,7 +134,7 @@ def name_of(symbol_id: str) -> str:
 
 
 def pack(value: object) -> bytes:
-    return zlib.compress(msgspec.msgpack.encode(value), 1)
+    return zlib_ng.compress(msgspec.msgpack.encode(value), 1)
 
 
 @functools.cache
@@ -143,4 +143,4 @@ def decoder(kind: Any) -> msgspec.msgpack.Decoder[Any]:
 
 
 def unpack(data: bytes, kind: Any = Any) -> Any:
-    return decoder(kind).decode(zlib.decompress(data))
+    return decoder(kind).decode(zlib_ng.decompress(data))
