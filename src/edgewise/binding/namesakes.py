@@ -7,7 +7,7 @@ them; how far the shares can be believed is measured, as for every other rule.
 import heapq
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 from msgspec import Struct
@@ -48,7 +48,7 @@ class Surroundings(Struct, frozen=True, gc=False):
     def nearness(self, path: str) -> float:
         if path == self.path or path in self.imports:
             return _IN_SIGHT
-        return _SAME_FOLDER if path.rpartition("/")[0] == self.path.rpartition("/")[0] else 1.0
+        return _SAME_FOLDER if _folder(path) == _folder(self.path) else 1.0
 
 
 class Namesake(Struct, frozen=True, gc=False):
@@ -100,25 +100,30 @@ def guess(
     candidates = list(candidates)
     roots = [namesake.root for namesake in candidates]
     best, evidence = 0.0, "same-name"
+    nearness, caller, in_test = here.nearness, here.caller, here.in_test
     for namesake in candidates:
+        target, root = namesake.target, namesake.root
         alike = likeness(receiver_name, namesake.type_name)
-        weight = here.nearness(namesake.path) * _NAMED_ALIKE[alike]
+        weight = nearness(namesake.path) * _NAMED_ALIKE[alike]
         if namesake.shared or namesake.missing:
             weight *= _member_odds(namesake.shared, namesake.missing)
-        weight *= (1 if namesake.fits else _MISFIT) * (_TEST_ONLY if namesake.in_test and not here.in_test else 1)
+        if namesake.in_test and not in_test:
+            weight *= _TEST_ONLY if namesake.fits else _MISFIT * _TEST_ONLY
+        elif not namesake.fits:
+            weight *= _MISFIT
         if namesake.subtypes:
-            weight *= min(1 + namesake.subtypes, _MOST_SUBTYPES) ** _PER_SUBTYPE
-        if namesake.root:
-            weights[namesake.root] = max(weights.get(namesake.root, 0), weight * _FOR_ITS_ROOT)
-        # A method more often delegates to its namesake than calls itself.
-        weight *= _RECURSION if namesake.target == here.caller else 1
+            weight *= _subtype_odds(namesake.subtypes)
+        if root and weight * _FOR_ITS_ROOT > weights.get(root, 0):
+            weights[root] = weight * _FOR_ITS_ROOT
+        if target == caller:
+            weight *= _RECURSION  # A method more often delegates to its namesake than calls itself.
         if namesake.overrides:
-            weight *= _OVERRIDE / (roots.count(namesake.root) if namesake.root else 1)
-        if namesake.target is None:
+            weight *= _OVERRIDE / (roots.count(root) if root else 1)
+        if target is None:
             elsewhere += weight
             continue
-        if weight > weights.get(namesake.target, 0):
-            weights[namesake.target] = weight
+        if weight > weights.get(target, 0):
+            weights[target] = weight
         if weight > best:
             best = weight
             by_members = namesake.shared and not namesake.missing
@@ -141,7 +146,8 @@ def likeness(receiver_name: str, type_name: str) -> int:
     last = receiver[-1]
     if last == words[-1] or last == "".join(words) or (len(last) > 2 and words[-1].startswith(last)):
         return 2
-    return int(not set(receiver).isdisjoint(words) or (len(last) > 1 and last == "".join(word[0] for word in words)))
+    is_initials = 1 < len(last) == len(words) and last == "".join([word[0] for word in words])
+    return int(is_initials or not set(receiver).isdisjoint(words))
 
 
 @lru_cache(maxsize=1024)
@@ -150,8 +156,19 @@ def last_word(name: str) -> str:
     return "".join(_words(name)[-1:])
 
 
+@cache
+def _subtype_odds(subtypes: int) -> float:
+    return float(min(1 + subtypes, _MOST_SUBTYPES) ** _PER_SUBTYPE)
+
+
+@cache
 def _member_odds(shared: int, missing: int) -> float:
     return float(_PER_SHARED_MEMBER ** min(shared, 3) * _PER_MISSING_MEMBER ** min(missing, 3))
+
+
+@lru_cache(maxsize=65_536)
+def _folder(path: str) -> str:
+    return path.rpartition("/")[0]
 
 
 @lru_cache(maxsize=65_536)

@@ -53,6 +53,10 @@ def lookup_code(kind: str, key: str) -> int:
     return zlib.crc32(f"{kind}:{key}".encode())
 
 
+def start_of_key(path: str, start: str) -> int:
+    return lookup_code("declaration", f"{path}::{start}")
+
+
 class _Loaded(Generic[InterfaceT]):
     """A file's interface, with the codes of the lookups of all of it, of its presence and of its declarations."""
 
@@ -136,6 +140,13 @@ class Project(Generic[LayoutT, InterfaceT]):
         self._lookups.add(lookup)
         self._lookups.add(loaded.exists)
         return loaded.interface
+
+    def declarations_named(self, starts: Iterable[int], name: str) -> None:
+        """Look up the declarations whose keys end with a name, in files whose presence has been looked up.
+
+        What comes before the name is given by `start_of_key`, which spares putting each key together.
+        """
+        self._lookups.update(map(zlib.crc32, itertools.repeat(name.encode()), starts))
 
     def covered(self, path: str) -> InterfaceT:
         """The interface of a file, to read on in a declaration that was looked up on the way here."""

@@ -37,6 +37,7 @@ class AttributeSites:
         self._members = context.analyses.members
         self._in_test = is_test_file(context.path)
         self._made: dict[tuple[object, ...], list[Site]] = {}
+        self._guesses: dict[tuple[Question, str], tuple[Verdict, Verdict]] = {}
 
     def sites(self, use: Use) -> list[Site]:
         """The same use of the same receiver gives the same sites, at another place."""
@@ -159,22 +160,27 @@ class AttributeSites:
 
     def _guessed(self, use: Use, lookup: Lookup, roles: frozenset[Role]) -> tuple[Verdict, Verdict]:
         """The ranked functions and classes, and the ranked fields."""
-        nothing = _without_members(roles)
         if roles <= {"global"}:
-            return nothing, nothing
+            return _without_members(roles), _without_members(roles)
         used = [name for name in self._context.members_used.get(use.receiver, ()) if name != use.name]
         others = frozenset(used[:_MOST_OTHER_MEMBERS])
         question = Question(use.name, lookup.receiver, use.receiver_name, others, use.arguments)
-        here = Surroundings(self._context.path, self._context.imports, self._in_test, self._context.source(use))
-        verdict = self._context.analyses.guesses.guessed(question, here, self._context.in_sight).doubted(
-            lookup.receiver.doubts
-        )
+        # The ranking differs from one function to the next only where that is a candidate itself.
+        key = question, self._context.source(use) if use.name in use.source else ""
+        if key not in self._guesses:
+            self._guesses[key] = self._ranked(*key, roles)
+        return self._guesses[key]
+
+    def _ranked(self, question: Question, caller: str, roles: frozenset[Role]) -> tuple[Verdict, Verdict]:
+        context, nothing = self._context, _without_members(roles)
+        here = Surroundings(context.path, context.imports, self._in_test, caller)
+        verdict = context.analyses.guesses.guessed(question, here, context.in_sight).doubted(question.receiver.doubts)
         if not roles & _CODE:
             return nothing, _part(verdict, verdict.targets, _FAINTEST_FIELD)
-        if "field" not in roles or use.kind == "call":
+        if "field" not in roles or question.arguments is not None:
             return verdict, nothing
-        fields = tuple(target for target in verdict.targets if self._is_field(target, use.name))
-        code = tuple(target for target in verdict.targets if target not in fields)
+        fields = tuple([target for target in verdict.targets if self._is_field(target, question.name)])
+        code = tuple([target for target in verdict.targets if target not in fields])
         return _part(verdict, code, 0.0), _part(verdict, fields, _FAINTEST_FIELD)
 
     def _is_field(self, target: str, name: str) -> bool:
@@ -282,13 +288,16 @@ def _is_made_by_library(lookup: Lookup) -> bool:
 
 def _part(verdict: Verdict, targets: tuple[str, ...], least: float) -> Verdict:
     """Some of a verdict's ranked candidates."""
+    if targets and len(targets) == len(verdict.shares) and verdict.shares[-1] >= least:
+        return verdict
     kept = [
         pair for pair in zip(verdict.targets, verdict.shares, strict=False) if pair[0] in targets and pair[1] >= least
     ]
     if not kept:
         return unresolved(verdict.evidence).doubted(verdict.doubts)
     capped = verdict.capped or len(kept) < len(targets)
-    return replace(verdict, targets=tuple(t for t, _ in kept), shares=tuple(s for _, s in kept), capped=capped)
+    chosen, shares = zip(*kept, strict=True)
+    return replace(verdict, targets=chosen, shares=shares, capped=capped)
 
 
 def _without_members(roles: frozenset[Role]) -> Verdict:

@@ -1,7 +1,7 @@
 """Turns a Python file's uses into sites."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
@@ -15,7 +15,7 @@ from edgewise.languages.python.context import Analyses, FileContext
 from edgewise.languages.python.declarations import PythonProject
 from edgewise.languages.python.dispatch import Dispatch
 from edgewise.languages.python.name_sites import DECLARING, NameSites
-from edgewise.languages.python.shapes import NO_RECEIVER, Body, Interface, Use
+from edgewise.languages.python.shapes import NO_RECEIVER, Body, Interface, Use, UseKind
 from edgewise.syntax.facts import path_of
 
 
@@ -39,30 +39,28 @@ class _FileBinder:
         self._dispatch = Dispatch(self._context)
         self._names = NameSites(self._context, self._dispatch)
         self._attributes = AttributeSites(self._context, self._names, self._dispatch)
+        self._handlers: dict[UseKind, Callable[[Use], list[Site]]] = {
+            "operator": self._dispatch.of_operator,
+            "invocation": self._dispatch.of_value,
+            "callback": self._dispatch.handed_over,
+            "metaclass": self._dispatch.of_metaclass,
+            "keyword": self._attributes.of_keyword,
+            "key": self._attributes.of_key,
+            "written key": self._attributes.of_key,
+            "name read": self._attributes.of_literal_name,
+            "name written": self._attributes.of_literal_name,
+        }
 
     def units(self) -> Iterable[Use]:
         return self._body.uses
 
     def findings(self, use: Use) -> Iterable[Site]:
-        match use.kind:
-            case "operator":
-                return self._dispatch.of_operator(use)
-            case "overrides":
-                return self._override(use)
-            case "invocation":
-                return self._dispatch.of_value(use)
-            case "callback":
-                return self._dispatch.handed_over(use)
-            case "keyword":
-                return self._attributes.of_keyword(use)
-            case "key" | "written key":
-                return self._attributes.of_key(use)
-            case "name read" | "name written":
-                return self._attributes.of_literal_name(use)
-            case "metaclass":
-                return self._dispatch.of_metaclass(use)
-            case "qualifier":
-                return ()
+        if handler := self._handlers.get(use.kind):
+            return handler(use)
+        if use.kind == "overrides":
+            return self._override(use)
+        if use.kind == "qualifier":
+            return ()
         if use.receiver != NO_RECEIVER:
             return self._attributes.sites(use)
         meaning = self._names.meaning(use)
@@ -87,15 +85,17 @@ class _FileBinder:
         )
 
     def _imported_files(self) -> list[str]:
-        modules, found = self._inference.modules, []
+        modules, last = self._inference.modules, None
+        found: list[str | None] = []
         for ref in self._body.imports:
             term = self._body.terms[ref]
             assert type(term) is t.Imported
-            names = term.module.split(".")
-            on_the_way = [modules.find(self._path, term.level, ".".join(names[: n + 1])) for n in range(len(names))]
-            found += [module.path for module in on_the_way]
+            if (term.level, term.module) != last:
+                last = term.level, term.module
+                module, on_the_way = modules.reach(self._path, *last)
+                found += on_the_way
             if term.name:
-                found.append(modules.inside(on_the_way[-1], term.name).path)
+                found.append(modules.inside(module, term.name).path)
                 with contextlib.suppress(TooDeepError):
                     found += [binding.path for binding in self._inference.names.imported(self._path, term)]
         paths = [path for path in dict.fromkeys(found) if path]

@@ -3,14 +3,14 @@
 A class is known by its id. One from outside the project has its qualified name after `OUTSIDE` instead.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from msgspec import Struct
 
 from edgewise.binding.project import remembered
 from edgewise.binding.terms import Ref
 from edgewise.languages.python import values as v
-from edgewise.languages.python.declarations import Declarations, PythonProject
+from edgewise.languages.python.declarations import Declarations, Lineage, PythonProject
 from edgewise.languages.python.shapes import MEMBERS, SUBCLASSES, Member, Role, last_name
 from edgewise.languages.python.values import Values
 from edgewise.syntax.facts import path_of
@@ -55,7 +55,9 @@ class Classes:
     def order(self, class_id: str) -> tuple[str, ...]:
         """The C3 linearisation. Where there is none, the bases are taken from the left."""
         bases = self.bases(class_id)
-        lines = [[base] if base[0] == OUTSIDE else list(self.order(base)) for base in bases] + [list(bases)]
+        if len(bases) == 1 and class_id not in (above := self._order_of_base(bases[0])):
+            return class_id, *above
+        lines = [list(self._order_of_base(base)) for base in bases] + [list(bases)]
         merged = {class_id: None}
         while lines := [line for line in lines if line]:
             heads = (line[0] for line in lines if not any(line[0] in other[1:] for other in lines))
@@ -64,28 +66,34 @@ class Classes:
             lines = [[entry for entry in line if entry != head] for line in lines]
         return tuple(merged)
 
-    def members(self, class_id: str, name: str) -> Iterator[tuple[str, Member]]:
+    def _order_of_base(self, base: str) -> tuple[str, ...]:
+        return (base,) if base[0] == OUTSIDE else self.order(base) or (base,)
+
+    def members(self, class_id: str, name: str) -> list[tuple[str, Member]]:
         """Each of the project's classes in the order that has a name, with what it has."""
-        for owner in self.order(class_id) or (class_id,):
-            if owner[0] != OUTSIDE and (member := self._declarations.member(owner, name)):
-                yield owner, member
+        return self._declarations.members_along(self._lineage(class_id), name)
+
+    @remembered()
+    def _lineage(self, class_id: str) -> Lineage:
+        return self._declarations.lineage(owner for owner in self.order(class_id) or (class_id,) if owner[0] != OUTSIDE)
 
     @remembered()
     def find(self, class_id: str, name: str, after: str = "") -> Found | None:
         """The first class in the order that has a member, or the first after a given one."""
         order = self.order(class_id) or (class_id,)
+        having = dict(self.members(class_id, name))
         outside, field = None, None
         for owner in order[order.index(after) + 1 :] if after in order else order:
-            if owner[0] == OUTSIDE:
+            if owner in having:
+                if having[owner].in_body:
+                    return Found(owner, bool(outside))
+                field = field or (None if after else Found(owner))
+            elif owner[0] == OUTSIDE:
                 members = v.members_of_built_in(owner[1:])
                 if members is None:
                     outside = outside or owner
                 elif name in members:
                     return field or Found(outside or owner)
-            elif member := self._declarations.member(owner, name):
-                if member.in_body:
-                    return Found(owner, bool(outside))
-                field = field or (None if after else Found(owner))
         if field or outside:
             return field or Found(str(outside), True)
         return Found(OBJECT) if name in v.OBJECT_MEMBERS else None

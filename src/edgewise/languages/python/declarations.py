@@ -4,9 +4,12 @@ A file is bound again only if a declaration that it read has changed. So each me
 `digests` covers all that it returns, together with the terms that those refer to.
 """
 
+from collections.abc import Iterable
+
+from msgspec import Struct
 from msgspec.structs import replace
 
-from edgewise.binding.project import Project
+from edgewise.binding.project import Project, start_of_key
 from edgewise.binding.sites import Arguments
 from edgewise.binding.terms import UNKNOWN_TERM, Ref, fingerprint
 from edgewise.languages.python import terms as t
@@ -19,9 +22,17 @@ PythonProject = Project[Layout, Interface]
 _PLAIN_CALLS = frozenset(map(Arguments, range(4)))
 
 
+class Lineage(Struct, frozen=True, gc=False):
+    """Some classes of the project, made ready for asking each of them for one member after another."""
+
+    classes: tuple[tuple[str, dict[str, Member]], ...]
+    keys: tuple[int, ...]
+
+
 class Declarations:
     def __init__(self, project: PythonProject) -> None:
         self._read = project.declaration
+        self._read_named = project.declarations_named
         self._covered = project.covered
 
     def terms(self, path: str) -> list[t.Term]:
@@ -56,6 +67,19 @@ class Declarations:
         """What the class itself has under a name."""
         path, _, local = class_id.partition("::")
         return self._read(path, f"member {local}.{name}").classes[local].members.get(name)
+
+    def lineage(self, class_ids: Iterable[str]) -> Lineage:
+        classes, keys = [], []
+        for class_id in class_ids:
+            path, _, local = class_id.partition("::")
+            classes.append((class_id, self.heading(class_id).members))
+            keys.append(start_of_key(path, f"member {local}."))
+        return Lineage(tuple(classes), tuple(keys))
+
+    def members_along(self, lineage: Lineage, name: str) -> list[tuple[str, Member]]:
+        """Each of the classes that has a name itself, with what it has."""
+        self._read_named(lineage.keys, name)
+        return [(class_id, members[name]) for class_id, members in lineage.classes if name in members]
 
     def member_names(self, class_id: str) -> list[str]:
         path, _, local = class_id.partition("::")

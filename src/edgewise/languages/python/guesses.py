@@ -1,6 +1,7 @@
 """Gathers the clues by which the members of one name are ranked, where the receiver is unknown."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -37,21 +38,16 @@ class Question(NamedTuple):
 
 
 class _Definer(Struct, frozen=True, gc=False):
-    """A class with a member of some name. `root` is what that overrides.
+    """A class with a member of some name, and that as a `namesake` of which a site says nothing more.
 
-    A call can be checked against one that is `plain`. An `open` class has a base with unknown members.
-    A method that `extends_library` calls a library's method of its name.
+    A call can be checked against the function that is `plain`, if any. An `open` class has a base with unknown
+    members. A method that `extends_library` calls a library's method of its name.
     """
 
     owner: str
-    target: str | None
+    namesake: Namesake
     is_callable: bool
-    path: str
-    type_name: str
-    root: str | None
-    in_test: bool
-    subtypes: int
-    plain: bool
+    plain: str
     open: bool
     extends_library: bool
 
@@ -79,14 +75,18 @@ class Guesses:
         else:
             definers = self._definers(name, not is_call)
         used = question.others
-        shared = [used and used & self._all_members(each.owner) for each in definers]
+        shared = [used & self._all_members(each.owner) for each in definers] if used else [used] * len(definers)
         others = self._telling(used, shared)
-        candidates = [
-            self._namesake(each, len(had), len(others), self._fits(each, arguments, here, handed_out))
-            for each, had in zip(definers, shared, strict=True)
-            if each.is_callable or not is_call
-        ]
-        common = [len(others & members) for members in v.COMMON_TYPES if name in members]
+        candidates = []
+        for definer, had in zip(definers, shared, strict=True):
+            if definer.is_callable or not is_call:
+                fits = self._fits(definer, arguments, here, handed_out)
+                namesake = definer.namesake
+                if others or not fits:
+                    missing = 0 if definer.open else len(others) - len(had)
+                    namesake = replace(namesake, shared=len(had), missing=missing, fits=fits)
+                candidates.append(namesake)
+        common = [len(others & members) for members in _common_types_with(name)]
         built_in = (max(common), len(others) - max(common)) if common else None
         is_from_library = any(map(_is_from_library, question.receiver.values))
         # A library's type is a rival too, and may have any of the other members.
@@ -119,22 +119,9 @@ class Guesses:
             is_meant = definer.owner == handed_out
         else:
             # A method that extends a library's is one of many with its name, so it must be in sight.
-            is_meant = not definer.extends_library or definer.path == here.path or definer.path in here.imports
-        return is_meant and (arguments is None or not definer.plain or self._takes(definer.target or "", arguments))
-
-    def _namesake(self, definer: _Definer, shared: int, others: int, fits: bool) -> Namesake:
-        return Namesake(
-            definer.target,
-            definer.path,
-            definer.type_name,
-            shared,
-            0 if definer.open else others - shared,
-            bool(definer.root),
-            fits,
-            definer.in_test,
-            definer.root,
-            definer.subtypes,
-        )
+            path = definer.namesake.path
+            is_meant = not definer.extends_library or path == here.path or path in here.imports
+        return is_meant and (arguments is None or not definer.plain or self._takes(definer.plain, arguments))
 
     @remembered()
     def _owners_by_path(self, name: str, with_fields: bool) -> dict[str, tuple[str, ...]]:
@@ -142,10 +129,16 @@ class Guesses:
 
     @remembered(())
     def _named_alike(self, name: str, with_fields: bool, word: str) -> tuple[str, ...]:
+        # Only a type with the first letters of the word in its name can be so like it.
+        start = word[:2]
+        types = self._types(name, with_fields)
+        return tuple([owner for owner, own, lower in types if start in lower and likeness(word, own) == 2])
+
+    @remembered(())
+    def _types(self, name: str, with_fields: bool) -> tuple[tuple[str, str, str], ...]:
+        """The first owners, each with its name, and that in lower case."""
         owners = self._classes.owners(name, with_fields)[:_MOST_NAMED]
-        # Most are ruled out by the first letters of the word, which is far faster.
-        possible = (owner for owner in owners if word[:2] in owner[owner.rfind(":") :].lower())
-        return tuple(owner for owner in possible if likeness(word, last_name(owner)) == 2)
+        return tuple((owner, last_name(owner), last_name(owner).lower()) for owner in owners)
 
     @remembered(())
     def _definers(self, name: str, with_fields: bool) -> tuple[_Definer, ...]:
@@ -158,16 +151,14 @@ class Guesses:
         root = self._members.root(target, name, "code" if code else "data") if target else None
         function = self._declarations.function(code[0]) if code else None
         above = self._classes.find(owner, name, owner) if function and function.extends else None
+        root = None if root == target else root
+        path, type_name = path_of(owner), last_name(owner)
+        in_test, subtypes = is_test_file(path), self._subtype_count(type_name)
         return _Definer(
             owner=owner,
-            target=target,
+            namesake=Namesake(target, path, type_name, overrides=bool(root), in_test=in_test, root=root, subtypes=subtypes),
             is_callable=bool(code) and (function is None or function.role != "property"),
-            path=path_of(owner),
-            type_name=last_name(owner),
-            root=None if root == target else root,
-            in_test=is_test_file(path_of(owner)),
-            subtypes=self._subtype_count(last_name(owner)),
-            plain=function is not None and not function.decorators,
+            plain=code[0] if function and not function.decorators else "",
             open=self._classes.is_open(owner),
             extends_library=above is not None and not above.in_project and v.is_third_party(above.owner[1:]),
         )
@@ -187,6 +178,11 @@ class Guesses:
             for base in self._classes.bases(class_id)
         )
         return frozenset(self._declarations.member_names(class_id)).union(*inherited)
+
+
+@lru_cache(maxsize=4096)
+def _common_types_with(name: str) -> list[frozenset[str]]:
+    return [members for members in v.COMMON_TYPES if name in members]
 
 
 def _is_from_library(value: v.Value) -> bool:

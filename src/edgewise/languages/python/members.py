@@ -27,10 +27,11 @@ class Lookup:
     """What the values of a receiver have under a name.
 
     `outside` holds the qualified name of each member that is not the project's, or "" if that is unknown. Some values
-    may be `lost`, so that they tell nothing. A member is `doubtful` if an outside base comes before it.
+    may be `lost`, so that they tell nothing. A member is `doubtful` if an outside base comes before it. The lookup
+    `tells` if it has found something, or that there is nothing to find.
     """
 
-    __slots__ = ("code", "data", "doubtful", "has_field", "lost", "name", "outside", "receiver")
+    __slots__ = ("code", "data", "doubtful", "has_field", "lost", "name", "outside", "receiver", "tells")
 
     def __init__(self, receiver: Values, name: str) -> None:
         self.receiver = receiver
@@ -41,10 +42,7 @@ class Lookup:
         self.has_field = False
         self.lost = receiver.open
         self.doubtful = False
-
-    @property
-    def tells(self) -> bool:
-        return bool(self.code or self.data or (not self.lost and (self.outside or self.has_field)))
+        self.tells = False
 
 
 class Members:
@@ -95,6 +93,7 @@ class Members:
                 lookup.outside.append(outside)
             elif value != v.NONE:
                 lookup.lost = True
+        lookup.tells = bool(lookup.code or lookup.data or (not lookup.lost and (lookup.outside or lookup.has_field)))
         return lookup
 
     def _look_up_in_class(self, lookup: Lookup, value: v.Object) -> None:
@@ -108,7 +107,9 @@ class Members:
             lookup.outside.append(f"{found.owner[1:]}.{name}")
             return
         code = self.definitions(found.owner, name)
-        lookup.code += [target for target in code if target not in lookup.code]
+        for target in code:
+            if target not in lookup.code:
+                lookup.code.append(target)
         lookup.has_field |= not code
         field = self._classes.field(value.id if type(value) is v.Instance else found.owner, name)
         if field and field not in lookup.data:

@@ -18,11 +18,27 @@ class Modules:
         self._libraries = WIDELY_USED.union(project.layout.libraries)
 
     def find(self, importer: str, level: int, dotted: str) -> Module:
-        folder = importer.rpartition("/")[0]
+        return self._found(*self._outlook(importer), level, dotted)
+
+    def reach(self, importer: str, level: int, dotted: str) -> tuple[Module, tuple[str | None, ...]]:
+        """The module, and the files of all on the way there, its own included."""
+        return self._reached(*self._outlook(importer), level, dotted)
+
+    def _outlook(self, importer: str) -> tuple[str, tuple[str, ...]]:
+        """All that a file's imports depend on: its folder, and those that it puts on `sys.path`."""
+        return importer.rpartition("/")[0], tuple(self._declarations.search_path(importer))
+
+    def _found(self, folder: str, inserted: tuple[str, ...], level: int, dotted: str) -> Module:
         if level:
             return self._relative(folder, level, dotted)
-        inserted = tuple(self._declarations.search_path(importer))
         return (inserted and self._among(inserted, dotted)) or self._absolute(folder, dotted)
+
+    @remembered()
+    def _reached(
+        self, folder: str, inserted: tuple[str, ...], level: int, dotted: str
+    ) -> tuple[Module, tuple[str | None, ...]]:
+        module, package = self._found(folder, inserted, level, dotted), dotted.rpartition(".")[0]
+        return module, (*(self._reached(folder, inserted, level, package)[1] if package else ()), module.path)
 
     @remembered()
     def inside(self, package: Module, name: str) -> Module:

@@ -1,6 +1,6 @@
 """The sites of plain names, and of the attributes of modules."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from edgewise.binding.flow import Step
 from edgewise.binding.sites import Site, SiteKind, Verdict, ranked, resolved, unresolved
@@ -17,7 +17,7 @@ DECLARING: dict[UseKind, SiteKind] = {"type_ref": "type_ref", "import": "import"
 """The uses that always make a site, and for which a variable is a target like any other."""
 
 
-class Meaning(NamedTuple):
+class Meaning(Struct, frozen=True, gc=False):
     """What a name stands for, and the verdict for reading it where it is a variable."""
 
     verdict: Verdict
@@ -29,17 +29,21 @@ class NameSites:
         self._context = context
         self._dispatch = dispatch
         self._inference = context.analyses.inference
-        self._meanings: dict[tuple[Ref, bool], Meaning] = {}
+        self._meanings: dict[tuple[Ref | str, bool], Meaning] = {}
 
     def meaning(self, use: Use) -> Meaning:
-        key = use.term, use.kind in DECLARING
-        if key not in self._meanings:
-            bindings = self._inference.names.bindings(self._context.path, self._context.body.terms, use.term)
-            self._meanings[key] = self.meaning_of(bindings, use)
-        return self._meanings[key]
+        terms = self._context.body.terms
+        term = terms[use.term]
+        # Each function has a term of its own for a module's name.
+        key = term.name if type(term) is t.Global else use.term, use.kind in DECLARING
+        meaning = self._meanings.get(key)
+        if meaning is None:
+            bindings = self._inference.names.bindings(self._context.path, terms, use.term)
+            meaning = self._meanings[key] = self.meaning_of(bindings, use)
+        return meaning
 
     def sites(self, use: Use, meaning: Meaning) -> list[Site]:
-        verdict, variable = meaning
+        verdict, variable = meaning.verdict, meaning.variable
         if use.kind == "call":
             return self._call(use, meaning)
         if use.kind in DECLARING:
@@ -61,7 +65,7 @@ class NameSites:
         return sites
 
     def _call(self, use: Use, meaning: Meaning) -> list[Site]:
-        verdict, variable = meaning
+        verdict, variable = meaning.verdict, meaning.variable
         sites = [self._context.site(use, "call", verdict)]
         is_data = variable is not None and verdict.evidence == "variable-value" and not self._holds_code(use.term)
         # Asked about such a variable, a server names no more than that and the `__call__` of its type.
@@ -83,9 +87,9 @@ class NameSites:
         return any(isinstance(value, v.Function | v.Method | v.Class) for value in self._context.near.flow(ref).values)
 
     def meaning_of(self, bindings: Bindings, use: Use) -> Meaning:
+        if len(bindings) == 1:
+            return self._of_binding(bindings[0], use.kind in DECLARING)
         meanings = [self._of_binding(binding, use.kind in DECLARING) for binding in bindings]
-        if len(meanings) == 1:
-            return meanings[0]
         distinct = list({(each.verdict.outcome, each.verdict.targets): each.verdict for each in meanings}.values())
         variable = next((each.variable for each in meanings if each.variable), None)
         if variable and not all(each.variable and each.variable.targets == variable.targets for each in meanings):
@@ -119,13 +123,12 @@ class NameSites:
         return Meaning(alias or unresolved("variable-value"), variable)
 
     def _of_module_or_library(self, flow: Values, evidence: str) -> Verdict:
-        match v.single(flow):
-            case v.External(name):
-                return self._context.analyses.members.outside(
-                    "outside-import" if evidence == "import" else evidence, name
-                )
-            case v.Module(path):
-                return resolved(evidence, path) if path else unresolved("namespace")
+        value = v.single(flow)
+        if type(value) is v.External:
+            evidence = "outside-import" if evidence == "import" else evidence
+            return self._context.analyses.members.outside(evidence, value.name)
+        if type(value) is v.Module:
+            return resolved(evidence, value.path) if value.path else unresolved("namespace")
         return unresolved("missing-module")
 
     def _aliased(self, flow: Values, evidence: str) -> Verdict | None:

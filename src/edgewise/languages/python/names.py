@@ -97,7 +97,7 @@ class Names:
         if ref is None:
             return ()
         found = self.bindings(path, self._declarations.terms(path), ref)
-        return tuple(b if b.path or b.flow else Binding(path, b.term, None, b.route) for b in found)
+        return tuple([b if b.path or b.flow else Binding(path, b.term, None, b.route) for b in found])
 
     def _unbound(self, path: str, name: str) -> Bindings:
         if found := self._starred(path, name):
@@ -135,7 +135,7 @@ class Names:
 def routed(bindings: Bindings, route: str) -> Bindings:
     """The same bindings, reached by an import of some kind."""
     weaker = _ROUTES[_ROUTES.index(route) :]
-    return tuple(b if b.route in weaker else Binding(b.path, b.term, b.flow, route) for b in bindings)
+    return tuple([b if b.route in weaker else Binding(b.path, b.term, b.flow, route) for b in bindings])
 
 
 def _of_value(value: v.Value, route: str = "") -> Binding:

@@ -1,6 +1,7 @@
 """The facts of a Python file: its interface, its postings and its body."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -179,6 +180,7 @@ def words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
+@lru_cache(maxsize=4096)
 def is_test_file(path: str) -> bool:
     return bool(_TEST_FILE.search(path))
 

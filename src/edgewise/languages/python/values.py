@@ -26,7 +26,7 @@ class Known(IntEnum):
     OWN = 2  # it is `self`
 
 
-class Module(_Value, frozen=True):
+class Module(_Value, frozen=True, cache_hash=True):
     """`path` is its file, if it has one, and `folders` hold its submodules. `name` is how it was imported.
 
     With no file it is a namespace package, or else not in the project at all. `sure` is False if it was found outside
