@@ -25,7 +25,7 @@ def explore(words: tuple[str, ...], path: str | None, budget: int, no_refresh: b
 
     QUESTION is plain words, a route such as "GET /users/{id}", or some names.
     """
-    with options.open_graph(no_refresh=no_refresh) as graph:
+    with options.queried_graph(no_refresh) as graph:
         answer = graph.explore(" ".join(words), path=path, budget=budget)
 
     def for_people() -> None:
@@ -46,7 +46,7 @@ def explore(words: tuple[str, ...], path: str | None, budget: int, no_refresh: b
 @options.change_directory
 def overview(path: str | None, budget: int, limit: int, no_refresh: bool, as_json: bool) -> None:
     """Languages, packages, cycles, entry points, routes and hubs."""
-    with options.open_graph(no_refresh=no_refresh) as graph:
+    with options.queried_graph(no_refresh) as graph:
         answer = graph.overview(path=path, limit=limit)
 
     def for_people() -> None:
@@ -70,7 +70,7 @@ def overview(path: str | None, budget: int, limit: int, no_refresh: bool, as_jso
 @options.change_directory
 def unused(set_aside: bool, no_refresh: bool, as_json: bool, **keywords: Any) -> None:
     """The functions, methods and types that nothing in the project uses."""
-    with options.open_graph(no_refresh=no_refresh) as graph:
+    with options.queried_graph(no_refresh) as graph:
         answer = graph.unused(**keywords)
 
     def for_people() -> None:

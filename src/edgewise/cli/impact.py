@@ -48,7 +48,7 @@ def impact(
         raise click.UsageError("--markdown goes with neither --tests nor --json")
     if check:
         keywords["min_confidence"] = min(keywords["min_confidence"], SURE)
-    with options.open_graph(no_refresh=no_refresh) as graph:
+    with options.queried_graph(no_refresh) as graph:
         if diff:
             answer = graph.impact(diff=subject or "HEAD", **keywords)
         else:

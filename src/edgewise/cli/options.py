@@ -62,6 +62,14 @@ def open_graph(folder: str | None = None, *, no_refresh: bool = False, trust: bo
         yield graph
 
 
+@contextlib.contextmanager
+def queried_graph(no_refresh: bool) -> Iterator[edgewise.Graph]:
+    """The graph of the project around the current folder, for a command that asks it one question at once."""
+    with open_graph(no_refresh=no_refresh) as graph:
+        graph.look_ahead()
+        yield graph
+
+
 def from_here(argument: str) -> str:
     """A `FILE` or `FILE:LINE` argument, made absolute if it is in the current folder and not the root."""
     file = argument.partition("::")[0]

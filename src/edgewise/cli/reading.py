@@ -39,7 +39,7 @@ def from_here(_context: click.Context, _option: click.Parameter, path: str | Non
 @options.change_directory
 def find(words: tuple[str, ...], text: bool, no_refresh: bool, as_json: bool, **keywords: Any) -> None:
     """Find symbols by name, parts of a name, or words of their docs."""
-    with options.open_graph(no_refresh=no_refresh) as graph:
+    with options.queried_graph(no_refresh) as graph:
         if text:
             lines = graph.find(" ".join(words), text=True, **keywords)
             print_answer(lines, as_json, lambda: _print_occurrences(lines))
@@ -66,7 +66,7 @@ def _print_occurrences(lines: Answer[Occurrence]) -> None:
 @options.change_directory
 def outline(file: str, limit: int, no_refresh: bool, as_json: bool) -> None:
     """The signatures in a file, without the bodies."""
-    with options.open_graph(no_refresh=no_refresh) as graph:
+    with options.queried_graph(no_refresh) as graph:
         symbols = graph.outline(options.from_here(file), limit=limit)
 
     def for_people() -> None:
@@ -84,7 +84,7 @@ def outline(file: str, limit: int, no_refresh: bool, as_json: bool) -> None:
 @options.change_directory
 def show(symbols: tuple[str, ...], limit: int, no_refresh: bool, as_json: bool) -> None:
     """A symbol's source, with its bases, overrides, callers and callees, or its readers and writers."""
-    with options.open_graph(no_refresh=no_refresh) as graph:
+    with options.queried_graph(no_refresh) as graph:
         listings = graph.show(*map(options.from_here, symbols), lines=limit)
 
     def for_people() -> None:

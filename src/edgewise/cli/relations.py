@@ -37,7 +37,7 @@ def _relation(name: str, summary: str, *own_options: Callable[[Any], Any]) -> cl
     @options.as_json
     @options.change_directory
     def command(symbol: str, no_refresh: bool, as_json: bool, **keywords: Any) -> None:
-        with options.open_graph(no_refresh=no_refresh) as graph:
+        with options.queried_graph(no_refresh) as graph:
             answer = getattr(graph, name)(options.from_here(symbol), **keywords)
         print_answer(answer, as_json, lambda: _print(answer, name, keywords.get("kind", ())))
 
@@ -63,6 +63,6 @@ implementations = _relation("implementations", "All subtypes or overrides of a s
 @options.change_directory
 def path(source: str, target: str, min_confidence: float, no_refresh: bool, as_json: bool) -> None:
     """How one symbol reaches another, or a library's name."""
-    with options.open_graph(no_refresh=no_refresh) as graph:
+    with options.queried_graph(no_refresh) as graph:
         edges = graph.path(options.from_here(source), options.from_here(target), min_confidence=min_confidence)
     print_answer(edges, as_json, lambda: _print(edges, "path"))

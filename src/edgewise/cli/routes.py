@@ -25,7 +25,7 @@ def routes(text: str | None, min_confidence: float, limit: int, no_refresh: bool
 
     TEXT keeps those that hold it, or that take a request such as "GET /users/7".
     """
-    with options.open_graph(no_refresh=no_refresh) as graph:
+    with options.queried_graph(no_refresh) as graph:
         answer = graph.routes(text, min_confidence=min_confidence, limit=limit)
 
     def for_people() -> None:

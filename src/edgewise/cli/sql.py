@@ -22,7 +22,7 @@ def sql(query: str, parameters: tuple[str, ...], check: bool, limit: int, no_ref
     if malformed := [each for each in parameters if "=" not in each]:
         raise UsageError(f"{malformed[0]!r} is not NAME=VALUE")
     bound = {name: value for name, _, value in (each.partition("=") for each in parameters)}
-    with options.open_graph(no_refresh=no_refresh) as graph:
+    with options.queried_graph(no_refresh) as graph:
         rows = graph.sql(query, bound or (), limit=limit)
     if as_json:
         warn(rows.warnings)

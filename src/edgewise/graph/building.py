@@ -76,7 +76,7 @@ class Building:
 
     def look_ahead(self) -> None:
         """For a new process that asks its question at once: the check of freshness then runs beside its imports."""
-        if self._access.refreshes:
+        if self._access.refreshes and not self._store:
             self._updater.look_ahead()
 
     def index(self, *, rebuild: bool = False, jobs: int | None = None) -> Summary:
