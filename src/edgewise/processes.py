@@ -1,6 +1,7 @@
 """Child processes that cannot outlive edgewise, even when it is killed."""
 
 import contextlib
+import fcntl
 import os
 import signal
 import subprocess
@@ -10,6 +11,7 @@ from typing import IO
 
 # The guard blocks on a pipe whose only writer is this process, so any death of ours wakes it.
 _GUARD = "read line; kill -s KILL 0"
+_PIPE_BYTES = 2**19
 
 
 class Child:
@@ -47,6 +49,9 @@ class Child:
         assert self.process.stdin and self.process.stdout
         self.input = self.process.stdin.fileno()
         self.output = self.process.stdout.fileno()
+        # With room for a whole result, the process need not wait until we have the time to read it.
+        with contextlib.suppress(AttributeError, OSError):  # only on Linux, and within the user's allowance
+            fcntl.fcntl(self.output, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
     def fate(self) -> str:
         """How the process ended, as the end of a sentence. For use once its output has closed."""

@@ -1,11 +1,12 @@
 """The parts of binding that all languages share."""
 
+import pytest
 from msgspec import Struct
 
 from edgewise.binding.doubts import Doubt
 from edgewise.binding.driver import bind_file
 from edgewise.binding.namesakes import MOST_EXAMINED, Namesake, Surroundings, examined, guess
-from edgewise.binding.project import TooDeepError
+from edgewise.binding.project import MAX_DEPTH, Project, TooDeepError, lookup_code, remembered
 from edgewise.binding.sites import TOO_DEEP, Bound, Site, resolved
 from edgewise.binding.terms import Excerpt, Ref, Table, fingerprint
 from edgewise.resolution.confidence import calibration
@@ -38,6 +39,28 @@ def test_a_unit_that_goes_too_deep_keeps_what_it_found_and_leaves_the_rest_open(
 
     found = [(each.line, each.verdict.evidence) for each in bind_file(Binder()).sites]
     assert found == [(1, "scope"), (2, "too-deep"), (3, "too-deep"), (4, "scope")]
+
+
+class Chain:
+    def __init__(self):
+        self.project = Project(None, [], None)
+
+    @remembered()
+    def length(self, number):
+        self.project.exists(str(number))
+        return number and 1 + self.length(number - 1)
+
+
+def test_a_remembered_result_brings_its_lookups_and_its_depth_to_each_file():
+    chain = Chain()
+    for _ in range(2):
+        lookups = chain.project.begin_file()
+        assert [chain.length(1), chain.length(2), chain.length(2)] == [1, 2, 2]
+        assert lookups == {lookup_code("exists", name) for name in "012"}
+    assert chain.length(MAX_DEPTH - 1) == MAX_DEPTH - 1
+    for each in (chain, Chain()):
+        with pytest.raises(TooDeepError):
+            each.length(MAX_DEPTH)
 
 
 def test_an_excerpt_and_a_fingerprint_do_not_depend_on_the_rest_of_the_table():

@@ -56,6 +56,7 @@ class Layer1:
             self._remove(path)
         doubtful = sorted(path for path, file in found.items() if not file.stamp or file.stamp != stamps.get(path))
         tasks = [task for path in doubtful if (task := self._task(path))]
+        tasks.sort(key=lambda task: family_of(task[2]))  # So a worker loads only the languages that it gets to.
         for (_, path, language), facts, failure in self._extracted(tasks):
             facts = facts or Extracted(language, self._content(path), failure and failure.reason)
             family, old = family_of(language), cache.file(path)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _MOST_DELTA_FILES, _MOST_DELTA_SHARE = 1000, 0.25
 # Merging leaves the space of the deleted rows unused, so past this share of the files all is written anew.
 _MOST_MERGED_SHARE = 0.5
-_FILES_PER_TASK = 16
+_FILES_PER_TASK, _LINES_PER_TASK = 64, 5000
 _FILES_PER_WORKER = 100
 
 
@@ -142,7 +142,7 @@ class Publisher:
         if len(paths) < 2 * _FILES_PER_WORKER:
             yield maker.batches(paths)
             return
-        groups = ["\0".join(paths[at : at + _FILES_PER_TASK]) for at in range(0, len(paths), _FILES_PER_TASK)]
+        groups = ["\0".join(group) for group in _grouped(paths, self.cache.line_counts())]
         tasks = [("rows", group, publication) for group in groups]
         ready: dict[str, dict[str, RecordBatch]] = {}
         groups.reverse()
@@ -166,6 +166,20 @@ class Publisher:
             "interrupted": len(cache.paths_with("interruptions")),
             "malformed": self.snapshot.malformed_project_files,
         }
+
+
+def _grouped(paths: Sequence[str], line_counts: dict[str, int]) -> Iterator[list[str]]:
+    """Neighbours, few and short enough for a worker to hold all their rows."""
+    group: list[str] = []
+    lines = 0
+    for path in paths:
+        group.append(path)
+        lines += line_counts.get(path, 0)
+        if len(group) == _FILES_PER_TASK or lines >= _LINES_PER_TASK:
+            yield group
+            group, lines = [], 0
+    if group:
+        yield group
 
 
 def whole_database(files: Published) -> Path:

@@ -113,6 +113,9 @@ class Cache:
     def stamps(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT path, stamp FROM files"))
 
+    def line_counts(self) -> dict[str, int]:
+        return dict(self._db.execute("SELECT path, lines FROM files"))
+
     def contents(self, family: str) -> dict[str, bytes]:
         return dict(self._db.execute("SELECT path, content FROM files WHERE family = ? AND skipped IS NULL", (family,)))
 

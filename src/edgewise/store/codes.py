@@ -2,11 +2,11 @@
 
 A row for each code and file would make a first build slow. So each commit appends one row of new entries to each of
 256 buckets, in order, and a search bisects only the buckets of its codes. An entry is a code and a file in 64 bits.
-Entries are never removed: what a search finds is
-checked against the file's own set.
+Entries are never removed: what a search finds is checked against the file's own set.
 """
 
 import sqlite3
+import sys
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
@@ -20,6 +20,7 @@ CREATE INDEX IF NOT EXISTS buckets_by_number ON buckets (kind, bucket);
 
 _BUCKET_SHIFT = 24
 _FILE_BITS = 32
+_HIGH_HALF = int(sys.byteorder == "little")
 
 
 def packed_codes(codes: Iterable[int]) -> bytes:
@@ -32,7 +33,7 @@ class CodeIndex:
     def __init__(self, database: sqlite3.Connection, kind: str) -> None:
         self._db = database
         self._kind = kind
-        self._new: dict[int, array[int]] = defaultdict(lambda: array("Q"))
+        self._new = array("Q")
 
     def put(self, file: int, packed: bytes) -> None:
         """Replace a file's codes with some from `packed_codes`."""
@@ -40,15 +41,20 @@ class CodeIndex:
         if codes == old:
             return
         self._db.execute("INSERT OR REPLACE INTO codes VALUES (?, ?, ?)", (self._kind, file, packed))
-        new = self._new
-        for code in set(codes).difference(old) if old else codes:
-            new[code >> _BUCKET_SHIFT].append(code << _FILE_BITS | file)
+        added = array("I", set(codes).difference(old)) if old else codes
+        # The halves of all the entries are filled in at once, as there are hundreds for each file.
+        halves = array("I", [file]) * (2 * len(added))
+        halves[_HIGH_HALF::2] = added
+        self._new.frombytes(halves.tobytes())
 
     def flush(self) -> None:
-        rows = ((self._kind, bucket, array("Q", sorted(new)).tobytes()) for bucket, new in self._new.items())
-        if self._new:
-            self._db.executemany("INSERT INTO buckets VALUES (?, ?, ?)", rows)
-        self._new.clear()
+        entries, start = array("Q", sorted(self._new)), 0
+        del self._new[:]
+        while start < len(entries):
+            bucket = entries[start] >> (_FILE_BITS + _BUCKET_SHIFT)
+            end = bisect_left(entries, (bucket + 1) << (_FILE_BITS + _BUCKET_SHIFT), start)
+            self._db.execute("INSERT INTO buckets VALUES (?, ?, ?)", (self._kind, bucket, entries[start:end].tobytes()))
+            start = end
 
     def holders(self, codes: Iterable[int]) -> set[int]:
         """The files that have any of these codes."""

@@ -91,7 +91,7 @@ def _containers_at(reader: Reader, ref: Ref, depth: int) -> Iterator[Ref]:
 def _mark_traits(reader: Reader, stem: str) -> None:
     module = reader.definitions.module
     is_script = not module.id.endswith((".py", ".pyi"))
-    if is_script or stem in ("__main__", "setup") or _MAIN_GUARD.search(reader.source.data):
+    if is_script or stem in ("__main__", "setup") or (b"__main__" in reader.data and _MAIN_GUARD.search(reader.data)):
         module.traits += ("entry",)
     if is_test_file(module.id):
         for definition in reader.definitions.all:

@@ -7,14 +7,11 @@ from edgewise.binding.doubts import Doubt
 from edgewise.binding.project import Project
 from edgewise.binding.rules import Rule
 from edgewise.binding.sites import Site
-from edgewise.languages.base import Language, MissingDependencies, ServerContext, ServerWorkspace
+from edgewise.languages.base import Binder, Language, MissingDependencies, ServerContext, ServerWorkspace
 from edgewise.languages.typescript.listings import digests
 from edgewise.languages.typescript.project.installed import missing_dependencies
 from edgewise.languages.typescript.project.layout import Layout, find_layout
 from edgewise.languages.typescript.project.server import workspaces
-from edgewise.languages.typescript.reading.extraction import extract
-from edgewise.languages.typescript.reading.wrappers import is_wrapped
-from edgewise.languages.typescript.sites.binder import TypeScriptBinder
 from edgewise.languages.typescript.terms import Body, Interface
 from edgewise.syntax.facts import Definition, Facts
 from edgewise.workspace.files import ProjectFiles
@@ -51,9 +48,13 @@ class Implementation(Language[Layout, Interface, Body]):
         return find_layout(files)
 
     def extract(self, source: Source) -> Facts[Interface, Body]:
+        from edgewise.languages.typescript.reading.extraction import extract
+
         return extract(source)
 
-    def binder(self, project: Project[Layout, Interface]) -> TypeScriptBinder:
+    def binder(self, project: Project[Layout, Interface]) -> Binder[Body]:
+        from edgewise.languages.typescript.sites.binder import TypeScriptBinder
+
         return TypeScriptBinder(project)
 
     def declarations(self, interface: Interface) -> Mapping[str, bytes]:
@@ -90,16 +91,21 @@ def _fields(site: Site, found: Sequence[Definition]) -> list[str]:
 def _code(site: Site, found: Sequence[Definition], *, is_called: bool) -> Sequence[str]:
     runnable = [d for d in found if d.kind in _RUNNABLE and "constructor" not in d.traits]
     if is_called:
-        runnable = [d for d in runnable if "property" not in d.traits and not is_wrapped(d)]
+        runnable = [d for d in runnable if "property" not in d.traits and not _is_wrapped(d)]
     named = [d for d in runnable if d.name == site.name]
     is_several = site.verdict.evidence in _SEVERAL and not site.verdict.doubts & Doubt.NARROWING
     if is_several and named and all(d.id in site.verdict.targets for d in named):
         # Of a union's methods it names only the one whose signature stands for them all.
         return site.verdict.targets
-    if not named and any(_declares_type(d) or is_wrapped(d) for d in found):
+    if not named and any(_declares_type(d) or _is_wrapped(d) for d in found):
         return []
     made = [d.parent for d in found if "constructor" in d.traits and d.parent and is_called]
     return [d.id for d in named or runnable] or made
+
+
+def _is_wrapped(definition: Definition) -> bool:
+    """Whether a function's name holds what a wrapper made of it. The wrappers stand as its decorators."""
+    return bool(definition.decorators) and "decorated" not in definition.traits
 
 
 def _declares_type(found: Definition) -> bool:

@@ -46,8 +46,3 @@ def wrapped_value(walk: Walk, value: Node, context: Ref, wrapping: Wrapping, own
         walk.describe(owner, value.parent or value, wrapping[0][1].child_by_field_name("body"))
     walk.wrapped.update((function.id, owner) for _, function in wrapping)
     return walk.visit(value, context)
-
-
-def is_wrapped(definition: Definition) -> bool:
-    """Whether a function's name holds what a wrapper made of it. The wrappers stand as its decorators."""
-    return bool(definition.decorators) and "decorated" not in definition.traits
