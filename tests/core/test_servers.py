@@ -95,6 +95,39 @@ def guarded(one):
         assert 1 + graph.resolve(all=True).asked == graph.resolve(all=True, rebuild=True).asked > 3
 
 
+@pytest.mark.parametrize("is_installed", [False, True])
+def test_ty_is_asked_about_what_a_library_hands_out_only_if_it_finds_the_library(tmp_path, is_installed):
+    models = """
+        from shelfware import Manager, Model
+        class Book(Model):
+            objects = Manager()
+        class Queue:
+            def first(self): ...
+            def refresh(self): ...
+    """
+    main = """
+        from models import Book
+        def use():
+            books = [Book.objects.first()]
+            books[0].refresh()
+    """
+    root = write(tmp_path, {"models.py": models, "main.py": main, "requirements.txt": "shelfware\n"})
+    venv.create(root / ".venv")
+    if is_installed:
+        library = "class Model:\n    def refresh(self): ...\nclass Manager:\n    def first(self) -> Model: ...\n"
+        write(next(root.glob(".venv/lib/*/site-packages")), {"shelfware.py": library})
+    with edgewise.open(root) as graph:
+        summary, usual = graph.resolve(), edges(graph)
+        assert (summary.asked, summary.pending) == (2 * is_installed, 0)
+        outcomes = graph.sql("SELECT DISTINCT outcome FROM edges WHERE kind = 'call' AND path = 'main.py'")
+        assert list(outcomes) == [("external" if is_installed else "ambiguous",)]
+        assert any("not installed (shelfware)" in warning for warning in summary.warnings) != is_installed
+        graph.resolve(all=True, rebuild=True)
+        assert [e for e in edges(graph) if e.kind == "call" and e.path == "main.py"] == [
+            e for e in usual if e.kind == "call" and e.path == "main.py"
+        ]
+
+
 def test_jedi_gives_a_second_opinion_without_running_the_project(tmp_path):
     root = write(tmp_path, UNTYPED)
     expected = [("shop.py::Cart.total", "type_resolved", "jedi")]

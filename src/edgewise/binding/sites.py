@@ -74,7 +74,8 @@ class Site(Struct, array_like=True, gc=False, omit_defaults=True):
     A `tentative` site gives edges only if a project target is found for it: `a.b` may be a reference to a method,
     or a plain read. `ask` is False where a server's go-to-definition cannot help. At a call, `virtual` says that an
     override of the target may run instead, and `receiver` is the id of the receiver's type, if it is known.
-    `untyped` says that the receiver comes only from parameters and results without an annotation.
+    `untyped_unless` is set where the receiver comes only from parameters and results without an annotation, and
+    from the libraries that it lists: a server that reads annotations knows nothing of it unless it finds one of those.
     `ask_at` is the line and column to ask a server about, where that is not the name's.
     """
 
@@ -89,7 +90,7 @@ class Site(Struct, array_like=True, gc=False, omit_defaults=True):
     ask: bool = True
     virtual: bool = False
     receiver: str | None = None
-    untyped: bool = False
+    untyped_unless: tuple[str, ...] | None = None
     ask_at: tuple[int, int] | None = None
 
 

@@ -90,9 +90,9 @@ class Layer2:
         asker = self._waiting.get(file.language)
         if asker and sites is not None:
             asker.hand_over(file.path, sites)
-            places = asker.scope.places(sites, calibration(file.language))
-            if places and self._may_start(asker):
-                asker.anticipate(file, places)
+            asked = asker.scope.asked(sites, calibration(file.language))
+            if asked and self._may_start(asker):
+                asker.anticipate(file, asked)
         if asker in self._started:
             keep_text(self._snapshot.root, self._cache, file)
 
@@ -166,7 +166,7 @@ class Layer2:
                 cause = f". Likely cause: {spec.blind_hint}" if spec.blind_hint and not names else ""
                 found.append(
                     f"language server {spec.name} confirmed only {asked - empty:,} of the {asked:,} sites"
-                    f" that it was asked about{cause}"
+                    f" that were left to it{cause}"
                 )
         return found
 

@@ -33,11 +33,22 @@ class ServerContext:
 
 
 @dataclass(frozen=True)
+class RollCall:
+    """A document that is not on disk, and that imports libraries. `libraries` gives each by its line and column."""
+
+    path: Path
+    language: str
+    text: str
+    libraries: Mapping[tuple[int, int], str]
+
+
+@dataclass(frozen=True)
 class ServerWorkspace:
     """One run of a server: the folder it is given, and the files (from the root) that it is asked about.
 
     `variables` fill the `{placeholders}` of the server's TOML file. `overlays` are documents opened from the start
     in place of what is on disk, by absolute path. `hint` is the likely cause, should the server prove blind.
+    `roll_call` has the libraries that sites may name in `untyped_unless`.
     """
 
     folder: Path
@@ -45,6 +56,7 @@ class ServerWorkspace:
     variables: Mapping[str, Any] = field(default_factory=dict)
     overlays: Mapping[Path, str] = field(default_factory=dict)
     hint: str = ""
+    roll_call: RollCall | None = None
 
 
 @dataclass(frozen=True)

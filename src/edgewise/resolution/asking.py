@@ -21,6 +21,7 @@ from edgewise.resolution.confidence import calibration
 from edgewise.resolution.head_start import HeadStart
 from edgewise.resolution.probes import files_to_probe, probes_in, score
 from edgewise.resolution.questions import Scope, is_still_open
+from edgewise.resolution.roll_call import absent_libraries, document_of
 from edgewise.resolution.running import Deployment, ServerPool
 from edgewise.resolution.texts import indexed_source
 from edgewise.store.cache import Cache, kin_of
@@ -31,7 +32,7 @@ from edgewise.workspace.settings import Settings
 
 _MOST_FAILURES = 4
 _MOST_FRUITLESS_FAILURES = 2
-_SPARED = ServerAnswer(spared=True)
+_SPARED, _EMPTY = ServerAnswer(spared=True), ServerAnswer()
 
 
 @dataclass
@@ -82,6 +83,7 @@ class Asker:
         self._probes: dict[str, list[Site]] = {}
         self._handed_over: dict[str, list[Site]] = {}
         self._early_replies: dict[Path, dict[Place, list[Location]]] = {}
+        self._absent: set[str] = set()  # the libraries that the server at work cannot find
         self._head_start: tuple[set[str], HeadStart | None] | None = None
         self._stored: list[str] = []
         self._done = self._total = 0
@@ -120,19 +122,24 @@ class Asker:
                 self._cache.mark([path], unasked=False)
         return bool(self._open)
 
-    def anticipate(self, file: FileState, places: list[Place]) -> None:
-        """Have the server start on some places in the background. Only its first workspace gets such a head start."""
+    def anticipate(self, file: FileState, sites: list[Site]) -> None:
+        """Have the server start on some sites in the background. Only its first workspace gets such a head start."""
         if self._head_start is None:
             self._head_start = self._begin_head_start(file.path)
         paths, head_start = self._head_start
         if head_start and file.path in paths:
-            head_start.add(partial(self._document, file, places))
+            head_start.add(partial(self._early_document, file, sites))
 
     def anticipate_all(self) -> None:
         """The same for all that the survey found, unless the server has a head start already."""
         for path, questions in self._open.items() if self._head_start is None else ():
-            if places := [site.ask_at or place for place, site in questions.items() if not self.scope.spares(site)]:
-                self.anticipate(self._state(path), places)
+            if sites := [site for site in questions.values() if not self.scope.spares(site)]:
+                self.anticipate(self._state(path), sites)
+
+    def _early_document(self, file: FileState, sites: list[Site]) -> Document | None:
+        asked = (site for site in sites if not self.scope.is_in_vain(site, self._absent))
+        places = [site.ask_at or (site.line, site.column) for site in asked]
+        return self._document(file, places) if places else None
 
     def _begin_head_start(self, path: str) -> tuple[set[str], HeadStart | None]:
         deployment = self._deployment
@@ -140,10 +147,22 @@ class Asker:
             if deployment and path in workspace.paths and number not in deployment.sessions:
                 with contextlib.suppress(ServerError):  # It is tried again, and reported, when its turn comes.
                     session, start = self._launch(deployment, number)
-                    head_start = HeadStart(session, start, self._inquiry.settings.request_seconds)
+                    # Before the survey, it is not known which libraries matter.
+                    roll_call = partial(self._call_roll, session, workspace, self._libraries() if self._open else None)
+                    head_start = HeadStart(session, (start, roll_call), self._inquiry.settings.request_seconds)
                     deployment.head_starts[number], self._early_replies = head_start, head_start.replies
                     return set(workspace.paths), head_start
         return set(), None
+
+    def _libraries(self) -> set[str]:
+        sites = (site for questions in self._open.values() for site in questions.values())
+        return {library for site in sites for library in self.scope.libraries(site)}
+
+    def _call_roll(self, session: Session, workspace: ServerWorkspace, libraries: set[str] | None) -> None:
+        roll_call, seconds = workspace.roll_call, self._inquiry.settings.request_seconds
+        if roll_call and self.scope.needs_annotations:
+            wanted = set(roll_call.libraries.values()) if libraries is None else libraries
+            self._absent = absent_libraries(session, roll_call, wanted, seconds)
 
     def ask(self) -> None:
         """Ask about what the survey found. Whatever goes wrong becomes a warning, and the sites stay pending."""
@@ -272,10 +291,13 @@ class Asker:
         overlays = [Document(path, path.suffix[1:], text, []) for path, text in workspace.overlays.items()]
         irregular = (self._document(file, []) for file in self._irregular)
         overlays += [document for document in irregular if document and document.path not in workspace.overlays]
+        if workspace.roll_call and self.scope.needs_annotations:
+            overlays.append(document_of(workspace.roll_call))
         seconds = inquiry.settings.server_start_seconds or self._spec.start_seconds
         return session, partial(session.start, seconds, overlays)
 
     def _ask_files(self, session: Session, workspace: ServerWorkspace, paths: list[str]) -> None:
+        self._call_roll(session, workspace, self._libraries())
         probed = files_to_probe(paths, self._probes)
         answers = dict(self._answers(session, probed, with_probes=True))
         is_blind = bool(probed) and self._is_blind(workspace, answers)
@@ -306,6 +328,8 @@ class Asker:
                 position = site.ask_at or place
                 if self.scope.spares(site):
                     found[place] = _SPARED
+                elif self.scope.is_in_vain(site, self._absent):
+                    found[place] = _EMPTY
                 elif position in early:
                     found[place] = self._read(session, path, site, early[position])
                 else:

@@ -6,7 +6,7 @@ the index does not depend on how far the thread got.
 
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from edgewise.lsp.connection import ServerError
@@ -17,9 +17,9 @@ _Request = Callable[[], Document | None]
 
 
 class HeadStart:
-    """`start` gets the session ready. Until `finish` or `cancel`, the session belongs to this thread."""
+    """The `steps` get the session ready. Until `finish` or `cancel`, the session belongs to this thread."""
 
-    def __init__(self, session: Session, start: Callable[[], None], seconds: float) -> None:
+    def __init__(self, session: Session, steps: Iterable[Callable[[], None]], seconds: float) -> None:
         self.replies: dict[Path, dict[Place, list[Location]]] = {}
         self._session = session
         self._seconds = seconds
@@ -27,7 +27,7 @@ class HeadStart:
         self._is_over = False
         self._is_ready = False
         self._failure: Exception | None = None
-        self._thread = threading.Thread(target=self._run, args=(start,), name="edgewise-server", daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(steps,), name="edgewise-server", daemon=True)
         self._thread.start()
 
     def add(self, document: _Request) -> None:
@@ -49,9 +49,10 @@ class HeadStart:
         except (ServerError, OutOfTimeError):
             return
 
-    def _run(self, start: Callable[[], None]) -> None:
+    def _run(self, steps: Iterable[Callable[[], None]]) -> None:
         try:
-            start()
+            for step in steps:
+                step()
             self._is_ready = True
             while not self._is_over:
                 for reply in self._session.definitions(self._documents(self._requests.get()), self._seconds):

@@ -29,7 +29,7 @@ def probes_in(path: str, sites: list[Site], table: Calibration) -> list[Site]:
         for site in sites
         if site.kind == "call"
         and site.ask
-        and not site.untyped
+        and site.untyped_unless is None
         and not site.verdict.doubts
         and site.verdict.outcome == "resolved"
         and site.verdict.evidence not in _BEYOND_A_SERVER

@@ -22,12 +22,23 @@ class Scope(Struct, frozen=True):
         """The sites at one place share an answer, and the last stands for them."""
         return {(site.line, site.column): site for site in sites if is_wanted(site, table, self.everything)}
 
-    def places(self, sites: Iterable[Site], table: Calibration) -> list[Place]:
-        """Where the requests point."""
-        return [site.ask_at or place for place, site in self.wanted(sites, table).items() if not self.spares(site)]
+    def asked(self, sites: Iterable[Site], table: Calibration) -> list[Site]:
+        return [site for site in self.wanted(sites, table).values() if not self.spares(site)]
 
     def spares(self, site: Site) -> bool:
-        return site.untyped and self.needs_annotations and not self.everything and not site.verdict.doubts
+        return self._untyped_unless(site) == ()
+
+    def libraries(self, site: Site) -> tuple[str, ...]:
+        """If there are any, the server's answer is empty unless it finds one of them."""
+        return self._untyped_unless(site) or ()
+
+    def is_in_vain(self, site: Site, absent: set[str]) -> bool:
+        """`absent` are the libraries that the server cannot find."""
+        libraries = self.libraries(site)
+        return bool(libraries) and absent.issuperset(libraries)
+
+    def _untyped_unless(self, site: Site) -> tuple[str, ...] | None:
+        return site.untyped_unless if self.needs_annotations and not (self.everything or site.verdict.doubts) else None
 
 
 def is_wanted(site: Site, table: Calibration, everything: bool) -> bool:

@@ -46,8 +46,8 @@ class AttributeSites:
         if made is None:
             made = self._made[key] = self._new_sites(use)
             for site in made:
-                if site.verdict.evidence not in _BY_RULE:
-                    site.untyped = self._context.untyped.holds(use.receiver)
+                if site.ask and site.verdict.evidence not in _BY_RULE:
+                    site.untyped_unless = self._context.untyped.attribute(use.receiver, use.name)
             return made
         source = self._context.source(use)
         return [replace(site, line=use.line, column=use.column, source=source) for site in made]

@@ -156,7 +156,9 @@ class Guesses:
         in_test, subtypes = is_test_file(path), self._subtype_count(type_name)
         return _Definer(
             owner=owner,
-            namesake=Namesake(target, path, type_name, overrides=bool(root), in_test=in_test, root=root, subtypes=subtypes),
+            namesake=Namesake(
+                target, path, type_name, overrides=bool(root), in_test=in_test, root=root, subtypes=subtypes
+            ),
             is_callable=bool(code) and (function is None or function.role != "property"),
             plain=code[0] if function and not function.decorators else "",
             open=self._classes.is_open(owner),

@@ -1,5 +1,6 @@
 """Python's rules, and the set-up of its language servers."""
 
+import keyword
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,11 +8,9 @@ from pathlib import Path
 from edgewise.binding.project import Project
 from edgewise.binding.rules import Rule
 from edgewise.binding.sites import Site
-from edgewise.languages.base import Language, MissingDependencies, ServerContext, ServerWorkspace
+from edgewise.languages.base import Binder, Language, MissingDependencies, RollCall, ServerContext, ServerWorkspace
 from edgewise.languages.python import dependencies
-from edgewise.languages.python.binder import PythonBinder
 from edgewise.languages.python.declarations import digests
-from edgewise.languages.python.extraction import extract
 from edgewise.languages.python.layout import Layout, find_layout
 from edgewise.languages.python.shapes import Body, Interface
 from edgewise.syntax.facts import Definition, Facts
@@ -48,9 +47,13 @@ class Implementation(Language[Layout, Interface, Body]):
         return find_layout(files)
 
     def extract(self, source: Source) -> Facts[Interface, Body]:
+        from edgewise.languages.python.extraction import extract
+
         return extract(source)
 
-    def binder(self, project: Project[Layout, Interface]) -> PythonBinder:
+    def binder(self, project: Project[Layout, Interface]) -> Binder[Body]:
+        from edgewise.languages.python.binder import PythonBinder
+
         return PythonBinder(project)
 
     def declarations(self, interface: Interface) -> Mapping[str, bytes]:
@@ -78,7 +81,9 @@ class Implementation(Language[Layout, Interface, Body]):
                 "environment": environment,
                 "interpreter": f"{environment}/bin/python" if environment and context.trust else sys.executable,
             }
-            workspaces.append(ServerWorkspace(root / folder, own, variables))
+            workspaces.append(
+                ServerWorkspace(root / folder, own, variables, roll_call=_roll_call(layout, root / folder))
+            )
         return workspaces
 
     def accept(self, site: Site, found: Sequence[Definition]) -> Sequence[str]:
@@ -102,6 +107,12 @@ class Implementation(Language[Layout, Interface, Body]):
             return fields
         # A property's setter has the name of its getter, and is not what a read runs.
         return fields + [d.id for d in code if "property" not in d.traits or "#" not in d.id.rpartition(".")[2]]
+
+
+def _roll_call(layout: Layout, folder: Path) -> RollCall:
+    names = sorted(dependencies.WIDELY_USED.union(layout.libraries).difference(keyword.kwlist))
+    places = {(line, len("import ") + 1): name for line, name in enumerate(names, 1)}
+    return RollCall(folder / "edgewise-roll-call.py", "python", "".join(f"import {name}\n" for name in names), places)
 
 
 def _linked_packages(layout: Layout, context: ServerContext) -> list[Path]:
