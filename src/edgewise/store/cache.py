@@ -8,7 +8,7 @@ import contextlib
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import msgspec
 from zlib_ng import zlib_ng
@@ -38,7 +38,7 @@ _VERSION = """data, hidden, definitions, bound FROM files
 _WRITER_KILOBYTES, _READER_KILOBYTES = 131_072, 16_384
 
 MINIFIED = "minified"
-DAMAGE = (sqlite3.DatabaseError, zlib_ng.error, msgspec.DecodeError)
+DAMAGE = (sqlite3.DatabaseError, cast(type[Exception], zlib_ng.error), msgspec.DecodeError)
 
 Flag = Literal["unbound", "unasked", "unpublished", "interruptions", "irregular", "skipped", "unbindable"]
 
