@@ -1,5 +1,6 @@
 """The public records. The words are those of docs/graph.md."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar, overload
@@ -9,6 +10,7 @@ LIKELY = 0.5
 
 T = TypeVar("T", covariant=True)
 
+StrPath = str | os.PathLike[str]
 Progress = Callable[[str, int, int], None]
 """Called during a long run with the step's name, the work done, and the work in all."""
 

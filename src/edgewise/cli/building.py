@@ -157,7 +157,7 @@ def _print_explanation(explanation: Explanation, place: str, as_json: bool) -> N
         say(f"  {edge.kind} -> {target_of(edge)}{where}  [{edge.resolution}, {grade(edge)}]")
         say(f"    because {reason}")
     if not explanation:
-        say(f"Nothing at {place} is a call, an import, or a use of a function or type.")
+        say(f"Nothing at {place} is a call, an import, or another use of a symbol.")
 
 
 def _print_notes(title: str, notes: Sequence[FileNote]) -> None:

@@ -11,12 +11,10 @@ from edgewise.errors import EdgewiseError, UsageError
 from edgewise.fleet.fetching import Origin, origin_of
 from edgewise.fleet.manifest import Manifest, read_manifest, write_manifest
 from edgewise.fleet.store import KINDS, NO_EXTRA, Store
-from edgewise.model import FleetSummary, Progress
+from edgewise.model import FleetSummary, Progress, StrPath
 from edgewise.processes import usable_cores
 from edgewise.store.directory import FLEET_MANIFEST
 from edgewise.wording import first_few
-
-StrPath = str | os.PathLike[str]
 
 _LOCK = "writer.lock"
 

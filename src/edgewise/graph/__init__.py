@@ -3,13 +3,12 @@
 Methods import what they need when called, which keeps a command's start-up short.
 """
 
-from edgewise.graph.building import StrPath
 from edgewise.graph.changes import Changes
 from edgewise.graph.exports import Exports
 from edgewise.graph.questions import Questions
 from edgewise.graph.reports import Reports
 from edgewise.graph.routes import Routes
-from edgewise.model import Progress
+from edgewise.model import Progress, StrPath
 
 
 class Graph(Questions, Changes, Exports, Reports, Routes):

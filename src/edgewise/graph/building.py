@@ -12,15 +12,13 @@ from edgewise.errors import EdgewiseError, UsageError
 from edgewise.indexing.snapshot import Goal, Snapshot
 from edgewise.indexing.updater import NoIndexError, Updater, goal_of
 from edgewise.indexing.work import Work, summarise
-from edgewise.model import Answer, Progress, Server, Status, Summary, Symbol
+from edgewise.model import Answer, Progress, Server, Status, StrPath, Summary, Symbol
 from edgewise.query.access import Access
 from edgewise.store.directory import IndexDirectory, is_store
 
 if TYPE_CHECKING:
     from edgewise.fleet.reading import StoreAccess
     from edgewise.query.reader import Reader
-
-StrPath = str | os.PathLike[str]
 
 
 def root_of(place: StrPath) -> StrPath:

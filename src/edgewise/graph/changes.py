@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from edgewise.errors import UsageError
-from edgewise.graph.building import Building, StrPath, root_of, store_access
-from edgewise.model import LIKELY
+from edgewise.graph.building import Building, root_of, store_access
+from edgewise.model import LIKELY, StrPath
 
 if TYPE_CHECKING:
     from edgewise.query.change.comparison import Difference

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from edgewise.errors import UsageError
-from edgewise.graph.building import Building, StrPath
-from edgewise.model import LIKELY, Answer
+from edgewise.graph.building import Building
+from edgewise.model import LIKELY, Answer, StrPath
 
 if TYPE_CHECKING:
     from edgewise.query.reader import Reader

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, overload
 
 from edgewise.errors import UsageError
-from edgewise.graph.building import Building, StrPath
-from edgewise.model import LIKELY, Answer, Explanation, Rows, Symbol
+from edgewise.graph.building import Building
+from edgewise.model import LIKELY, Answer, Explanation, Rows, StrPath, Symbol
 from edgewise.query.exploring import BUDGET
 
 if TYPE_CHECKING:
@@ -199,6 +199,8 @@ class Questions(Building):
         from edgewise.query.reading.finding import filters
         from edgewise.query.usage.unused import unused
 
+        if kind == "module":
+            raise UsageError("unused does not judge modules; `references FILE` lists the importers of one")
         return self._access.read(lambda r: unused(r, filters(r, kind, language, path), bool(kind), application, limit))
 
     def sql(

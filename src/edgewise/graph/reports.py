@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from edgewise.graph.building import Building, StrPath
-from edgewise.model import LIKELY
+from edgewise.graph.building import Building
+from edgewise.model import LIKELY, StrPath
 
 if TYPE_CHECKING:
     from edgewise.accuracy.report import Accuracy

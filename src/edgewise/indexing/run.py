@@ -1,12 +1,12 @@
 """One update of an index, under the writer's lock: layer 1, layer 2, and publishing."""
 
-import gc
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING
 
+from edgewise.collecting import without_collection
 from edgewise.errors import EdgewiseError
 from edgewise.indexing.layer1 import Layer1
 from edgewise.indexing.pool import WorkerPool
@@ -51,7 +51,7 @@ class Run:
         """Raises `OutOfTimeError` if layer 1 is cut short; what was done is kept for the next run."""
         try:
             # The workers go first: the last to close the cache folds its log into it.
-            with closing(self._open_cache()) as self._cache, closing(self._workers), _without_collection():
+            with closing(self._open_cache()) as self._cache, closing(self._workers), without_collection():
                 self._update(work)
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_ERROR:
@@ -174,14 +174,3 @@ class Run:
         if pointer != self._last:
             directory.switch(pointer)
         self._last = pointer
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Rows are millions of small tuples without cycles; collecting among them would take most of the time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(1_000_000, 50, 100)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)

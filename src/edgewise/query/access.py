@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
+from edgewise.collecting import without_collection
 from edgewise.indexing.updater import NoIndexError, Updater
 from edgewise.model import Progress
 from edgewise.store.directory import DamagedIndexError, Pointer
@@ -33,7 +34,7 @@ class Access:
 
     def read(self, question: "Callable[[Reader], T]", *, refresh: bool = True, wait: bool = False) -> T:
         """`wait` finishes the update however long it takes."""
-        with self._lock:
+        with self._lock, without_collection():
             refresh = refresh and self.refreshes
             warnings = self._updater.refresh(wait=wait, progress=self._progress) if refresh else []
             try:

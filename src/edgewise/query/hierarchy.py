@@ -63,12 +63,12 @@ class Hierarchy:
         if symbol in self.constructed or symbol not in self.bases:
             return self.constructors.get(symbol, [])
         found = {each.rpartition(".")[2]: each for each in self.constructors.get(symbol, ())}
-        for base in self._ancestry(symbol):
+        for base in self.ancestry(symbol):
             for each in self._inherited.intersection(self.constructors.get(base, ())):
                 found.setdefault(each.rpartition(".")[2], each)
         return sorted({*found.values(), *self.constructors.get(symbol, ())})
 
-    def _ancestry(self, symbol: str) -> list[str]:
+    def ancestry(self, symbol: str) -> list[str]:
         """The bases from left to right, each after all that derive from it."""
         order: list[str] = []
         seen, waiting = {symbol}, [(symbol, reversed(self.bases.get(symbol, ())))]

@@ -9,11 +9,13 @@ from typing import NamedTuple
 from edgewise.errors import SymbolError, UsageError
 from edgewise.languages.catalog import language_of
 from edgewise.model import SURE, Symbol
+from edgewise.query.hierarchy import Hierarchy, outside_bases
 from edgewise.query.reader import Reader, among
 from edgewise.store.database import quoted
+from edgewise.wording import first_few
 
 PLACE = re.compile(r"(?P<file>.+?):(?P<line>\d{1,9})(?::(?P<column>\d{1,9}))?")
-_LIKE_A_ROUTE = re.compile(r"(?:[A-Z]+|\*) +[/{]")
+_LIKE_A_ROUTE = re.compile(r"(?:[A-Za-z]+|\*) +[/{]")
 _SEPARATORS = re.compile(r"::|[./\\]")
 _DISTINCTION = re.compile(r"(\([^()]*(?:\([^()]*\)[^()]*)*\)(?:const)?)?(#\d+)?$")
 _RECEIVER = re.compile(r"\(\*?([\w.]+)\)\.")  # Go writes a method as `(*Command).Find`
@@ -145,7 +147,7 @@ def _matches(reader: Reader, text: str, base: Path) -> list[Symbol]:
     if files or text.startswith("::"):
         return files
     text, named = _RECEIVER.sub(r"\1.", text), reader.symbols_by("name", [last_name(text)])
-    return _by_suffix(named, text) or _reexported(reader, named, _names(text))
+    return _by_suffix(named, text) or _reexported(reader, named, _names(text)) or _inherited(reader, named, text)
 
 
 def _handlers(reader: Reader, text: str) -> list[Symbol]:
@@ -153,7 +155,8 @@ def _handlers(reader: Reader, text: str) -> list[Symbol]:
 
     from edgewise.query.routes.table import all_routes, routes_named
 
-    routes = routes_named(reader, text)
+    method, _, path = text.partition(" ")
+    routes = routes_named(reader, f"{method.upper()} {path}")
     if not routes:
         known = {f"{each.method} {each.pattern}" for each in reader.kept(all_routes)}
         near = difflib.get_close_matches(text, sorted(known), 8)
@@ -183,12 +186,33 @@ def _reexported(reader: Reader, found: list[Symbol], names: list[str]) -> list[S
     return matches
 
 
+def _inherited(reader: Reader, found: list[Symbol], text: str) -> list[Symbol]:
+    """The members that a type has from its nearest base, as in `Admin.save` where only `User` defines it."""
+    matches = []
+    for owner in _owners(reader, text) if found else ():
+        for base in reader.kept(Hierarchy).ancestry(owner.id):
+            if members := [symbol for symbol in found if symbol.parent == base]:
+                matches += _by_suffix(members, text.rpartition(".")[2])
+                break
+    return list({symbol.id: symbol for symbol in matches}.values())
+
+
+def _owners(reader: Reader, text: str) -> list[Symbol]:
+    """What the name before a member's may mean."""
+    owner = _DISTINCTION.sub("", text).rpartition(".")[0]
+    return symbols_named(reader, owner) if owner else []
+
+
 def _only(reader: Reader, text: str, matches: list[Symbol]) -> Symbol:
     if len(matches) > 1:
         raise SymbolError(f"{text} matches {len(matches)} symbols; give one of them", [match.id for match in matches])
     if not matches:
         near = _near(reader, _names(text.strip()))
-        raise SymbolError(f"no symbol is called {text}{'; these are near' if near else ''}", near)
+        bases = [base for owner in _owners(reader, text) for base in outside_bases(reader, owner.id)]
+        hint = f", though a library's base may have it ({first_few(bases, 3)})" if bases else ""
+        if text.startswith("/"):
+            hint = ', and no indexed file; a route is named with its method, as in "GET /users"'
+        raise SymbolError(f"no symbol is called {text}{hint}{'; these are near' if near else ''}", near)
     return matches[0]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from edgewise.model import LIKELY, SURE
 from edgewise.query.hierarchy import TYPES, VALUES, Hierarchy, hiders
 from edgewise.query.lookalikes import Lookalikes
-from edgewise.query.reader import Entry, Reader, Table
+from edgewise.query.reader import Entry, Reader, Table, among
 from edgewise.query.usage.relations import CALLS
 
 _SITES = Table(("source", "kind", "confidence", "outcome", "evidence", "path", "line", "target"), "all_edge_rows")
@@ -142,6 +142,9 @@ def spread(
     best = dict.fromkeys(starts, 1.0)
     # An override depends on its base's contract, and a writer on its field's; neither on all that those depend on.
     contracts = set(starts)
+    # A module goes on only to those who run it, as a view does a template. Its importers do not depend on all that
+    # its top level names.
+    best_run = dict(best)
     frontier, distance = dict(best), 0
     while frontier and distance != depth:
         distance += 1
@@ -149,6 +152,8 @@ def spread(
         for target, links in _links_into(reader, frontier).items():
             for source, relation, own in (*links, *extra.get(target, ())):
                 if relation in ("overrides", "write") and target not in contracts:
+                    continue
+                if "::" not in target and relation not in CALLS and distance > 1:
                     continue
                 confidence = min(frontier[target], own) if relation == "name" else frontier[target] * own
                 if confidence < least:
@@ -161,20 +166,42 @@ def spread(
                     steps[source] = Step(distance, confidence, target, relation)
                 if confidence > best.get(source, -1):
                     best[source] = confidence
-                    # Those who import a module do not thereby depend on all that its top level names.
                     if "::" in source:
                         level[source] = confidence
+                if confidence > best_run.get(source, -1) and _runs_with(reader, source, relation, target):
+                    best_run[source] = level[source] = confidence
         frontier = level
     return steps, faint - best.keys()
+
+
+def _runs_with(reader: Reader, source: str, relation: str, target: str) -> bool:
+    """Whether the source is a file that others run, and that uses the target then. A link to a route runs nothing."""
+    if "::" in source or relation == "import" or source not in reader.kept(_run_files):
+        return False
+    return relation != "dispatch" or target not in reader.kept(_handlers)
+
+
+def _run_files(reader: Reader) -> set[str]:
+    """The templates that are rendered, and the components that are a whole file."""
+    query = f"SELECT path FROM file_rows INTERSECT SELECT target FROM edge_rows WHERE {among('kind', CALLS)}"
+    return {path for (path,) in reader.rows(query)}
+
+
+def _handlers(reader: Reader) -> set[str]:
+    return {handler for (handler,) in reader.rows("SELECT DISTINCT handler FROM route_rows")}
 
 
 def _links_into(reader: Reader, targets: Iterable[str]) -> dict[str, list[Link]]:
     """With the calls of a class, for its constructor."""
     incoming, hierarchy = reader.kept(_Incoming), reader.kept(Hierarchy)
-    classes = {each: hierarchy.called_as(each) if each in hierarchy.constructed else [] for each in targets}
+    classes = {each: reader.kept(_called_as, each) if each in hierarchy.constructed else [] for each in targets}
     incoming.load([*classes, *(other for found in classes.values() for other in found)])
     links = {}
     for target, others in classes.items():
         calls = [link for other in others for link in incoming.links[other] if link.relation in CALLS]
         links[target] = [*incoming.links[target], *calls]
     return links
+
+
+def _called_as(reader: Reader, constructor: str) -> list[str]:
+    return reader.kept(Hierarchy).called_as(constructor)

@@ -17,13 +17,15 @@ from edgewise.query.change.withdrawals import cut_off
 from edgewise.query.denials.blindspots import caveats
 from edgewise.query.hierarchy import TYPES, VALUES, Tests
 from edgewise.query.naming import last_name
-from edgewise.query.reader import Reader, among, checked_confidence, checked_limit
+from edgewise.query.reader import Reader, Table, among, checked_confidence, checked_limit
 from edgewise.query.sources import Sources
 from edgewise.query.usage.relations import USES, awaiting, doubted, named_places, open_sites
 from edgewise.syntax.facts import path_of
 from edgewise.wording import counted
 
 _MOST_CAVEATS = 12
+# A change may reach thousands of symbols, and whole records of them would take most of its time.
+_PLACES = Table(("id", "kind", "path", "line", "column", "test"), "symbol_rows")
 
 
 @dataclass(frozen=True)
@@ -131,9 +133,10 @@ def _reached(
     notes = [*warnings, *named_places(unresolved, scope.min_confidence), *awaiting(pending), *_sentences(doubts)]
     choice = choose_tests(reader, for_tests._replace(doubted=list(doubts)))
     results = dependents_of(reader, order[: checked_limit(scope.limit)], steps)
+    faint_places = {(path, line, column) for _, _, path, line, column, _ in reader.lookup(_PLACES, "id", faint)}
     return Impact(
         **reader.common(results, None, notes, total=len(order)),
-        **doubted({(each.path, each.line, each.column) for each in reader.symbols_by("id", faint)}, unresolved),
+        **doubted(faint_places, unresolved),
         tests=choice.files,
         widened=choice.widened,
         routes=tuple(reached_routes(reader, changed, steps, scope.min_confidence)),
@@ -141,19 +144,19 @@ def _reached(
 
 
 def dependents_of(reader: Reader, ids: Sequence[str], steps: Mapping[str, Step]) -> list[Dependent]:
-    symbols = {symbol.id: symbol for symbol in reader.symbols_by("id", ids)}
+    rows = {row[0]: row for row in reader.lookup(_PLACES, "id", ids)}
     results = []
-    for symbol in (symbols[id] for id in ids if id in symbols):
-        distance, confidence, via, relation = steps[symbol.id]
-        place = symbol.id, symbol.kind, symbol.path, symbol.line
-        results.append(Dependent(*place, distance, round(confidence, 4), via, relation, symbol.test))
+    for id, kind, path, line, _, test in (rows[each] for each in ids if each in rows):
+        distance, confidence, via, relation = steps[id]
+        results.append(Dependent(id, kind, path, line, distance, round(confidence, 4), via, relation, test))
     return results
 
 
 def _caveats(reader: Reader, changed: Sequence[str], steps: Mapping[str, Step]) -> dict[str, list[str]]:
     """How each changed symbol may be used without an edge. That a runner calls a test goes without saying."""
     tests, own = reader.kept(Tests), set(changed)
-    used = {step.via for source, step in steps.items() if not tests.holds(source) and step.relation != "import"}
+    direct = {source: step for source, step in steps.items() if step.via in own and step.relation != "import"}
+    used = {step.via for source, step in direct.items() if not tests.holds(source)}
     asked = [each for each in changed if not tests.holds(each) and ("::" in each or len(own) == 1)]
     return {id: notes for id, notes in caveats(reader, asked, used=used).items() if notes}
 

@@ -22,6 +22,7 @@ class Way(Enum):
     BY_NAME = "libraries call a method of this name on any object"
     IN_OBJECT = "a member of an object, which may be handed on"
     NESTED = "a nested type, which its owner may look up"
+    MERGED = "it adds to a library's declarations"
     TWIN = "one of several definitions of its name"
     LOADED = "what holds it is handed on, or is loaded by its name or by convention"
     SERIALISED = "a serialiser may read it"

@@ -55,6 +55,8 @@ class Roles:
         lineage = [symbol.id, *closure([symbol.id], self._hierarchy.bases)]
         if holder and holder.symbol.kind in TYPES and not is_private(symbol):
             yield BlindSpot(Way.NESTED)
+        if symbol.kind == "interface" and self._is_augmenting(symbol):
+            yield BlindSpot(Way.MERGED)
         # This is no certain one, as a class is often a value only to test an instance.
         yield from self._uses.spots(Way.VALUE, [symbol.id], ("reference",))
         hooked = self._reader.kept(_owners_of, tuple(rules.registering_members))
@@ -119,6 +121,12 @@ class Roles:
         hooks = {each: hooks_of(member.language, each) for each in bases if member.kind == "method"}
         used = {each: hooks.get(each) or rules.bases.get(last_name(each), ".*") for each in bases}
         return tuple(each for each in bases if is_one_of(used[each], member.name))
+
+    def _is_augmenting(self, symbol: Symbol) -> bool:
+        """Whether a type stands in a block such as `declare global`, which need not be a symbol."""
+        pattern = reflection(symbol.language).augmenting
+        above = Document(self._reader, symbol.path).lines(1, symbol.line) if pattern else ""
+        return finds(pattern, above)
 
     def _has_signature(self, identifier: str, pattern: str) -> bool:
         return identifier in self._known and finds(pattern, self._known[identifier].symbol.signature)

@@ -15,6 +15,7 @@ from edgewise.query.denials.records import BlindSpot, Line, Way
 from edgewise.query.denials.roles import by_traits, hooks_of, is_private, is_reachable
 from edgewise.query.hierarchy import DERIVES, TYPES, VALUES, Hierarchy, Tests, closure, outside_bases
 from edgewise.query.reader import Entry, Reader, Row, Table, among
+from edgewise.query.reexports import Reexports
 
 Found = Iterator[tuple[str, BlindSpot]]
 
@@ -78,6 +79,11 @@ class Search:
         for owner, own in [(owner, [*own]) for owner, own in members.items()]:
             for heir in closure([owner], self._reader.kept(Hierarchy).derived):
                 members[heir] += own
+        # Or it may be a module that passes on all that another exports.
+        for owner, own in [(owner, [*own]) for owner, own in members.items() if "::" not in owner]:
+            pattern = reflection(self._holders[owner].symbol.language).publication.reexports
+            for front in closure([owner], self._reader.kept(Reexports, pattern).passed_on_by):
+                members[front] += own
         holders = self._reader.entries_by("id", self._not_used_in_code(list(members)))
         found = mentions(self._reader, {_spelling(holder.symbol) for holder in holders})
         # A dotted path in the settings has an edge, as has a class that is handed to a library.
@@ -156,6 +162,9 @@ class Search:
             elif outcome == "ambiguous" and symbol.kind in ("method", "field"):
                 # The candidates may be only some of what flows into the receiver.
                 is_open = (path, line) not in listed
+            elif outcome == "external" and finds(reflection(symbol.language).global_members, target):
+                # A bundle offers its exports as `window.app.Cart`, and a page's script calls them there.
+                is_open = not is_private(symbol)
             elif outcome == "external":
                 # A library may hand back an object of the project, and only a server knows its types.
                 is_telling = target is None or is_compound(symbol.name)

@@ -7,7 +7,8 @@ and callees. Nothing is indexed beforehand: the text is counted in as it is.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from edgewise.languages.reflection import finds, other_files
@@ -20,6 +21,7 @@ from edgewise.query.texts import code_texts
 from edgewise.store.database import quoted
 
 _MOST_FILES_COUNTED = 20_000  # beyond this, only the files in which a name matches
+_MOST_KEPT_TERMS = 100
 _BEST_FILES = 25
 _MOST_BY_NAME = 150
 _SEEDS = 20
@@ -75,6 +77,7 @@ class Ranking:
         self._files: dict[str, bool] = reader.kept(_files, scope)
         named = self._by_name(scope)
         counted = self._files if len(self._files) <= _MOST_FILES_COUNTED else {each.path for each in named}
+        self._known_counts = {term: reader.kept(_recent_counts)(term) for term in self._terms}
         self._counts = {path: self._count_in(path) for path in counted}
         self.rarity = {term: self._rarity(term) for term in self._terms}
         self._file_scores = self._score_files()
@@ -121,8 +124,10 @@ class Ranking:
         return [each for each in found if each.kind != "module" and each.path in self._files]
 
     def _count_in(self, path: str) -> dict[str, int]:
-        text = self.text(path)
-        return {term: count for term, spelled in self._terms.items() if (count := text.count(spelled))}
+        for term, known in self._known_counts.items():
+            if path not in known:
+                known[path] = self.text(path).count(self._terms[term])
+        return {term: known[path] for term, known in self._known_counts.items() if known[path]}
 
     def _rarity(self, term: str) -> float:
         holding = sum(term in counts for counts in self._counts.values())
@@ -219,6 +224,11 @@ def _files(reader: Reader, scope: str) -> dict[str, bool]:
 
 def _searched(_: Reader) -> dict[str, Searched]:
     return {}
+
+
+def _recent_counts(_: Reader) -> Callable[[str], dict[str, int]]:
+    """For a term, its counts in the files so far. The questions of one session share many of their words."""
+    return lru_cache(maxsize=_MOST_KEPT_TERMS)(lambda _: {})
 
 
 def _is_generated(reader: Reader, path: str) -> bool:

@@ -91,8 +91,10 @@ class Searched:
         """How many words start with a term, also in the middle of a name in camel case."""
         end = len(self.data) if end is None else end
         # Most files lack the term, and one search for it is far quicker than the counts below.
-        if self._folded.find(term, start, end + 1) < 0:
+        first = self._folded.find(term, start, end + 1)
+        if first < 0:
             return 0
+        start = max(start, first - 1)
         if len(term) < _SHORTEST_PREFIX:
             whole = self._folded.count(b" " + term + b" ", start, end + 2)
             whole += self._folded.count(b" " + term + b"s ", start, end + 2)

@@ -10,7 +10,8 @@ from edgewise.languages.reflection import Publication, finds, reflection
 from edgewise.model import Symbol
 from edgewise.query.hierarchy import Tests, closure
 from edgewise.query.reader import Reader
-from edgewise.query.sources import Sources, contents
+from edgewise.query.reexports import Reexports
+from edgewise.query.sources import contents
 from edgewise.workspace.files import folders_above
 from edgewise.workspace.source import Source, UnreadableError
 
@@ -84,14 +85,11 @@ class Publications:
 
     def _passed_on(self, rules: Publication) -> set[str]:
         """The front files, those that nothing imports and so may be such, and all that they pass on whole."""
-        tests, sources = self._reader.kept(Tests), Sources(self._reader)
+        tests = self._reader.kept(Tests)
         rows = self._reader.rows(
-            "SELECT DISTINCT path, line, target FROM edge_rows WHERE kind = 'import' AND outcome = 'resolved'"
+            "SELECT DISTINCT path, target FROM edge_rows WHERE kind = 'import' AND outcome = 'resolved'"
         )
-        imported = {target.partition("::")[0] for path, _, target in rows if not tests.holds(path)}
-        passes_on = defaultdict(list)
-        for path, line, target in rows:
-            if "::" not in target and finds(rules.reexports, sources.line(path, line)):
-                passes_on[path].append(target)
+        imported = {target.partition("::")[0] for path, target in rows if not tests.holds(path)}
+        passes_on = self._reader.kept(Reexports, rules.reexports).passes_on
         fronts = [p for p in self._reader.kept(contents) if p not in imported or finds(rules.front_files, p)]
         return {*fronts, *closure(fronts, passes_on)}

@@ -29,6 +29,11 @@ def callers(
     if isinstance(target, Symbol):
         used = with_users(reader, found, [target], min_confidence)
         found.warnings += caveats(reader, [target.id], used=used)[target.id]
+        if target.kind in (*VALUES, "module") and not found.edges[target.id]:
+            # Whoever asks this of a field or a file wants its users, and would take "No callers" for none.
+            users = references(reader, target, (), min_confidence, 1)
+            if users.total or users.possible:
+                found.warnings.append(f"this {target.kind} is used in other ways, which `references` lists")
     if with_arg or without_arg:
         from edgewise.query.usage.arguments import keep_passing
 
@@ -49,6 +54,10 @@ def references(
     kinds = kinds or USES
     found = _uses_of(reader, target, kinds)
     if isinstance(target, Symbol):
+        if target.id == target.path and "import" in kinds:
+            from edgewise.query.usage.importers import add_importers
+
+            add_importers(reader, target, found)
         used = with_users(reader, found, [target], min_confidence)
         listed = [Way.VALUE] if "reference" in kinds or "call" not in kinds else []
         found.warnings += caveats(reader, [target.id], used=used, listed=listed, by_name=True)[target.id]

@@ -64,12 +64,13 @@ class Solver:
         seen, plain, border = set(order), 0, []
         for fact in order:
             plain |= self._given.get(fact, 0)
-            for rule in self._rules.concluding(fact):
-                if rule.reason:
-                    border.append((self._tests[rule.first] & self._tests[rule.second], rule.reason))
-                elif rule.first not in seen:
-                    seen.add(rule.first)
-                    order.append(rule.first)
+            for first, second, reason in self._rules.concluding(fact):
+                tests = self._tests[first] & self._tests[second]
+                if tests and reason:
+                    border.append((tests, reason))
+                elif tests and first not in seen:
+                    seen.add(first)
+                    order.append(first)
         found = []
         for tests, reason in border:
             if tests & ~plain:
