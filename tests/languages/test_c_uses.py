@@ -1,5 +1,6 @@
 """What the files of C and C++ depend on, and what their variables, fields and headers give."""
 
+import gc
 import json
 
 import pytest
@@ -10,6 +11,8 @@ import edgewise
 from edgewise.accuracy.oracles.c import judge
 from edgewise.languages.c.conversions import Conversions
 from edgewise.languages.c.extraction import extract
+from edgewise.languages.c.index import MOST_NEAREST
+from edgewise.languages.c.view import View
 from edgewise.workspace.source import Source
 from support import CASES, built, edges, write
 
@@ -78,6 +81,40 @@ def test_constants_are_read_in_conditions_in_macros_and_from_long_tables():
         "WIDE": ("resolved", "a.c::WIDE"),
         "REG_7": ("resolved", "regs.h::REG_7"),
     }
+
+
+@pytest.mark.parametrize("declared", ["", "void copy(void);\n"])
+def test_a_name_with_too_many_definitions_to_weigh_is_not_certain(declared):
+    files = {"near/a.c": f"{declared}void f(void) {{ copy(); }}\n", "near/copy.c": "void copy(void) {}\n"}
+    files |= {f"near/h{number}.h": "void copy(void);\n" for number in range(MOST_NEAREST)}
+    assert verdicts(files, "call") == {"copy": ("resolved", "near/copy.c::copy")}
+    [site] = bindings(files | {"far/copy.c": "void copy(void) {}\n"})["near/a.c"].sites
+    assert (site.verdict.outcome, site.verdict.capped) == ("ambiguous", True)
+
+
+def test_a_call_through_a_field_with_too_many_stores_to_examine_is_capped():
+    def dispatch(others):
+        ops = "struct ops { void (*run)(void); };\nvoid mine(void) {}\nstruct ops all = { .run = mine };\n"
+        stores = "".join(f"get{number}()->run = mine;" for number in range(others))
+        files = {
+            "a.c": f"{ops}void f(struct ops *o) {{ o->run(); }}\n",
+            "b.c": f"struct other {{ void (*run)(void); }};\nvoid g(void) {{ {stores} }}\n",
+        }
+        [verdict] = [site.verdict for site in bindings(files)["a.c"].sites if site.kind == "dispatch"]
+        return verdict.targets, verdict.capped
+
+    assert dispatch(10) == (("a.c::mine",), False)
+    assert dispatch(2001) == (("a.c::mine",), True)
+
+
+def test_a_bound_file_leaves_no_cycles_that_hold_its_facts():
+    gc.collect()
+    gc.disable()
+    try:
+        bindings({"a.c": f"{POINT}int f(struct point *o) {{ return o->x + total; }}"})
+        assert not any(isinstance(each, View) for each in gc.get_objects())
+    finally:
+        gc.enable()
 
 
 def test_a_header_that_nothing_accounts_for_is_not_external():

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from edgewise.binding.sites import Verdict, external, ranked, resolved, unaccounted, unresolved
 from edgewise.languages.c import shapes
 from edgewise.languages.c.conditions import is_foreign
@@ -11,7 +13,9 @@ from edgewise.languages.c.shapes import Entry, Guard
 from edgewise.languages.c.view import INACTIVE, MACROS, View
 from edgewise.syntax.facts import path_of
 
+TYPES = ("class", "enum", "alias")
 _FUNCTIONS = ("function", "constructor")
+_OTHER_KINDS = (*_FUNCTIONS, *MACROS, "setting", "variable")
 _FOR_OTHER_SYSTEMS = re.compile(r"HAVE_|\b_*(?:STDC|GNUC)|\bNO_|\bNEED_")
 _NEVER_ASKED = frozenset(("field-value", "local-value", "variable-value", "several-bodies"))
 _FOR_AN_EARLIER_FILE = 0.1
@@ -57,11 +61,19 @@ class Choices:
         weights.pop("", None)
         if not weights:
             return unresolved("undefined-name")
-        best = max(odds, key=lambda entry: odds[entry])
+        verdict = self._among_targets(odds, weights, here, evidence)
+        for entry in odds:
+            is_linked_elsewhere = entry.kind == "function" and not entry.flags & (shapes.HAS_BODY | shapes.INTERNAL)
+            if is_linked_elsewhere and "function" in view.left_out(entry):
+                return _capped(verdict, "several-bodies")
+        return verdict
+
+    def _among_targets(self, odds: _Odds, weights: dict[str, float], here: Guard, evidence: str | None) -> Verdict:
+        best = max(odds, key=odds.__getitem__)
         if odds[best] < 1 and self._is_stand_in(best, here):
             return ranked("inactive-definition", weights, 3 * INACTIVE)
         if len(weights) > 1:
-            is_in_sight = all(path_of(target) in view.paths for target in weights)
+            is_in_sight = all(path_of(target) in self._view.paths for target in weights)
             return ranked("conditional-definition" if is_in_sight or len(odds) > 1 else "several-bodies", weights)
         return resolved(
             "fallback-definition" if self._is_fallback(best, here) else evidence or self._by_file(best), *weights
@@ -113,6 +125,11 @@ class Choices:
 
     def weigh(self, unseen: _Odds) -> Verdict:
         """Among declarations that no include is seen to lead to."""
+        verdict, first = self._weigh(unseen), next(iter(unseen))
+        rivals = TYPES if first.kind in TYPES else _OTHER_KINDS
+        return verdict if self._view.left_out(first).isdisjoint(rivals) else _capped(verdict, "nearest-definition")
+
+    def _weigh(self, unseen: _Odds) -> Verdict:
         view, weights = self._view, dict[str, float]()
         has_body = any(entry.flags & shapes.HAS_BODY and not entry.flags & shapes.INTERNAL for entry in unseen)
         for entry, weight in unseen.items():
@@ -132,6 +149,13 @@ class Choices:
 def is_worth_asking(verdict: Verdict) -> bool:
     """A server names the variable that holds a function, and the prototype of one with several bodies."""
     return verdict.evidence not in _NEVER_ASKED
+
+
+def _capped(verdict: Verdict, evidence: str) -> Verdict:
+    """For a choice that left some definitions out. `evidence` replaces that of a verdict which seemed certain."""
+    if verdict.outcome == "resolved":
+        verdict = ranked(evidence, dict.fromkeys(verdict.targets, 1.0), elsewhere=1.0)
+    return replace(verdict, capped=True)
 
 
 def _is_for_other_systems(entry: Entry, is_defined_here: bool) -> bool:

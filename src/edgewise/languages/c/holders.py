@@ -14,6 +14,8 @@ from edgewise.languages.c.shapes import Entry, Slot
 from edgewise.languages.c.view import View
 
 _MOST_SLOTS = 200
+_MOST_UNTYPED = 2000
+"""Of the stores into fields of one name whose struct is not written out, only so many are examined."""
 
 
 class _Source(NamedTuple):
@@ -49,7 +51,8 @@ class Holders:
             for each in islice(further, _MOST_SLOTS + 1 - len(seen) if len(seen) <= _MOST_SLOTS else 0):
                 seen.add(each)
                 waiting.append(each)
-            is_capped = len(seen) > _MOST_SLOTS
+            has_more = source.slot.kind == "field" and len(self._untyped_stores(source.slot)) > _MOST_UNTYPED
+            is_capped = is_capped or has_more or len(seen) > _MOST_SLOTS
         if not functions:
             return None
         evidence = "callable-flow" if all(slot.kind in ("parameter", "result") for slot in slots) else "table-entry"
@@ -115,10 +118,13 @@ class Holders:
             if record is None or shapes.is_header(record.path) or path == record.path or path in self._view.paths:
                 yield _Source(value, path)
         is_only = self._has_one_field(slot.name)
-        for path, place, value in islice(self._index.stores(Slot("field", slot.name).key), 10 * _MOST_SLOTS):
+        for path, place, value in islice(self._untyped_stores(slot), _MOST_UNTYPED):
             other = None if is_only else self._records.holder_of(place)
             if is_only or (record and other and other.record and other.record.id == record.id):
                 yield _Source(value, path)
+
+    def _untyped_stores(self, field: Slot) -> list[tuple[str, Slot, Slot]]:
+        return self._index.stores(Slot("field", field.name).key)
 
     def _spellings(self, record: Entry | None, name: str) -> list[str]:
         """A field goes by its name, and in an initialiser also by its position."""

@@ -3,7 +3,8 @@
 import hashlib
 import posixpath
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import msgspec
 
@@ -19,6 +20,8 @@ Table = dict[Scope, dict[str, list[Entry]]]
 
 MOST_VISIBLE = 150
 """Includes are followed breadth first up to this many files, which bounds the work for each file."""
+MOST_NEAREST = 12
+"""Of the files out of sight that declare one name, only so many are weighed."""
 
 _UNUSUAL = re.compile(
     r"(?:^|[/_-])(?:win(?:32|64|dows)?|msvc\d*|dos|darwin|macos|aix|sunos|solaris|\w*bsd|os\d+|haiku|cygwin|qnx|hurd|ibmi"
@@ -32,6 +35,13 @@ def declarations(interface: Interface) -> dict[str, bytes]:
     """A digest for each private name, and one for all the rest."""
     parts: dict[str, object] = {_HEAD: (interface.includes, interface.usings, interface.registers), **interface.private}
     return {key: hashlib.blake2b(msgspec.msgpack.encode(part), digest_size=8).digest() for key, part in parts.items()}
+
+
+class Nearest(NamedTuple):
+    """`left_out` holds the kinds of the definitions in all other files."""
+
+    paths: list[str]
+    left_out: frozenset[str]
 
 
 class Index:
@@ -142,10 +152,16 @@ class Index:
         return seen, complete
 
     @remembered()
-    def nearest(self, name: str, scope: Scope, folder: str) -> dict[str, float]:
-        """The paths likeliest to hold what a file in this folder means by a name, with their weights."""
-        weights = {path: closeness(f"{folder}/", path) for path in self.public(name).get(scope, ())}
-        return {path: weights[path] for path in sorted(weights, key=lambda path: -weights[path])[:12]}
+    def nearest(self, name: str, scope: Scope, folder: str) -> Nearest:
+        """The paths likeliest to hold what a file in this folder means by a name."""
+        by_path = self.public(name).get(scope, {})
+        paths = sorted(by_path, key=partial(closeness, f"{folder}/"), reverse=True)
+        farther = (entry for path in paths[MOST_NEAREST:] for entry in by_path[path])
+        return Nearest(paths[:MOST_NEAREST], frozenset(entry.kind for entry in farther if _is_definition(entry)))
+
+
+def _is_definition(entry: Entry) -> bool:
+    return bool(entry.flags & shapes.HAS_BODY if entry.kind in ("function", "constructor") else entry.id)
 
 
 def place_of(entry: Entry) -> Scope:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from edgewise.binding.sites import Arguments, Site, SiteKind, Verdict, external, resolved, unresolved
 from edgewise.languages.c import shapes
-from edgewise.languages.c.choices import Choices, is_worth_asking
+from edgewise.languages.c.choices import TYPES, Choices, is_worth_asking
 from edgewise.languages.c.holders import Holders
 from edgewise.languages.c.members import Members, accesses
 from edgewise.languages.c.records import Records
@@ -14,9 +14,8 @@ from edgewise.languages.c.shapes import BRACKETED_CALL, CALL, TAG, WORD, Entry, 
 from edgewise.languages.c.view import MACROS, View
 
 _COUNTED = [Arguments(count) for count in range(16)]
-_TYPES = ("class", "enum", "alias")
-_CALLED = ("function", "macro", "word-macro", "variable", *_TYPES)
-_NAMED = ("function", "word-macro", "variable", *_TYPES)
+_CALLED = ("function", "macro", "word-macro", "variable", *TYPES)
+_NAMED = ("function", "word-macro", "variable", *TYPES)
 _KINDS = {TAG: ("class", "enum"), CALL: _CALLED, BRACKETED_CALL: _NAMED, WORD: _NAMED}
 _NAMES = frozenset(_KINDS)
 _MEMBERS = (shapes.FIELD, shapes.MEMBER_CALL)
@@ -187,7 +186,7 @@ class Mentions:
         if len(found) > 1:
             best = next((entry for entry in found if verdict.targets[:1] == (entry.id,)), best)
         ask = is_worth_asking(verdict)
-        if best.kind in _TYPES:
+        if best.kind in TYPES:
             return _Meaning("type_ref", verdict, best, ask)
         if best.kind in ("variable", "setting"):
             # A server names the `extern` declaration, which is no symbol.

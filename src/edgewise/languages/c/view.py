@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from edgewise.languages.c import registers, shapes
 from edgewise.languages.c.conditions import CPLUSPLUS, PLAIN_C, PREDEFINED, evaluate
-from edgewise.languages.c.index import Index, closeness, place_of
+from edgewise.languages.c.index import MOST_NEAREST, Index, closeness, place_of
 from edgewise.languages.c.library import is_known_header
 from edgewise.languages.c.shapes import Body, Entry, Guard, Scope, Type
 from edgewise.workspace.files import nearest_folder
@@ -22,7 +22,6 @@ INACTIVE = 0.02
 """The weight of a definition under a condition that does not hold on the usual platform."""
 
 _FIRST, _SECOND = itemgetter(0), itemgetter(1)
-_FEW = 12
 _MOST_HANDED_ON = 3
 _MOST_COMPARED = 64
 _MOST_INCLUDERS = 4
@@ -90,7 +89,7 @@ class View:
         if found is None:
             found = [e for e in self._private[name] if place_of(e) == scope] if name in self._private else []
             if by_path := self._public(name).get(scope):
-                for path in by_path if len(by_path) < _FEW else sorted(by_path.keys() & self.paths.keys()):
+                for path in by_path if len(by_path) <= MOST_NEAREST else sorted(by_path.keys() & self.paths.keys()):
                     if guard := self.paths.get(path):
                         found += [replace(entry, guard=guard + entry.guard) for entry in by_path[path]]
                     elif guard is not None:
@@ -101,7 +100,7 @@ class View:
     def unseen(self, name: str, scope: Scope, kinds: Container[str]) -> dict[Entry, float]:
         """The entries in other files, weighed by nearness."""
         by_path = self._public(name).get(scope, {})
-        paths = self.index.nearest(name, scope, self.folder) if len(by_path) > _FEW else by_path
+        paths = self.index.nearest(name, scope, self.folder).paths if len(by_path) > MOST_NEAREST else by_path
         return {
             entry: closeness(self.path, path) if len(paths) > 1 else 1.0
             for path in paths
@@ -109,6 +108,12 @@ class View:
             for entry in by_path[path]
             if entry.kind in kinds
         }
+
+    def left_out(self, entry: Entry) -> frozenset[str]:
+        """The kinds of an entry's namesakes that are too far for `unseen`, and define something."""
+        if len(self._public(entry.name).get(entry.scope, ())) <= MOST_NEAREST:
+            return frozenset()
+        return self.index.nearest(entry.name, entry.scope, self.folder).left_out
 
     def _declared_in(self, path: str, name: str, scope: Scope) -> list[Entry]:
         if path in self.paths:
