@@ -95,6 +95,25 @@ def guarded(one):
         assert 1 + graph.resolve(all=True).asked == graph.resolve(all=True, rebuild=True).asked > 3
 
 
+def test_ty_is_asked_about_a_member_that_only_a_subclass_has_unless_the_class_is_exact(tmp_path):
+    code = """
+        from typing import Self
+        class Base:
+            @classmethod
+            def make(cls) -> Self: ...
+            def use(self):
+                self.extra()
+        class Special(Base):
+            def extra(self): ...
+            @classmethod
+            def make(cls) -> Self:
+                super().make().extra()
+    """
+    with edgewise.open(write(tmp_path, {"a.py": code})) as graph:
+        assert graph.resolve().asked == 1
+        assert [edge.source for edge in graph.callers("extra", min_confidence=0.9)] == ["a.py::Special.make"]
+
+
 @pytest.mark.parametrize("is_installed", [False, True])
 def test_ty_is_asked_about_what_a_library_hands_out_only_if_it_finds_the_library(tmp_path, is_installed):
     models = """

@@ -107,10 +107,9 @@ class Untyped:
         unless = self.value(holder)
         if unless is not None or holder in self._tested:
             return unless
-        owner, classes = self._sure(holder), self._members.inference.classes
-        if isinstance(owner, v.Instance | v.Class) and not classes.members(owner.id, name):
-            return self._members.member(owner.id, name, False)
-        return None
+        class_id = self._exact_class(holder)
+        is_lacking = class_id and not self._members.inference.classes.members(class_id, name)
+        return self._members.member(class_id, name, False) if is_lacking else None
 
     def value(self, ref: Ref) -> Unless:
         if ref not in self._values:
@@ -175,9 +174,20 @@ class Untyped:
         if type(holder) is v.Module and not of_elements:
             bindings = self._members.inference.names.in_module(holder, term.name)
             return _all(map(self._members.bound, bindings)) if bindings else None
-        if type(holder) is v.Instance or type(holder) is v.Class:
-            return self._members.member(holder.id, term.name, of_elements)
-        return None
+        if type(holder) is not v.Instance and type(holder) is not v.Class:
+            return None
+        is_decided = self._exact_class(term.holder) or self._members.inference.classes.members(holder.id, term.name)
+        return self._members.member(holder.id, term.name, of_elements) if is_decided else None
+
+    def _exact_class(self, ref: Ref) -> str:
+        """The class of a value, where the checker cannot know of a subclass with more members."""
+        value, table = self._sure(ref), self._frame.table
+        if type(value) is not v.Instance and type(value) is not v.Class:
+            return ""
+        is_exact = (
+            value.known == v.Known.EXACT if type(value) is v.Instance else self._frame.flow(ref).step == Step.RULE
+        )
+        return value.id if is_exact or type(table[t.plain(table, ref)]) is t.Receiver else ""
 
     def _sure(self, ref: Ref) -> v.Value | None:
         flow = self._frame.flow(ref)
