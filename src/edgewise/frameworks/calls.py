@@ -74,11 +74,12 @@ class Calls:
 
     def of_member(self, holder: Value, holder_name: str, call: Invocation) -> Value:
         name = call.name
-        if (result := self.fire(self._rules.anywhere("call", name), call, holder)) is not None:
+        has_rules, result = name in self._rules.names, None
+        if has_rules and (result := self.fire(self._rules.anywhere("call", name), call, holder)) is not None:
             return result
         holder = self._classes.default(force(holder)) if name in self._rules.starters else force(holder)
         holder = unwrapped(holder) if isinstance(holder, Wrapped) else holder
-        if isinstance(holder, str | list) or (isinstance(holder, dict) and name not in holder):
+        if isinstance(holder, (str, list)) or (isinstance(holder, dict) and name not in holder):
             return containers.of_method(holder, name, call.arguments, call.keywords, self._on_item(call))
         self.explain(holder, call)
         callee = force(self._classes.member(holder, name))
@@ -86,15 +87,15 @@ class Calls:
         for kind, receiver in self._classes.kinds(holder):
             matches = [m for m in self._rules.for_kind("call", kind, name) if m.rule.has_effects or not is_own]
             if (result := self.fire(matches, call, receiver)) is not None:
-                if not is_own and isinstance(holder, Closure | Method):
+                if not is_own and isinstance(holder, (Closure, Method)):
                     self._put_guess_aside(call, matches[0].model)
                 return result
         if not is_known(callee) or isinstance(callee, Outside):
             found = force(self._bound(holder, call))
             callee = Method(found, holder) if isinstance(found, Closure) else found if is_known(found) else callee
-        if not is_known(callee) or (isinstance(callee, Outside) and not self._has_rule(callee)):
+        if has_rules and (not is_known(callee) or (isinstance(callee, Outside) and not self._has_rule(callee))):
             result = self._on_stand_in(holder_name, call)
-        if result is None and (is_given(holder) or not isinstance(callee, Method | Closure)):
+        if result is None and (is_given(holder) or not isinstance(callee, (Method, Closure))):
             for kind, receiver in self._classes.kinds(holder):
                 result = result or self.fire(self._rules.for_kind("call", kind, ANY_NAME), call, receiver)
         return self.invoke(callee, call) if result is None else result
@@ -115,7 +116,7 @@ class Calls:
         return self._classes.symbol(site.verdict.targets[0]) if is_sure else UNKNOWN
 
     def _has_rule(self, callee: Outside) -> bool:
-        return any(self._rules.for_library("call", callee.name))
+        return bool(self._rules.for_library("call", callee.name))
 
     def _on_item(self, call: Invocation) -> Callable[[Value, Value], Value]:
         turns = iter(range(1_000_000))
@@ -131,7 +132,8 @@ class Calls:
         """An unknown receiver that is named like a framework's object is the router of the block, or one of its own."""
         module = call.scope.module
         matches = list(self._rules.stand_ins(receiver_name, call.name))
-        matches.sort(key=lambda match: not any(package in module.source.text for package in match.model.packages))
+        if len(matches) > 1:
+            matches.sort(key=lambda match: not any(package in module.source.text for package in match.model.packages))
         for match in matches[:1]:
             kind = match.model.kind(match.rule.makes)
             current = [router for router in self._trial.routers if router.kind == kind]
@@ -163,13 +165,13 @@ class Calls:
             return callee.apply(call.arguments[0]) if call.arguments else UNKNOWN
         if isinstance(callee, Wrapped):
             return self.invoke(callee.inner, call)
-        if isinstance(callee, Closure | Method):
+        if isinstance(callee, (Closure, Method)):
             return self._function(callee, call)
         if isinstance(callee, Type):
             return Lazy(lambda: self._construct(callee, call))
         result = None
         if isinstance(callee, Outside):
-            matches = list(self._rules.for_library("call", callee.name))
+            matches = self._rules.for_library("call", callee.name)
             result = self.fire(matches, call, None, called=last_name(callee.name))
             result = containers.of_function(callee.name, call.arguments) if result is None else result
         elif isinstance(callee, Object):
@@ -181,13 +183,13 @@ class Calls:
         function, receiver = (callee.function, callee.receiver) if isinstance(callee, Method) else (callee, None)
         if function.node.name in self._rules.names:
             name = self._classes.qualified_name(function)
-            matches = list(self._rules.for_library("call", name, in_project=True))
+            matches = self._rules.for_library("call", name, in_project=True)
             if (result := self.fire(matches, call, receiver)) is not None:
                 return result
 
         def result_of() -> Value:
             result = force(self._inline(function, receiver, call))
-            is_wrapper = isinstance(result, Unknown | Closure) and not self.is_sought(function)
+            is_wrapper = isinstance(result, (Unknown, Closure)) and not self.is_sought(function)
             return (is_wrapper and _wrapped(call)) or result
 
         is_wanted = self.is_sought(function) or has_router(receiver, *call.arguments, *call.keywords.values())
@@ -195,7 +197,7 @@ class Calls:
 
     def is_sought(self, function: Closure) -> bool:
         module, line = function.scope.module, function.node.place[0]
-        return bool(self._trial.sought) and module.around(line).id in self._trial.sought
+        return self._trial.is_sought(module.around(line).id)
 
     def _construct(self, of: Type, call: Invocation) -> Value:
         made = Object(call.identity, types=(of,))
@@ -228,6 +230,6 @@ def is_given(value: Value) -> bool:
 def _wrapped(call: Invocation) -> Value:
     """Of a function that is not followed, or that gives another, the last function or router that it is given."""
     for argument in map(force, reversed(call.arguments)):
-        if isinstance(argument, Closure | Method | Wrapped) or has_router(argument):
+        if isinstance(argument, (Closure, Method, Wrapped)) or has_router(argument):
             return Wrapped(argument)
     return None

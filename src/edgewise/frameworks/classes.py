@@ -1,6 +1,6 @@
 """The members of modules, classes and objects, and the marks that decorators and bases leave on them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from edgewise.frameworks.rulebook import Match, Occasion, normalised
@@ -83,18 +83,21 @@ class Classes:
             for base in (force(self._runner.value(each, of.scope)) for each in of.node.bases):
                 if isinstance(base, Object) and base.types:
                     order += [each for made_of in base.types for each in self.lineage(made_of)]
-                elif isinstance(base, Type | Outside):
+                elif isinstance(base, (Type, Outside)):
                     order += self.lineage(base) if isinstance(base, Type) else [base]
                 else:
                     order.append(Outside("?"))
             of.lineage = [of, *reversed(dict.fromkeys(each for each in reversed(order) if each is not of))]
+            of.own_lineage = [each for each in of.lineage if isinstance(each, Type)]
         return of.lineage
 
     def own_classes(self, holder: Value) -> list[Type]:
         types = holder.types if isinstance(holder, Object) else (holder,) if isinstance(holder, Type) else ()
+        if len(types) == 1 and types[0].own_lineage:
+            return types[0].own_lineage
         return [each for of in types for each in self.lineage(of) if isinstance(each, Type)]
 
-    def matches(self, occasion: Occasion, of: Type) -> list[Match]:
+    def matches(self, occasion: Occasion, of: Type) -> Sequence[Match]:
         """The rules for the nearest class in a lineage that has any."""
         rules = self._trial.rules
         for each in self.lineage(of):
@@ -102,7 +105,7 @@ class Classes:
             if isinstance(each, Type) and each.node.name not in rules.names:
                 continue
             name = self.qualified_name(each) if isinstance(each, Type) else each.name
-            if found := list(rules.for_library(occasion, name, in_project=is_own)):
+            if found := rules.for_library(occasion, name, in_project=is_own):
                 return found
         return []
 
@@ -126,7 +129,7 @@ class Classes:
         """Each kind of thing that a value is, with the receiver that the rules on that kind get."""
         if isinstance(holder, Object) and holder.kind:
             yield holder.kind, holder
-        if isinstance(holder, Closure | Method):
+        if isinstance(holder, (Closure, Method)):
             function = holder.function if isinstance(holder, Method) else holder
             yield from ((mark.kind, mark) for mark in self.marks(function))
         for of in self.own_classes(holder)[:1]:
@@ -142,7 +145,7 @@ class Classes:
             return self._of_module(holder, name)
         if isinstance(holder, Object) and name in holder.fields:
             return holder.fields[name]
-        if isinstance(holder, Object | Type):
+        if isinstance(holder, (Object, Type)):
             return self._of_class(holder, name)
         return holder if isinstance(holder, Unknown) else UNKNOWN
 
@@ -166,8 +169,9 @@ class Classes:
         """A member as the nearest class has it, bound to the holder. With `after`, only classes beyond that count."""
         classes = self.own_classes(holder)
         for each in classes[classes.index(after) + 1 :] if after and after in classes else classes:
-            if self.body(each).has(name):
-                return self._bound(force(self.body(each).get(name)), holder)
+            body = each.body or self.body(each)
+            if body.has(name):
+                return self._bound(force(body.variables[name]), holder)
             # A method may be declared beside its type, with a receiver.
             beside = each.scope.module.by_id.get(f"{each.scope.module.path}::{each.node.name}.{name}")
             if beside and not each.node.start[0] <= beside.line <= each.node.end[0]:

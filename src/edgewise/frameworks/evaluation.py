@@ -5,6 +5,7 @@ is followed only when its result is needed, or when it is handed a router. None 
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from edgewise.frameworks import containers
@@ -115,7 +116,7 @@ class Evaluation:
     def decorate(self, decorated: Value, decorator: p.Expression, scope: Scope) -> None:
         call = decorator if isinstance(decorator, p.Call) else p.Call(decorator)
         place, name = _named(call.callee)
-        is_sought = scope.module.target(place) in self.trial.sought
+        is_sought = self.trial.is_sought(scope.module.target(place))
         inner = scope.inner()
         inner.thorough = True
         callee = self.value(call.callee, inner) if isinstance(call.callee, p.Name) else None
@@ -144,7 +145,7 @@ class Evaluation:
         if found := scope.declaring(node.name):
             return found.variables[node.name]
         if target := scope.module.target(node.place):
-            return Lazy(lambda: self.classes.symbol(target))
+            return Lazy(partial(self.classes.symbol, target))
         site = scope.module.site(node.place)
         if site and site.verdict.evidence == "star-import" and not site.verdict.in_project and site.verdict.targets:
             return Outside(normalised(site.verdict.targets[0]))
@@ -173,21 +174,22 @@ class Evaluation:
 
     def _member(self, node: p.Member, scope: Scope) -> Value:
         holder = self.value(node.holder, scope)
-        use = Invocation(scope, node.place, node.name, scope.context)
-        has_rules = node.name in self.trial.rules.names
-        if _named(node.holder)[1] in self.trial.rules.settings and node.name.isupper():
-            return _first_known([Lazy(lambda: self._own_member(holder, node.name)), self._setting(node.name)])
-        if isinstance(holder, Outside) and holder.name.endswith(".env") and node.name.isupper():
-            return UNKNOWN
+        name, context = node.name, scope.context
+        has_rules = name in self.trial.rules.names
+        if name.isupper():
+            if _named(node.holder)[1] in self.trial.rules.settings:
+                return _first_known([Lazy(lambda: self._own_member(holder, name)), self._setting(name)])
+            if isinstance(holder, Outside) and holder.name.endswith(".env"):
+                return UNKNOWN
         if isinstance(holder, Outside) and not has_rules and not scope.module.target(node.place):
-            return Outside(f"{holder.name}.{node.name}")
+            return Outside(f"{holder.name}.{name}")
         if self._may_explain(node.place, scope):
-            self._calls.explain(force(holder), use)
-        if isinstance(holder, Object) and node.name in holder.fields:
-            return holder.fields[node.name]
+            self._calls.explain(force(holder), Invocation(scope, node.place, name, context))
+        if isinstance(holder, Object) and name in holder.fields:
+            return holder.fields[name]
         if scope.thorough and has_rules:
-            return self._read(force(holder), use)
-        return Lazy(lambda: self._read(force(holder), use))
+            return self._read(holder, node, scope, context)
+        return Lazy(partial(self._read, holder, node, scope, context))
 
     def _own_member(self, holder: Value, name: str) -> Value:
         return UNKNOWN if isinstance(force(holder), Outside) else self.classes.member(holder, name)
@@ -206,17 +208,18 @@ class Evaluation:
         trial = self.trial
         return trial.has_given and scope.thorough and scope.module is trial.root and is_open(trial.root.site(place))
 
-    def _read(self, holder: Value, use: Invocation) -> Value:
-        found = force(self.classes.member(holder, use.name))
+    def _read(self, holder: Value, node: p.Member, scope: Scope, context: str) -> Value:
+        holder, name, rules = force(holder), node.name, self.trial.rules
+        found = force(self.classes.member(holder, name))
         if is_known(found) and not isinstance(holder, Outside):
             return found
-        rules = self.trial.rules
-        for kind, receiver in self.classes.kinds(holder) if use.name in rules.names else ():
-            if (result := self.fire(rules.for_kind("read", kind, use.name), use, receiver)) is not None:
+        use = Invocation(scope, node.place, name, context)
+        for kind, receiver in self.classes.kinds(holder) if name in rules.names else ():
+            if (result := self.fire(rules.for_kind("read", kind, name), use, receiver)) is not None:
                 return result
-        if is_known(bound := force(self._bound(use.place, use.scope))):
+        if is_known(bound := force(self._bound(node.place, scope))):
             return bound
-        return self.fire(rules.anywhere("read", use.name), use, holder) or found
+        return self.fire(rules.anywhere("read", name), use, holder) or found
 
     def _item(self, node: p.Item, scope: Scope) -> Value:
         holder, key = self.value(node.holder, scope), self.value(node.key, scope)
@@ -229,7 +232,7 @@ class Evaluation:
                 return self._setting(as_text(key))
             if isinstance(of, Object):
                 return self.classes.member(of, as_text(key))
-            return of if isinstance(of, Outside | Type | Unknown) else containers.item(of, key)
+            return of if isinstance(of, (Outside, Type, Unknown)) else containers.item(of, key)
 
         return found() if isinstance(holder, list) and isinstance(key, str) else Lazy(found)
 
@@ -237,8 +240,11 @@ class Evaluation:
         values: list[Value] = []
         for node in nodes:
             value = self.value(node, scope)
-            spread = force(value) if isinstance(node, p.Spread) and scope.thorough else value
-            values += spread if isinstance(node, p.Spread) and isinstance(spread, list) else [spread]
+            if type(node) is p.Spread:
+                spread = force(value) if scope.thorough else value
+                values += spread if isinstance(spread, list) else [spread]
+            else:
+                values.append(value)
         return values
 
     def _map(self, node: p.MapOf, scope: Scope) -> Value:
@@ -283,7 +289,7 @@ class Evaluation:
         if isinstance(over, dict) and node.key is None:
             over = list(over)
         turns = containers.pairs(over)
-        if not isinstance(over, list | dict):
+        if not isinstance(over, (list, dict)):
             use = Invocation(scope, (0, 0), _EACH, context)
             each = isinstance(over, Object) and self.fire(
                 self.trial.rules.for_kind("call", over.kind, _EACH), use, over
@@ -318,10 +324,10 @@ class Evaluation:
         elif isinstance(target, p.MapOf):
             for key, each in target.entries:
                 self._assign(each, _part(value, _named(key or p.OTHER)[1], self.classes.member), scope, declares)
-        elif isinstance(target, p.Member | p.Item):
+        elif isinstance(target, (p.Member, p.Item)):
             holder = self.value(target.holder, scope)
             name = target.name if isinstance(target, p.Member) else as_text(self.value(target.key, scope))
-            if isinstance(holder, Object | dict):
+            if isinstance(holder, (Object, dict)):
                 (holder.fields if isinstance(holder, Object) else holder)[name] = value
             elif isinstance(target, p.Member) and self._may_explain(target.place, scope):
                 self._calls.explain(force(holder), Invocation(scope, target.place, name, scope.context))
@@ -368,26 +374,39 @@ class Evaluation:
             self.run_alone(definition)
 
     def _call(self, node: p.Call, scope: Scope, chained: dict[str, list[Value]] | None = None) -> Value:
-        callee = node.callee.holder if isinstance(node.callee, p.Item) and _is_generic(node.callee) else node.callee
+        callee = node.callee
+        if type(callee) is p.Item and _is_generic(callee):
+            callee = callee.holder
         place, name = _named(callee)
-        is_super = isinstance(callee, p.Member) and _named(callee.holder)[1] == "super"
-        call = Invocation(scope, place, name, scope.context, chained=chained or {})
-        self._pass(node, call)
-        if isinstance(callee, p.Member) and isinstance(callee.holder, p.Call):
-            subject = self._call(callee.holder, scope, call.chained | {name: call.arguments})
+        call = Invocation(scope, place, name, scope.context, self._items(node.arguments, scope), {}, chained or {})
+        self._pass_keywords(node, call)
+        if type(callee) is not p.Member:
+            subject = self.value(callee, scope)
+            is_urgent = scope.thorough and (name == "super" or self._is_urgent(subject, call))
+            return (
+                self._result(callee, subject, call) if is_urgent else Lazy(partial(self._result, callee, subject, call))
+            )
+        holder = callee.holder
+        if type(holder) is p.Call:
+            subject = self._call(holder, scope, call.chained | {name: call.arguments})
         else:
-            subject = self.value(callee.holder if isinstance(callee, p.Member) else callee, scope)
+            subject = self.value(holder, scope)
+        holder_name = _named(holder)[1]
+        is_urgent = scope.thorough and ("super" in (name, holder_name) or self._is_urgent(subject, call))
+        if is_urgent or (name in containers.MUTATORS and _may_change(holder, scope)):
+            return self._result(callee, subject, call)
+        return Lazy(partial(self._result, callee, subject, call))
 
-        def result() -> Value:
-            if is_super or name == "super":
-                return self._calls.of_super(name if is_super else scope.module.language.constructor, call)
-            if isinstance(callee, p.Member):
-                return self._calls.of_member(subject, _named(callee.holder)[1], call)
-            return self._calls.of_name(subject, call) if isinstance(callee, p.Name) else self.invoke(subject, call)
-
-        changes = name in containers.MUTATORS and isinstance(callee, p.Member) and _may_change(callee.holder, scope)
-        is_urgent = scope.thorough and (is_super or name == "super" or self._is_urgent(subject, call))
-        return result() if changes or is_urgent else Lazy(result)
+    def _result(self, callee: p.Expression, subject: Value, call: Invocation) -> Value:
+        """`subject` is the receiver of a member, and else the callee's value."""
+        holder_name = _named(callee.holder)[1] if type(callee) is p.Member else None
+        if holder_name == "super":
+            return self._calls.of_super(call.name, call)
+        if call.name == "super":
+            return self._calls.of_super(call.scope.module.language.constructor, call)
+        if holder_name is not None:
+            return self._calls.of_member(subject, holder_name, call)
+        return self._calls.of_name(subject, call) if type(callee) is p.Name else self.invoke(subject, call)
 
     def _is_urgent(self, subject: Value, call: Invocation) -> bool:
         """Whether a call may have an effect that a model cares about."""
@@ -396,28 +415,30 @@ class Evaluation:
             return True
         if isinstance(subject, Outside):
             return last_name(subject.name) in names or has_router(*call.arguments)
-        if module.target(call.place) in self.trial.sought or has_router(subject, *call.arguments) or is_given(subject):
+        if has_router(subject, *call.arguments) or is_given(subject) or self.trial.is_sought(module.target(call.place)):
             return True
         return (module is self.trial.root and self.trial.rules.takes_any_call) or self._may_explain(
             call.place, call.scope
         )
 
-    def _pass(self, node: p.Call, call: Invocation) -> None:
-        call.arguments = self._items(node.arguments, call.scope)
-        if node.arguments and isinstance(node.arguments[-1], p.Spread) and call.arguments:
+    def _pass_keywords(self, node: p.Call, call: Invocation) -> None:
+        if call.arguments and type(node.arguments[-1]) is p.Spread:
             last = call.arguments[-1]
             if isinstance(last, dict) or last is Unknown.PARAMETER:
                 call.keywords.update(containers.pairs(call.arguments.pop()))
-        call.keywords.update((name, self.value(each, call.scope)) for name, each in node.keywords)
+        for name, each in node.keywords:
+            call.keywords[name] = self.value(each, call.scope)
 
 
 def _named(node: p.Expression) -> tuple[p.Place, str]:
     """The last name in an expression, and its place."""
-    while isinstance(node, p.Call | p.Item):
-        node = node.callee if isinstance(node, p.Call) else node.holder
-    if isinstance(node, p.Imported):
-        return node.place, last_name(normalised(node.module))
-    return (node.place, node.name) if isinstance(node, p.Name | p.Member) else ((0, 0), "")
+    if type(node) is p.Name or type(node) is p.Member:
+        return node.place, node.name
+    if type(node) is p.Call:
+        return _named(node.callee)
+    if type(node) is p.Item:
+        return _named(node.holder)
+    return (node.place, last_name(normalised(node.module))) if type(node) is p.Imported else ((0, 0), "")
 
 
 def _is_generic(node: p.Item) -> bool:

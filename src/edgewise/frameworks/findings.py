@@ -1,5 +1,7 @@
 """What running the models over one file finds. Joining the findings of all files gives the routes and edges."""
 
+import zlib
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -117,7 +119,8 @@ class Findings(Struct, array_like=True):
     """`called` are the functions that were run for a caller, and `sought` the symbols whose uses are worth running.
 
     `consulted` are the files that were read, each with its outline, or with nothing if more than that counts.
-    `keys` are those under which files were looked for.
+    `searched` are those in which only an id was looked for, each with a digest of its ids. `keys` are those under
+    which files were looked for, and `asked` the codes of the symbols for which it mattered whether they are sought.
     """
 
     routers: list[Router] = []
@@ -133,9 +136,15 @@ class Findings(Struct, array_like=True):
     called: list[str] = []
     sought: list[str] = []
     consulted: dict[str, bytes] = {}
+    searched: dict[str, bytes] = {}
     keys: list[str] = []
+    asked: bytes = b""
     in_test: bool = False
 
     def published(self) -> "Findings":
         """All but what the findings depend on."""
-        return replace(self, consulted={}, keys=[])
+        return replace(self, consulted={}, searched={}, keys=[], asked=b"")
+
+
+def code_of(symbol: str) -> int:
+    return zlib.crc32(symbol.encode(errors="replace"))

@@ -53,7 +53,6 @@ class Firing:
         self._model, self._rule = match
         self._call = call
         self._vocabulary = Vocabulary(runner, classes, match.model, call)
-        self._formulas = Formulas(self)
         self.names: dict[str, Value] = {**call.keywords, "owner": call.scope.owner}
         for number, name in enumerate(match.rule.takes.replace(",", " ").split()):
             if name.startswith("*"):
@@ -81,14 +80,8 @@ class Firing:
         subject = made or names.get("receiver")
         if rule.app or rule.prefix or rule.namespace:
             self._describe(subject)
-        for action, turn in self._turns(rule.route):
-            self.declare(action, turn)
-        for mount, turn in self._turns(rule.mount):
-            self._mount(mount, turn)
-        for share, turn in self._turns(rule.share):
-            value = self._pattern(self._value(share.value, turn), False)
-            self._trial.findings.shared.append((self._text(share.name, turn), value))
-        self._add_edges()
+        if rule.has_effects:
+            self._take_actions()
         if rule.runs and isinstance(subject, Object):
             self._run_block(subject)
         if rule.gives:
@@ -96,15 +89,25 @@ class Firing:
             return UNKNOWN if result is None else result
         return names.get("decorated") or made or (subject if rule.on else UNKNOWN)
 
+    def _take_actions(self) -> None:
+        for action, turn in self._turns(self._rule.route):
+            self.declare(action, turn)
+        for mount, turn in self._turns(self._rule.mount):
+            self._mount(mount, turn)
+        for share, turn in self._turns(self._rule.share):
+            value = self._pattern(self._value(share.value, turn), False)
+            self._trial.findings.shared.append((self._text(share.name, turn), value))
+        self._add_edges()
+
     def _value(self, formula: str, names: Names | None = None) -> Value:
-        return self._formulas.value(formula, names or self.names)
+        return Formulas(self).value(formula, names or self.names)
 
     def _text(self, formula: str, names: Names | None = None) -> str:
         return as_text(self._value(formula, names))
 
     def _turns(self, actions: Sequence[ActionT]) -> Iterator[tuple[ActionT, Names]]:
         for action in actions:
-            for names in self._formulas.repeated(action.each, self.names):
+            for names in Formulas(self).repeated(action.each, self.names):
                 if not action.when or holds(self._value(action.when, names)):
                     yield action, names
 
@@ -126,7 +129,7 @@ class Firing:
     def _identity(self, value: Value) -> str:
         """Of a router or a channel. It holds places, so a line that moves in its files matters."""
         value = self._classes.default(unwrapped(value))
-        if isinstance(value, Closure | Type):
+        if isinstance(value, (Closure, Type)):
             return self._classes.id_of(value) or ""
         if not isinstance(value, Object):
             return value.name if isinstance(value, Outside) else value if isinstance(value, str) else ""
@@ -188,7 +191,7 @@ class Firing:
         handler = self._classes.default(unwrapped(handler))
         if isinstance(handler, dict):
             return [(method.upper(), self._handler(each)) for method, each in handler.items() if is_known(force(each))]
-        if isinstance(handler, Type | Outside) and not methods:
+        if isinstance(handler, (Type, Outside)) and not methods:
             allowed = items(self.attribute(handler, self._model.allowed_methods))
             named = [each for each in _METHODS if each.lower() in allowed or not self._vocabulary.is_path(allowed)]
             members = {method: self._vocabulary.member(handler, method.lower()) for method in named}
@@ -204,7 +207,7 @@ class Firing:
         value = value.types[0] if isinstance(value, Object) and value.types else value
         if isinstance(value, Outside):
             return None if value.name.startswith(".") else value.name
-        if not isinstance(value, Closure | Type):
+        if not isinstance(value, (Closure, Type)):
             return MADE_BY_A_LIBRARY if value is Unknown.LIBRARY else None
         module, node = value.scope.module, value.node
         if identifier := self._classes.id_of(value):
@@ -298,7 +301,7 @@ class Firing:
     def _link(self, action: LinkAction, names: Names) -> None:
         spot = self._spot_of(self._text(action.at, names)) if action.at else self._spot()
         for target in items(self._value(action.target, names)) if spot else ():
-            if spot and isinstance(found := unwrapped(target), Closure | Type) and (id_ := self._classes.id_of(found)):
+            if spot and isinstance(found := unwrapped(target), (Closure, Type)) and (id_ := self._classes.id_of(found)):
                 self._trial.link(action.kind, spot, id_, self._model, replaces=action.kind == "call")
 
     def _spot_of(self, text: str) -> f.Spot | None:

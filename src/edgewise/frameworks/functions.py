@@ -34,6 +34,7 @@ Assign = Callable[[p.Expression, Value, Scope, bool], None]
 
 _DEEPEST = 20
 _MOST_RECURSIONS = 3
+_LONGEST_CHAIN = 100
 
 
 class Functions:
@@ -51,8 +52,11 @@ class Functions:
         node, trial = function.node, self._trial
         if self._running.count(node) > _MOST_RECURSIONS or len(self._running) > _DEEPEST:
             return UNKNOWN
+        if call.context.count("<") > _LONGEST_CHAIN:
+            # A lazy result is worked out after its function has ended, so a recursion through those is not seen above.
+            raise RecursionError
         scope = self._scope(function, receiver, call.identity, call.scope.origin)
-        if self._classes.id_of(function) in trial.sought:
+        if trial.is_sought(self._classes.id_of(function)):
             in_root = call.scope.module is trial.root
             scope.caller = call.scope.caller or (trial.spot(call.place, call.name, "") if in_root else None)
         else:
@@ -144,7 +148,7 @@ class Functions:
     def of_type(self, node: p.Expression, scope: Scope) -> Value:
         """Any value of a declared type. An annotation may carry a provider's result beside the type."""
         declared = self._runner.value(node, scope)
-        place = node.place if isinstance(node, p.Name | p.Member) else (0, 0)
+        place = node.place if isinstance(node, (p.Name, p.Member)) else (0, 0)
         use = Invocation(scope, place, "", "")
 
         def any_value() -> Value:
@@ -153,7 +157,7 @@ class Functions:
                 return provided[0]
             if isinstance(first, Type):
                 return self._classes.instance(first)
-            matches = list(self._trial.rules.for_library("type", first.name)) if isinstance(first, Outside) else []
+            matches = self._trial.rules.for_library("type", first.name) if isinstance(first, Outside) else []
             made = self._runner.fire(matches, use, None)
             if isinstance(made, Object):
                 made.is_parameter = True

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
-from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from edgewise.binding.sites import Outcome, SiteKind
@@ -13,6 +13,7 @@ from edgewise.frameworks.models import Model
 from edgewise.frameworks.patterns import UNKNOWN_PART, other_host, path_of_url, shown
 from edgewise.frameworks.requests import RouteTable, spellings, takes
 from edgewise.frameworks.routing import WholeRoute, whole_routes
+from edgewise.frameworks.sources import is_among
 from edgewise.frameworks.values import HOLE
 from edgewise.syntax.facts import Definition, path_of
 
@@ -53,9 +54,10 @@ class _Linker:
         self._taken: Counter[str] = Counter()
         self._named: dict[str, list[_Target]] = defaultdict(list)
         self._listeners: dict[str, list[Listener]] = defaultdict(list)
+        self._candidates: dict[tuple[str, str, bool], tuple[list[str], bool]] = {}
         tests = {path for path, found in findings.items() if found.in_test}
         routes = whole_routes(findings, tests, models)
-        self._table = RouteTable(self._declare(routes, tests))
+        self._routes_for = cache(RouteTable(self._declare(routes, tests)).reached)
         for found in findings.values():
             for listener in found.listeners:
                 self._listeners[listener.channel].append(listener)
@@ -129,7 +131,7 @@ class _Linker:
             named = [each for each in self._named.get(request.name, ()) if takes(each.method, request.method)]
             targets, share = named, 1.0
         else:
-            targets, share = self._table.reached(request.method, request.url)
+            targets, share = self._routes_for(request.method, request.url)
         # A test's own routes are for that test, and come first there.
         for is_better in (lambda t: t.in_test and t.path == path, lambda t: t.is_served):
             targets = list(filter(is_better, targets)) or targets
@@ -158,16 +160,24 @@ class _Linker:
                         yield _edge(message.spot, listener.handler, self._models[message.spot.model].confidence)
 
     def _meanings(self, word: Word) -> list[Link]:
+        spot = word.spot
+        key = spot.model, spot.name, word.is_member
+        if key not in self._candidates:
+            self._candidates[key] = self._symbols_for(word)
+        found, are_helpers = self._candidates[key]
+        if len(found) > _MOST_NAMESAKES:
+            return [Link("reference", *spot.place, None, "unresolved", 0.0, spot.model)]
+        confidence = round((_HELPER if are_helpers else _POSSIBLE) / max(1, len(found)), 4)
+        kind: SiteKind = "call" if are_helpers else "reference"
+        return [Link(kind, *spot.place, each, "ambiguous", confidence, spot.model) for each in found]
+
+    def _symbols_for(self, word: Word) -> tuple[list[str], bool]:
+        """The symbols that a word may mean, and whether they are helpers."""
         templates = self._models[word.spot.model].templates
         namesakes = self._namesakes.get(word.spot.name, ())
-        patterns = templates.helpers if templates and not word.is_member else ()
-        helpers = [each.id for each in namesakes if any(fnmatchcase(f"/{each.path}", p) for p in patterns)]
-        found = helpers or [each.id for each in namesakes if word.is_member and each.is_member]
-        if len(found) > _MOST_NAMESAKES:
-            return [Link("reference", *word.spot.place, None, "unresolved", 0.0, word.spot.model)]
-        confidence = round((_HELPER if helpers else _POSSIBLE) / max(1, len(found)), 4)
-        kind: SiteKind = "call" if helpers else "reference"
-        return [Link(kind, *word.spot.place, each, "ambiguous", confidence, word.spot.model) for each in found]
+        patterns = templates.helpers if templates and not word.is_member else []
+        helpers = [each.id for each in namesakes if is_among(each.path, patterns)]
+        return helpers or [each.id for each in namesakes if word.is_member and each.is_member], bool(helpers)
 
 
 def _edge(spot: Spot, target: str, confidence: float) -> Link:

@@ -118,7 +118,8 @@ class Rule(_Table):
 
     @property
     def has_effects(self) -> bool:
-        return bool(self.actions or self.app or self.prefix or self.runs or self.entry)
+        acts = self.route or self.mount or self.request or self.link or self.send or self.listen or self.share
+        return bool(acts or self.app or self.prefix or self.runs or self.entry)
 
 
 class Convention(_Table):

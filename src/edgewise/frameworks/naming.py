@@ -8,25 +8,28 @@ from edgewise.frameworks.trial import Trial
 
 _WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _SETTINGS = ("settings", "config", "configs", "configuration")
-_FILE_PART = re.compile(r"(?:/__init__|/index)?\.[^/]*$")
 
 
 def modules_ending(trial: Trial, ending: str, here: str) -> list[str]:
     """The modules whose path, without its extension, ends so. The nearest comes first."""
     name = ending.rpartition("/")[2]
-    paths = {*trial.files(name), *trial.files(f"{name}/")} if name else set()
-    fitting = [path for path in paths if f"/{_FILE_PART.sub('', path)}".endswith(f"/{ending}")]
-    return sorted(fitting, key=lambda path: (-len(posixpath.commonpath([path, here])), len(path), path))
+    if not name:
+        return []
+    trial.findings.keys += name, f"{name}/"
+    fitting = [path for path in trial.sources.ending_in(ending) if trial.sources.families[path] == trial.root.family]
+    if len(fitting) > 1:
+        fitting.sort(key=lambda path: (-len(posixpath.commonpath([path, here])), len(path), path))
+    return fitting
 
 
 def symbol_named(trial: Trial, dotted: str, here: str | None = None) -> str | None:
     """The id for `package.module.name`. A package offers what its modules define."""
     outer, _, name = dotted.replace(":", ".").rpartition(".")
     for module in modules_ending(trial, outer.replace(".", "/"), here or trial.root.path):
-        folder, file_name = posixpath.split(module)
-        inside = trial.files(f"{posixpath.basename(folder)}/") if file_name.startswith("__init__") else []
-        for path in (module, *(each for each in inside if posixpath.dirname(each) == folder)):
-            if f"{path}::{name}" in trial.consult(path).by_id:
+        folder, _, file_name = module.rpartition("/")
+        inside = trial.files(f"{folder.rpartition('/')[2]}/") if file_name.startswith("__init__") else []
+        for path in (module, *(each for each in inside if each.rpartition("/")[0] == folder)):
+            if trial.has_symbol(f"{path}::{name}"):
                 return f"{path}::{name}"
     return None
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from edgewise.frameworks.models import Model
-from edgewise.frameworks.rulebook import normalised
+from edgewise.frameworks.rulebook import last_name, normalised
 from edgewise.frameworks.sources import Module, Sources, is_among
 
 _BEFORE_A_PACKAGE = re.compile(r"""(?:\b(?:import|from|use|using|static)\s+\\?|["'])$""")
@@ -22,6 +22,13 @@ def mentions(module: Module, models: Sequence[Model]) -> Iterator[tuple[str, boo
             yield model.name, False
 
 
+def seems_to_listen(module: Module, model: Model) -> bool:
+    """Whether a file may subscribe to a topic, which makes that sought. A wrong guess only costs time."""
+    rules = (rule for rule in model.rule if any(action.topic for action in rule.listen))
+    names = (last_name(name) for rule in rules for name in rule.call)
+    return any(f"{name}(" in module.source.text or f"@{name}" in module.source.text for name in names)
+
+
 def _is_imported(text: str, package: str) -> bool:
     at = text.find(package)
     while at >= 0:
@@ -36,7 +43,7 @@ def is_at_work(model: Model, mentioned: Mapping[str, bool], sources: Sources) ->
     for path in sorted(mentioned)[:_SAMPLED_FILES]:
         if model.in_project or mentioned[path]:
             return True
-        imports = (site.verdict for site in sources.module(path).bound.sites if site.kind == "import")
+        imports = (site.verdict for site in sources.glance(path).bound.sites if site.kind == "import")
         if any(not each.in_project and model.provides(normalised("".join(each.targets))) for each in imports):
             return True
     return False

@@ -1,8 +1,9 @@
 """The rules of the models that are at work in one family of languages, by the names that they match."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import Literal, NamedTuple
 
 from edgewise.frameworks.models import Model, Rule
@@ -55,31 +56,38 @@ class Rulebook:
         self.settings = {name for model in models for name in model.settings}
         self.takes_any_call = ANY_NAME in self.starters
         self.names = {name for _, name in self._rules}
+        # The same few questions are asked at every call.
+        self.for_library = cache(self._for_library)
+        self.for_kind = cache(self._for_kind)
+        self.anywhere = cache(self._anywhere)
+        self.stand_ins = cache(self._stand_ins_named)
 
-    def for_library(self, occasion: Occasion, dotted: str, *, in_project: bool = False) -> Iterator[Match]:
+    def _for_library(self, occasion: Occasion, dotted: str, *, in_project: bool = False) -> Sequence[Match]:
         """A name that nothing declares starts with a dot, and may be any library's."""
+        found = []
         for name, match in self._rules.get((occasion, last_name(dotted)), ()):
             if match.rule.on or not (dotted == name or dotted.endswith((f".{name}", f"/{name}"))):
                 continue
             is_its_own = match.model.provides(dotted) or dotted.startswith(".")
             if is_its_own and (match.model.in_project or not in_project):
-                yield match
+                found.append(match)
+        return found
 
-    def for_kind(self, occasion: Occasion, kind: str, name: str) -> list[Match]:
+    def _for_kind(self, occasion: Occasion, kind: str, name: str) -> Sequence[Match]:
         found = (match for _, match in self._rules.get((occasion, name), ()))
         return [match for match in found if kind in map(match.model.kind, match.rule.on)]
 
-    def anywhere(self, occasion: Occasion, name: str) -> list[Match]:
+    def _anywhere(self, occasion: Occasion, name: str) -> Sequence[Match]:
         return [match for _, match in self._rules.get((occasion, name), ()) if match.rule.anywhere]
 
     def for_variable(self, name: str) -> list[Match]:
         return [match for _, match in self._rules.get(("variable", name), ())]
 
-    def stand_ins(self, receiver_name: str, called: str) -> Iterable[Match]:
+    def _stand_ins_named(self, receiver_name: str, called: str) -> Sequence[Match]:
         """The rules by which an unknown receiver is taken for a kind of object, from its name."""
-        return (
+        return [
             match
             for match in self._stand_ins
             if any(fnmatchcase(receiver_name, pattern) for pattern in match.rule.named)
             and self.for_kind("call", match.model.kind(match.rule.makes), called)
-        )
+        ]

@@ -1,13 +1,13 @@
 """The engine's window on a project: each file's lowered program, with the sites and symbols that layer 1 gave it."""
 
+import fnmatch
 import importlib
 import importlib.util
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from fnmatch import fnmatchcase
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import Protocol
@@ -20,7 +20,9 @@ from edgewise.syntax.facts import Definition
 from edgewise.syntax.lowering import Lowering
 from edgewise.workspace.source import Source, UnreadableError, digest, read_bytes
 
-_KEPT_MODULES = 600
+_KEPT_BYTES = 4_000_000
+"""Of source text. With its tree, its program and its sites, a file takes some sixty times its size."""
+_FILE_PART = re.compile(r"(?:/__init__|/index)?\.[^/]*$")
 _GIVES_A_FIELD = re.compile(r"(?:self|cls|this)(?:\.|->)(\w+)[ \t]*(?::[^=\n]+)?=(?!=)")
 _SCOPES = ("class", "interface", "function", "method")
 
@@ -138,19 +140,22 @@ class Module:
         """A function without a name is the symbol of the variable or key that it is given to, if that is one."""
         if found := self._by_place.get(node.place):
             return found
-        for each in self._by_span.get((node.start[0], node.end[0]), ()):
-            between = self.source.lines[each.line - 1][each.column - 1 : node.start[1] - 1]
-            if between and "=>" not in between and "{" not in between:
-                return each
-        return None
+        (line, column), last_line = node.start, node.end[0]
+        if not (spanning := self._by_span.get((line, last_line))):
+            return None
+        text = self.source.lines[line - 1]
+        opening = max(text.rfind("{", 0, column - 1), text.rfind("=>", 0, column - 1)) + 1
+        between = spanning[bisect_left(spanning, (opening + 1, 0)) : bisect_left(spanning, (column, 0))]
+        return self.definitions[min(number for _, number in between)] if between else None
 
     @cached_property
-    def _by_span(self) -> dict[tuple[int, int], list[Definition]]:
+    def _by_span(self) -> dict[tuple[int, int], list[tuple[int, int]]]:
+        """By first and last line, the columns and numbers of scopes, in order. A line of a bundle has thousands."""
         spans = defaultdict(list)
-        for each in self.definitions:
+        for number, each in enumerate(self.definitions):
             if each.kind in _SCOPES:
-                spans[each.line, each.end_line].append(each)
-        return spans
+                spans[each.line, each.end_line].append((each.column, number))
+        return {span: sorted(found) for span, found in spans.items()}
 
     def place_at(self, offset: int) -> p.Place:
         """Of a character of the text."""
@@ -170,7 +175,6 @@ class Module:
         scopes = (each for each in self.definitions if each.kind in _SCOPES)
         return {line: each for each in scopes for line in range(each.start_line, each.end_line + 1)}
 
-    @cached_property
     def outline(self) -> bytes:
         """A digest of all that a trial reads of a file without running a function of it. It holds no line number."""
         functions = [each for each in self.definitions if each.kind in ("function", "method")]
@@ -187,7 +191,41 @@ class Sources:
     def __init__(self, root: Path, families: Mapping[str, str], stored: Stored) -> None:
         self.families = families
         self.glance: Callable[[str], Module] = lambda path: Module(root, path, families[path], stored)
-        self.module = lru_cache(_KEPT_MODULES)(self.glance)
+        self._kept: OrderedDict[str, Module] = OrderedDict()
+        self._kept_bytes = 0
+        self._outlines: dict[str, bytes] = {}
+        self._ids: dict[str, tuple[frozenset[str], bytes]] = {}
+        self._by_ending: dict[str, list[str]] = {}
+
+    def module(self, path: str) -> Module:
+        if path not in self._kept:
+            self._kept[path] = self.glance(path)
+            self._kept_bytes += len(self._kept[path].source.data)
+        self._kept.move_to_end(path)
+        return self._kept[path]
+
+    def in_passing(self, path: str) -> Module:
+        """For the file of a trial. Few are read by another trial, so it is the first to go unless one has read it."""
+        is_new, module = path not in self._kept, self.module(path)
+        self._kept.move_to_end(path, last=not is_new)
+        return module
+
+    def make_room(self) -> None:
+        """Let go of the modules that were used longest ago. For between trials, which tell modules by identity."""
+        while self._kept_bytes > _KEPT_BYTES:
+            self._kept_bytes -= len(self._kept.popitem(last=False)[1].source.data)
+
+    def outline(self, path: str) -> bytes:
+        if path not in self._outlines:
+            self._outlines[path] = self.module(path).outline()
+        return self._outlines[path]
+
+    def ids(self, path: str) -> tuple[frozenset[str], bytes]:
+        """Those of a file's symbols, and a digest of them."""
+        if path not in self._ids:
+            ids = list((self._kept.get(path) or self.glance(path)).by_id)
+            self._ids[path] = frozenset(ids), digest(msgspec.msgpack.encode(ids))[:8]
+        return self._ids[path]
 
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:
@@ -200,6 +238,14 @@ class Sources:
     def under_key(self, key: str) -> list[str]:
         return self._by_key.get(key, [])
 
+    def ending_in(self, ending: str) -> list[str]:
+        """The files whose path ends so, without the extension and without the name of a package's own file."""
+        if ending not in self._by_ending:
+            name = ending.rpartition("/")[2]
+            paths = sorted({*self.under_key(name), *self.under_key(f"{name}/")})
+            self._by_ending[ending] = [each for each in paths if f"/{_FILE_PART.sub('', each)}".endswith(f"/{ending}")]
+        return self._by_ending[ending]
+
 
 def keys_of(path: str) -> Iterable[str]:
     """What a file can be found by: its name without the extension, and its folder's name with a slash."""
@@ -208,7 +254,12 @@ def keys_of(path: str) -> Iterable[str]:
 
 
 def is_among(path: str, patterns: list[str]) -> bool:
-    return any(fnmatchcase(f"/{path}", pattern) for pattern in patterns)
+    return bool(patterns) and bool(_as_regex(*patterns).match(f"/{path}"))
+
+
+@cache
+def _as_regex(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, patterns)))
 
 
 def is_markup(path: str, family: str | None) -> bool:

@@ -1,11 +1,11 @@
 """Runs the models over one file. Only the functions with a line that may matter to a framework are run."""
 
 import contextlib
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
 
 from edgewise.frameworks.evaluation import Evaluation
-from edgewise.frameworks.findings import Findings, Order
+from edgewise.frameworks.findings import Findings, Order, code_of
 from edgewise.frameworks.firing import Firing
 from edgewise.frameworks.models import Convention, Model, Rule
 from edgewise.frameworks.rulebook import Match, Rulebook
@@ -15,6 +15,7 @@ from edgewise.frameworks.templates import survey_template
 from edgewise.frameworks.trial import ExhaustedError, Trial
 from edgewise.frameworks.triggers import wanted_lines
 from edgewise.frameworks.values import File, Invocation
+from edgewise.store.codes import packed_codes
 
 
 class Surveyor:
@@ -27,21 +28,20 @@ class Surveyor:
         self._rules = {each: Rulebook([m for m in self._models if each in m.languages]) for each in families}
 
     def findings(self, path: str) -> Findings:
+        self._sources.make_room()
         family = self._sources.families[path]
         for model in self._models if is_markup(path, family) else ():
             if model.templates and is_among(path, model.templates.paths):
                 return survey_template(self._sources, model, model.templates, path)
         if family not in self._rules:
             return Findings()
-        found = _survey(self._sources, self._rules[family], path, self._sought)
-        found.in_test = found.published() != Findings() and self._sources.module(path).is_test
-        return found
+        return _survey(self._sources, self._rules[family], path, self._sought)
 
 
-def _survey(sources: Sources, rules: Rulebook, path: str, sought: Container[str]) -> Findings:
-    module = sources.module(path)
+def _survey(sources: Sources, rules: Rulebook, path: str, sought: frozenset[str]) -> Findings:
+    module = sources.in_passing(path)
     trial = Trial(sources, rules, module, sought)
-    lines = Lines(wanted_lines(module, rules, sought))
+    lines = Lines(wanted_lines(trial))
     conventions = [(m, each) for m in rules.models for each in m.convention if is_among(path, each.paths)]
 
     evaluation = Evaluation(trial, lines)
@@ -56,7 +56,10 @@ def _survey(sources: Sources, rules: Rulebook, path: str, sought: Container[str]
         for definition in evaluation.waiting:
             with contextlib.suppress(RecursionError):
                 evaluation.run_waiting(definition)
-    return _without_repeats(trial.findings)
+    found = _without_repeats(trial.findings)
+    found.asked = packed_codes(map(code_of, trial.asked))
+    found.in_test = found.published() != Findings() and module.is_test
+    return found
 
 
 def _apply(evaluation: Evaluation, model: Model, convention: Convention) -> None:

@@ -19,7 +19,7 @@ def templates_named(trial: Trial, name: str, templates: Templates) -> list[str]:
 
 
 def survey_template(sources: Sources, model: Model, templates: Templates, path: str) -> Findings:
-    trial = Trial(sources, Rulebook([]), sources.module(path), ())
+    trial = Trial(sources, Rulebook([]), sources.glance(path), frozenset())
     names_route = False
     for token in _tokens(trial.root.source.text, templates):
         part = "name" if token["name"] else "string"

@@ -3,7 +3,7 @@
 A trial keeps nothing from another, so its findings depend only on the files that it consulted.
 """
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from edgewise.binding.sites import SiteKind
@@ -14,6 +14,7 @@ from edgewise.frameworks.rulebook import Match, Rulebook
 from edgewise.frameworks.sources import Module, Sources
 from edgewise.frameworks.values import Invocation, Object, Scope, Value
 from edgewise.syntax import program as p
+from edgewise.syntax.facts import path_of
 
 _MOST_STEPS = 400_000
 
@@ -25,11 +26,13 @@ class ExhaustedError(Exception):
 class Trial:
     """`sought` are the project's wrappers around a framework, and the other symbols whose uses are worth running."""
 
-    def __init__(self, sources: Sources, rules: Rulebook, root: Module, sought: Container[str]) -> None:
+    def __init__(self, sources: Sources, rules: Rulebook, root: Module, sought: frozenset[str]) -> None:
         self.sources = sources
         self.rules = rules
         self.root = root
-        self.sought = sought
+        self._sought = sought
+        self.asked: set[str] = set()
+        """The symbols for which it mattered whether they are sought."""
         self.findings = Findings()
         self.routers: list[Object] = []
         """The routers whose blocks are running, innermost last."""
@@ -44,11 +47,27 @@ class Trial:
         if self._steps > _MOST_STEPS:
             raise ExhaustedError
 
+    def is_sought(self, symbol: str | None) -> bool:
+        if symbol is None:
+            return False
+        self.asked.add(symbol)
+        return symbol in self._sought
+
+    def sought_among(self, symbols: set[str]) -> set[str]:
+        self.asked |= symbols
+        return symbols & self._sought
+
     def consult(self, path: str, *, whole: bool = False) -> Module:
-        module, consulted = self.sources.module(path), self.findings.consulted
-        if path != self.root.path and (whole or path not in consulted):
-            consulted[path] = b"" if whole else module.outline
-        return module
+        if path == self.root.path:
+            return self.root
+        if whole or path not in self.findings.consulted:
+            self.findings.consulted[path] = b"" if whole else self.sources.outline(path)
+        return self.sources.module(path)
+
+    def has_symbol(self, symbol: str) -> bool:
+        path = path_of(symbol)
+        ids, self.findings.searched[path] = self.sources.ids(path)
+        return symbol in ids
 
     def files(self, key: str) -> list[str]:
         self.findings.keys.append(key)

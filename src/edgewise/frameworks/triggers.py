@@ -1,11 +1,13 @@
 """The lines that may matter to a framework, told from layer 1's sites without parsing anything."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
+from functools import cache
 
 from edgewise.binding.sites import Site
 from edgewise.frameworks.rulebook import Rulebook, last_name, normalised
 from edgewise.frameworks.sources import Lines, Module, is_among
+from edgewise.frameworks.trial import Trial
 
 # Everyday code has these names too, so such a call counts only on a line that looks like a route or a request.
 _EVERYDAY = re.compile(
@@ -20,7 +22,7 @@ _TELLING = re.compile(
 
 def routing_lines(module: Module, rules: Rulebook) -> Lines:
     """Where a file makes routers, or declares and mounts something on them."""
-    return Lines(site.line for site in module.bound.sites if _starts(site, module, rules, rules.builders))
+    return Lines(site.line for site in _starting(module, rules, rules.builders))
 
 
 def is_open(site: Site | None) -> bool:
@@ -30,26 +32,21 @@ def is_open(site: Site | None) -> bool:
     return site.verdict.outcome == "ambiguous" or not site.verdict.targets
 
 
-def wanted_lines(module: Module, rules: Rulebook, sought: Container[str]) -> Iterator[int]:
-    open_lines = []
-    for site in module.bound.sites:
-        targets = site.verdict.targets
-        if site.kind == "import":
-            continue
-        if (
-            (targets and targets[0] in sought)
-            or _starts(site, module, rules, rules.starters)
-            or (rules.takes_any_call and site.kind == "call" and site.verdict.outcome != "resolved")
-        ):
-            yield site.line
-        elif is_open(site):
-            open_lines.append(site.line)
-    words = [word for model in rules.models for word in model.words]
-    yield from _lines_with(module, words)
-    doubtful = Lines(open_lines)
-    for line in _lines_with(module, sorted(rules.hints)) if doubtful else ():
-        if doubtful.any_within(line, module.around(line).end_line):
-            yield line
+def wanted_lines(trial: Trial) -> Iterator[int]:
+    module, rules = trial.root, trial.rules
+    sites = [site for site in module.bound.sites if site.kind != "import"]
+    sought = trial.sought_among({site.verdict.targets[0] for site in sites if site.verdict.targets})
+    wanted = [site for site in _starting(module, rules, rules.starters) if site.kind != "import"]
+    if sought:
+        wanted += [site for site in sites if site.verdict.targets and site.verdict.targets[0] in sought]
+    if rules.takes_any_call:
+        wanted += [site for site in sites if site.kind == "call" and site.verdict.outcome != "resolved"]
+    yield from (site.line for site in wanted)
+    yield from _lines_with(module, [word for model in rules.models for word in model.words])
+    if hinted := list(_lines_with(module, rules.hints)):
+        taken = set(map(id, wanted))
+        doubtful = Lines(site.line for site in sites if is_open(site) and id(site) not in taken)
+        yield from (line for line in hinted if doubtful.any_within(line, module.around(line).end_line))
     for model in rules.models:
         if model.injection and is_among(module.path, model.injection.paths):
             yield from (each.line for each in module.definitions if each.parameters)
@@ -58,17 +55,27 @@ def wanted_lines(module: Module, rules: Rulebook, sought: Container[str]) -> Ite
             yield definition.line
 
 
-def _starts(site: Site, module: Module, rules: Rulebook, names: Container[str]) -> bool:
-    verdict = site.verdict
-    target = verdict.targets[0] if verdict.targets and not verdict.in_project else ""
-    if site.name not in names and (not target or target.endswith(site.name) or last_name(target) not in names):
-        return False
-    outside = normalised(target)
-    if not _EVERYDAY.fullmatch(site.name) or any(model.provides(outside) for model in rules.models):
-        return True
-    return verdict.evidence != "builtin" and bool(_TELLING.search(module.source.lines[site.line - 1]))
+def _starting(module: Module, rules: Rulebook, names: Container[str]) -> Iterator[Site]:
+    """The sites that have one of some names, or that are bound to a library's of such a name under another."""
+    is_telling = cache(lambda line: _TELLING.search(module.source.lines[line - 1]))
+    for site in module.bound.sites:
+        verdict = site.verdict
+        target = verdict.targets[0] if verdict.targets and verdict.outcome not in ("resolved", "ambiguous") else ""
+        if site.name not in names and (not target or target.endswith(site.name) or last_name(target) not in names):
+            continue
+        if (
+            not _EVERYDAY.fullmatch(site.name)
+            or (target and any(model.provides(normalised(target)) for model in rules.models))
+            or (verdict.evidence != "builtin" and is_telling(site.line))
+        ):
+            yield site
 
 
-def _lines_with(module: Module, words: list[str]) -> Iterator[int]:
-    if present := [word for word in words if word in module.source.text]:
-        yield from (n for n, line in enumerate(module.source.lines, 1) if any(word in line for word in present))
+def _lines_with(module: Module, words: Iterable[str]) -> Iterator[int]:
+    text = module.source.text
+    for word in words:
+        line, counted, at = 1, 0, text.find(word)
+        while at >= 0:
+            line += text.count("\n", counted, at)
+            yield line
+            counted, at = at, text.find(word, at + 1)

@@ -1,19 +1,21 @@
 """Keeps each file's findings up to date, running the models again only over what a change can reach."""
 
 import re
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
 from edgewise.binding.wiring import Wiring
-from edgewise.frameworks.findings import Findings, Namesake, Order
+from edgewise.frameworks.findings import Findings, Namesake, Order, code_of
 from edgewise.frameworks.models import Model
-from edgewise.frameworks.presence import is_at_work, mentions
-from edgewise.frameworks.sources import Module, Sources, is_markup, keys_of
+from edgewise.frameworks.presence import is_at_work, mentions, seems_to_listen
+from edgewise.frameworks.sources import Sources, is_markup, keys_of
 
 _MOST_ROUNDS = 5
 _NOTHING = Findings()
+_LIKE_A_TEST = re.compile(r"(?:^|[/_.])(?:tests?|specs?)[/_.]", re.IGNORECASE)
 
 Survey = Callable[[Sequence[str], Order], Iterable[tuple[str, Findings]]]
 
@@ -44,6 +46,7 @@ class Updater:
         self._own = own
         self._survey = survey
         self._is_changed = False
+        self._listening: set[str] = set()
 
     def update(self, changed: Collection[str], moved: Collection[str]) -> dict[str, Wiring] | None:
         """`moved` are the changed files that came or went. Returns all wirings, or None if they are as they were."""
@@ -54,14 +57,15 @@ class Updater:
             state.at_work, state.namesakes, self._is_changed = at_work, {}, True
         if not at_work and not state.findings:
             return None
-        stale = self._reached(changed, moved)
+        stale, sought = self._reached(changed, moved), self._sought()
         for path in stale - families.keys():
             self._keep(path, _NOTHING)
+        stale |= self._asking(sought - self._sought())
         stale = {path for path in stale & families.keys() if self._concerns(path) or path in state.findings}
-        # Tests are the dearest to run, so they wait until the other files have told what is sought.
-        tests = {path for path in stale if self._sources.glance(path).is_test}
-        self._settle(stale - tests, put_off=tests)
-        self._settle(tests)
+        # The order saves repeats: listeners tell much of what is sought, and tests are the dearest to run.
+        tests = set(filter(_LIKE_A_TEST.search, stale))
+        listening = (stale & self._listening) - tests
+        self._settle([listening, stale - listening - tests, tests])
         self._find_namesakes(changed)
         if not self._is_changed:
             return None
@@ -69,14 +73,19 @@ class Updater:
 
         return link(state.findings, self._models, state.namesakes)
 
-    def _settle(self, stale: set[str], put_off: Collection[str] = ()) -> None:
-        """Run the models over some files, and again over those that use what then comes to be sought."""
-        sought = self._sought()
-        for _ in range(_MOST_ROUNDS):
-            for path, found in self._survey(sorted(stale), Order(self._state.at_work, sorted(sought))) if stale else ():
-                self._keep(path, found)
-            before, sought = sought, self._sought()
-            stale = self._naming(before ^ sought).difference(put_off)
+    def _settle(self, groups: Sequence[set[str]]) -> None:
+        """Run the models over each group of files, and again over those that use what then comes to be sought."""
+        sought, waiting = self._sought(), set().union(*groups)
+        for group in groups:
+            stale = group
+            waiting -= group
+            for _ in range(_MOST_ROUNDS):
+                if not stale:
+                    break
+                for path, found in self._survey(sorted(stale), Order(self._state.at_work, sorted(sought))):
+                    self._keep(path, found)
+                before, sought = sought, self._sought()
+                stale = self._asking(before ^ sought) - waiting
 
     def _concerns(self, path: str) -> bool:
         family = self._sources.families.get(path)
@@ -91,8 +100,11 @@ class Updater:
                 by_family[family].append(model)
         for path in changed:
             if models := by_family.get(self._sources.families.get(path, "")):
-                for name, by_sign in mentions(self._sources.glance(path), models):
+                module = self._sources.glance(path)
+                for name, by_sign in mentions(module, models):
                     mentioned[name][path] = by_sign
+                    if seems_to_listen(module, self._models[name]):
+                        self._listening.add(path)
         return [
             name
             for name, model in sorted(self._models.items())
@@ -103,7 +115,10 @@ class Updater:
         families = self._sources.families
 
         def differs(path: str, outline: bytes) -> bool:
-            return not outline or path not in families or outline != self._sources.module(path).outline
+            return not outline or path not in families or outline != self._sources.outline(path)
+
+        def has_other_ids(path: str, digest: bytes) -> bool:
+            return path not in families or digest != self._sources.ids(path)[1]
 
         keys = {key for path in moved for key in keys_of(path)}
         return set(changed) | {
@@ -111,31 +126,17 @@ class Updater:
             for path, found in self._state.findings.items()
             if not keys.isdisjoint(found.keys)
             or any(each in changed and differs(each, outline) for each, outline in found.consulted.items())
+            or any(each in changed and has_other_ids(each, digest) for each, digest in found.searched.items())
         }
 
     def _sought(self) -> frozenset[str]:
         return frozenset(symbol for found in self._state.findings.values() for symbol in found.sought)
 
-    def _naming(self, symbols: Collection[str]) -> set[str]:
-        """The files whose trials may meet one of some symbols."""
-        if not symbols:
-            return set()
-        homes = {symbol.partition("::")[0] for symbol in symbols}
-        names = {re.split(r"[.:]", symbol.partition("(")[0].partition("#")[0])[-1] for symbol in symbols}
-        candidates = filter(self._concerns, self._sources.families)
-        naming = {path for path in candidates if self._names_any(self._sources.glance(path), names, symbols)}
-        return naming | {
-            path
-            for path, found in self._state.findings.items()
-            if path in homes
-            or any(each in homes or (not outline and each in naming) for each, outline in found.consulted.items())
-        }
-
-    def _names_any(self, module: Module, names: Iterable[str], symbols: Collection[str]) -> bool:
-        text = module.source.text
-        if "default" not in names and not any(name in text for name in names):
-            return False
-        return any(site.verdict.targets and site.verdict.targets[0] in symbols for site in module.bound.sites)
+    def _asking(self, symbols: Collection[str]) -> set[str]:
+        """The files whose findings may depend on whether one of some symbols is sought."""
+        codes = set(map(code_of, symbols))
+        findings = self._state.findings.items() if codes else ()
+        return {path for path, found in findings if not codes.isdisjoint(array("I", found.asked))}
 
     def _keep(self, path: str, found: Findings) -> None:
         old = self._state.findings.pop(path, _NOTHING)

@@ -131,6 +131,7 @@ class Type:
     scope: Scope
     body: Scope | None = None
     lineage: "list[Type | Outside] | None" = None
+    own_lineage: "list[Type] | None" = None
     marks: "list[Object] | None" = None
     instance: "Object | None" = None
 
@@ -216,7 +217,7 @@ class Invocation:
 
 def force(value: Value) -> Value:
     """The value itself. One that needs itself is unknown."""
-    if not isinstance(value, Lazy):
+    if type(value) is not Lazy:
         return value
     if compute := value.compute:
         value.compute = None
@@ -239,7 +240,7 @@ def key_of(definition: Closure | Type) -> str:
 
 
 def is_known(value: Value) -> bool:
-    return value is not None and not isinstance(value, Unknown)
+    return value is not None and type(value) is not Unknown
 
 
 def as_text(value: Value) -> str:
@@ -265,5 +266,8 @@ def items(value: Value) -> list[Value]:
 
 def has_router(*values: Value) -> bool:
     """Whether an object that a rule made is in plain sight among some values."""
-    plain = [each.value if isinstance(each, Lazy) else each for each in values]
-    return any(isinstance(each, Object) and bool(each.kind) and not each.giver for each in plain)
+    for each in values:
+        plain = each.value if type(each) is Lazy else each
+        if type(plain) is Object and plain.kind and not plain.giver:
+            return True
+    return False

@@ -33,10 +33,13 @@ def rewire(snapshot: "Snapshot", cache: Cache, workers: "WorkerPool", progress: 
         return
     cache.set_note("borrowed", sorted(snapshot.loan.borrowed))
     sources, models = _sources(snapshot.root, cache, snapshot.families), {**shipped_models(), **own}
-    families = sources.families
+    families, has_workers = sources.families, len(changed) >= _FEWEST_FOR_WORKERS
 
     def survey(paths: Sequence[str], order: Order) -> Iterator[tuple[str, Findings]]:
-        if len(paths) < _FEWEST_FOR_WORKERS:
+        # After a large round the workers have the files at hand that the next one needs.
+        nonlocal has_workers
+        has_workers = has_workers or len(paths) >= _FEWEST_FOR_WORKERS
+        if not has_workers:
             surveyor = _surveyor(sources, models, order)
             yield from ((path, surveyor.findings(path)) for path in paths)
             return

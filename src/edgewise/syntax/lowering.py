@@ -1,7 +1,8 @@
 """What the lowerings of all languages share. Each is the class `Implementation` in its language's `lowering.py`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import ClassVar
+from functools import cache
+from typing import Any, ClassVar
 
 from tree_sitter import Node
 
@@ -9,7 +10,8 @@ from edgewise.syntax import program as p
 from edgewise.syntax.parsing import parse, text
 from edgewise.workspace.source import Source
 
-Reader = Callable[[Node], p.Expression]
+Reader = Callable[[Any, Node], p.Expression]
+"""A method of a lowering, not yet bound: a lowering that held its own methods would wait for the collector."""
 
 
 class Lowering:
@@ -33,18 +35,24 @@ class Lowering:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self._readers: dict[str, Reader] = {}
+        self._readers = self._reader_table()
+
+    @classmethod
+    @cache
+    def _reader_table(cls) -> dict[str, Reader]:
+        readers = {name.removeprefix("on_"): getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
         tables: list[tuple[str, Reader]] = [
-            (self.names, self.name),
-            (self.wrappers, self.inner),
-            (self.lists, lambda node: p.ListOf(self.each(node.named_children))),
-            (self.strings, self.string),
-            (self.numbers, lambda node: p.Constant(text(node))),
-            (self.skipped, lambda _: p.OTHER),
-            (" ".join(self.constants), lambda node: p.Constant(self.constants[node.type])),
+            (cls.names, cls.name),
+            (cls.wrappers, cls.inner),
+            (cls.lists, lambda self, node: p.ListOf(self.each(node.named_children))),
+            (cls.strings, cls.string),
+            (cls.numbers, lambda _, node: p.Constant(text(node))),
+            (cls.skipped, lambda *_: p.OTHER),
+            (" ".join(cls.constants), lambda _, node: p.Constant(cls.constants[node.type])),
         ]
         for types, reader in tables:
-            self._readers |= dict.fromkeys(types.split(), reader)
+            readers |= dict.fromkeys(types.split(), reader)
+        return readers
 
     def module(self) -> p.Expression:
         return self.lower(parse(self.grammar, self.source.data))
@@ -53,9 +61,7 @@ class Lowering:
         if node is None:
             return p.OTHER
         reader = self._readers.get(node.type)
-        if reader is None:
-            reader = self._readers[node.type] = getattr(self, f"on_{node.type}", self.other)
-        return reader(node)
+        return reader(self, node) if reader else self.other(node)
 
     def field(self, node: Node, name: str) -> p.Expression:
         return self.lower(node.child_by_field_name(name))
@@ -78,20 +84,21 @@ class Lowering:
         return self.source.position(node.start_point)
 
     def name(self, node: Node) -> p.Name:
-        return p.Name(text(node), self.place(node))
+        return p.Name(text(node), self.source.position(node.start_point))
 
     def member(self, holder: p.Expression, name: Node | None) -> p.Expression:
-        return p.Member(holder, text(name), self.place(name)) if name else p.OTHER
+        return p.Member(holder, text(name), self.source.position(name.start_point)) if name else p.OTHER
 
     def string(self, node: Node) -> p.Expression:
         """A string with whatever is put into it."""
         parts: list[p.Expression] = []
         for child in node.named_children:
-            if child.type.endswith(("_content", "_fragment")):
+            kind = child.type
+            if kind.endswith(("_content", "_fragment")):
                 parts.append(p.Constant(text(child)))
-            elif child.type == "escape_sequence":
+            elif kind == "escape_sequence":
                 parts.append(p.Constant(text(child)[1:]))
-            elif not child.type.endswith(("_start", "_end", "_quote")):
+            elif not kind.endswith(("_start", "_end", "_quote")):
                 parts.append(self.interpolated(child))
         if len(parts) == 1 and isinstance(parts[0], p.Constant):
             return parts[0]

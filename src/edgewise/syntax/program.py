@@ -6,8 +6,9 @@ has no form here only for the calls inside it. A statement is an expression whos
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct
 
 Place = tuple[int, int]
 """A line and a column, as in a site."""
@@ -15,32 +16,28 @@ Place = tuple[int, int]
 DEFAULT_EXPORT = "export default"
 
 
-class Expression:
-    __slots__ = ()
+class Expression(Struct, eq=False, gc=False):
+    """A program is a tree, so the collector of cycles need not visit its many nodes."""
 
 
-@dataclass(slots=True, eq=False)
 class Other(Expression):
     """Anything else. Its parts run in order, and its value is unknown."""
 
     parts: Sequence[Expression] = ()
 
 
-@dataclass(slots=True, eq=False)
 class Constant(Expression):
     """A string, a truth value or null. A number is the string of its digits."""
 
     value: str | bool | None
 
 
-@dataclass(slots=True, eq=False)
 class Joined(Expression):
     """Strings or lists, one after another."""
 
     parts: Sequence[Expression]
 
 
-@dataclass(slots=True, eq=False)
 class Formatted(Expression):
     """A template such as `/users/%d` or `/users/{}`, and a list or map of what goes into it."""
 
@@ -48,13 +45,11 @@ class Formatted(Expression):
     values: Expression
 
 
-@dataclass(slots=True, eq=False)
 class Name(Expression):
     name: str
     place: Place
 
 
-@dataclass(slots=True, eq=False)
 class Imported(Expression):
     """A module as its import spells it, or one member of it. The import's site stands at `place`."""
 
@@ -63,27 +58,23 @@ class Imported(Expression):
     place: Place
 
 
-@dataclass(slots=True, eq=False)
 class Member(Expression):
     holder: Expression
     name: str
     place: Place
 
 
-@dataclass(slots=True, eq=False)
 class Item(Expression):
     holder: Expression
     key: Expression
 
 
-@dataclass(slots=True, eq=False)
 class Spread(Expression):
     """All the items of a list or map, as arguments or inside another."""
 
     of: Expression
 
 
-@dataclass(slots=True, eq=False)
 class Call(Expression):
     """A call, a construction or a decorator with arguments."""
 
@@ -92,12 +83,10 @@ class Call(Expression):
     keywords: Sequence[tuple[str, Expression]] = ()
 
 
-@dataclass(slots=True, eq=False)
 class ListOf(Expression):
     items: Sequence[Expression]
 
 
-@dataclass(slots=True, eq=False)
 class MapOf(Expression):
     """A map, an object or a struct. An entry without a key is a spread."""
 
@@ -105,14 +94,12 @@ class MapOf(Expression):
     of_type: Expression | None = None
 
 
-@dataclass(slots=True, eq=False)
 class Either(Expression):
     """The first of these that has a value, as with `or`."""
 
     options: Sequence[Expression]
 
 
-@dataclass(slots=True, eq=False)
 class Same(Expression):
     """Whether two values are equal. With null as `right`, it stands for `not` too."""
 
@@ -121,14 +108,12 @@ class Same(Expression):
     negated: bool = False
 
 
-@dataclass(slots=True, eq=False)
 class If(Expression):
     condition: Expression
     then: Expression
     otherwise: Expression
 
 
-@dataclass(slots=True, eq=False)
 class Loop(Expression):
     """A loop or a comprehension. Its value is the list of its body's. With `key`, that gets each place or key."""
 
@@ -138,7 +123,6 @@ class Loop(Expression):
     key: Expression | None = None
 
 
-@dataclass(slots=True, eq=False)
 class Assign(Expression):
     """`declares` is False where the name may be that of a scope further out."""
 
@@ -147,20 +131,17 @@ class Assign(Expression):
     declares: bool = True
 
 
-@dataclass(slots=True, eq=False)
 class Return(Expression):
     value: Expression
 
 
-@dataclass(slots=True, eq=False)
 class Typed(Expression):
     """The value of a field or variable that has only a declared type."""
 
     type: Expression
 
 
-@dataclass(slots=True, eq=False)
-class Parameter:
+class Parameter(Struct, eq=False, gc=False):
     """`rest` is `*` or `**` for one that takes all further arguments."""
 
     target: Expression
@@ -173,8 +154,7 @@ class Parameter:
         return self.target.name if isinstance(self.target, Name) else ""
 
 
-@dataclass(eq=False)
-class Function(Expression):
+class Function(Expression, gc=True, dict=True):
     """`place` is that of its name, or without one its `start`. The body is lowered only when it is needed.
 
     `receiver` is the name under which a method has its object, and `receiver_type` the type of that where no class
@@ -198,8 +178,7 @@ class Function(Expression):
         return self.lower_body()
 
 
-@dataclass(eq=False)
-class Class(Expression):
+class Class(Expression, gc=True, dict=True):
     """`members` are its functions, classes and assignments, and whatever else its body runs."""
 
     name: str
@@ -208,7 +187,7 @@ class Class(Expression):
     end: Place
     bases: Sequence[Expression]
     lower_members: Callable[[], Sequence[Expression]]
-    decorators: Sequence[Expression] = field(default_factory=list)
+    decorators: Sequence[Expression] = ()
 
     @cached_property
     def members(self) -> Sequence[Expression]:
