@@ -198,8 +198,8 @@ class Worker:
             data = msgspec.msgpack.encode(reply)
             results.write(len(data).to_bytes(4) + data)
             results.flush()
-            # Extraction leaves cycles, which are cheapest to collect at once. Binding leaves few.
-            if method in ("extract", "revise"):
+            # Extraction and frameworks leave cycles, which are cheapest to collect at once. Binding leaves few.
+            if method in ("extract", "revise", "survey"):
                 gc.collect(0)
             elif gc.get_count()[0] > _MOST_UNCOLLECTED:
                 gc.collect()
