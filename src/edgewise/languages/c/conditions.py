@@ -71,7 +71,7 @@ Macros = Callable[[str, bool], str | None]
 """A macro's text, or None if it is not defined. The flag says to pass over definitions that are only fallbacks."""
 
 _TOKEN = re.compile(r"\w+|&&|\|\||[<>=!]=|<<|>>|\S")
-_PLAIN_TEST = re.compile(r"defined\((\w+)\)")
+_PLAIN_TEST = re.compile(r"(!)?defined\((\w+)\)|!\(defined\((\w+)\)\)")
 _NUMBER = re.compile(r"0[xX][0-9a-fA-F]{1,16}|\d{1,20}")
 _LEVELS: list[dict[str, Callable[[int, int], int]]] = [
     {"||": lambda left, right: bool(left or right)},
@@ -108,45 +108,49 @@ def _assumed(text: str | None, name: str, _: bool) -> str | None:
 def evaluate(clause: str, macros: Macros, depth: int = 0) -> int:
     """Beside `defined`, a clause may use `predefined`, which does not count fallbacks. What is malformed is 0."""
     if plain := _PLAIN_TEST.fullmatch(clause):
-        return macros(plain[1], False) is not None
-    tokens = _TOKEN.findall(clause)[:_MOST_TOKENS][::-1]
+        return (macros(plain[2] or plain[3], False) is None) == bool(plain[1] or plain[3])
+    return _Clause(clause, macros, depth).expression(0)
 
-    def take() -> str:
-        return tokens.pop() if tokens else ""
 
-    def bracketed() -> list[str]:
-        inside, open_brackets = [take()], 1
-        while tokens and open_brackets:
-            inside.append(take())
-            open_brackets += (inside[-1] == "(") - (inside[-1] == ")")
-        return inside[1:-1]
+class _Clause:
+    def __init__(self, clause: str, macros: Macros, depth: int) -> None:
+        self._tokens: list[str] = _TOKEN.findall(clause)[:_MOST_TOKENS][::-1]
+        self._macros, self._depth = macros, depth
 
-    def operand() -> int:
-        token = take()
+    def expression(self, least: int) -> int:
+        value = self._operand()
+        while self._tokens and _BINARY.get(self._tokens[-1], (-1,))[0] >= least:
+            level, apply = _BINARY[self._take()]
+            value = apply(value, self.expression(level + 1))
+        return value
+
+    def _operand(self) -> int:
+        token = self._take()
         if token == "(":
-            value = expression(0)
-            take()
+            value = self.expression(0)
+            self._take()
             return value
         if token in ("!", "-"):
-            return not operand() if token == "!" else -operand()
+            return not self._operand() if token == "!" else -self._operand()
         if token in ("defined", "predefined"):
-            name = "".join(bracketed()) if tokens[-1:] == ["("] else take()
-            return macros(name, token == "predefined") is not None
+            name = self._bracketed() if self._tokens[-1:] == ["("] else self._take()
+            return self._macros(name, token == "predefined") is not None
         if number := _NUMBER.match(token):
             return int(number[0], 16 if "x" in token.lower() else 10)
         # Of the features that `__has_feature` tests, the language's are there and the sanitizers are not.
-        if tokens[-1:] == ["("] and "".join(bracketed()).startswith(("cxx_", "c_")) and token.startswith("__has_"):
+        if self._tokens[-1:] == ["("] and self._bracketed().startswith(("cxx_", "c_")) and token.startswith("__has_"):
             return 1
-        text = macros(token, False) if depth < _MOST_EXPANSIONS else None
-        if text is None and "VERSION" in token and tokens[-1:] == ["<"]:
+        text = self._macros(token, False) if self._depth < _MOST_EXPANSIONS else None
+        if text is None and "VERSION" in token and self._tokens[-1:] == ["<"]:
             return _NEWEST  # Of a library, whose headers are not read.
-        return evaluate(text, macros, depth + 1) if text else 0
+        return evaluate(text, self._macros, self._depth + 1) if text else 0
 
-    def expression(least: int) -> int:
-        value = operand()
-        while tokens and _BINARY.get(tokens[-1], (-1,))[0] >= least:
-            level, apply = _BINARY[take()]
-            value = apply(value, expression(level + 1))
-        return value
+    def _take(self) -> str:
+        return self._tokens.pop() if self._tokens else ""
 
-    return expression(0)
+    def _bracketed(self) -> str:
+        inside, open_brackets = [self._take()], 1
+        while self._tokens and open_brackets:
+            inside.append(self._take())
+            open_brackets += (inside[-1] == "(") - (inside[-1] == ")")
+        return "".join(inside[1:-1])

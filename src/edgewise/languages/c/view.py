@@ -144,17 +144,15 @@ class View:
     def reading_order(self) -> dict[str, int]:
         """When the compiler is done with each file, given that includes come first in it."""
         order: dict[str, int] = {}
-        begun: set[str] = set()
-
-        def read(path: str) -> None:
-            begun.add(path)
-            for each in self.index.includes(path)[0]:
-                if each in self.paths and each not in begun:
-                    read(each)
-            order[path] = len(order)
-
-        read(self.path)
+        self._read(self.path, set(), order)
         return order
+
+    def _read(self, path: str, begun: set[str], order: dict[str, int]) -> None:
+        begun.add(path)
+        for each in self.index.includes(path)[0]:
+            if each in self.paths and each not in begun:
+                self._read(each, begun, order)
+        order[path] = len(order)
 
     def guard(self, line: int) -> Guard:
         return self.body.guards[bisect_right(self._guard_lines, line) - 1][1]
@@ -170,7 +168,7 @@ class View:
         for clause in guard:
             if clause in here:
                 continue
-            if f"!({clause})" in here or (clause.startswith("!(") and clause[2:-1] in here):
+            if here and (f"!({clause})" in here or (clause.startswith("!(") and clause[2:-1] in here)):
                 return 0.0
             if clause not in self._clauses:
                 self._clauses[clause] = False  # It may test a macro that it guards.
@@ -181,7 +179,9 @@ class View:
     def _macro_text(self, name: str, without_fallbacks: bool) -> str | None:
         if name in self._predefined:
             return self._predefined[name]
-        for entry in sorted(self.seen(name), key=lambda entry: entry.flags & shapes.FALLBACK):
+        if not (seen := self.seen(name)):
+            return None
+        for entry in sorted(seen, key=lambda entry: entry.flags & shapes.FALLBACK):
             is_passed = without_fallbacks and entry.flags & shapes.FALLBACK
             if entry.kind in (*MACROS, "setting") and not is_passed and self.odds(entry.guard) == 1:
                 return entry.value
