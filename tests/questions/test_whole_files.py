@@ -107,3 +107,31 @@ def test_what_a_bundle_or_a_library_takes_up_is_not_unused(graph):
     assert [each.name for each in graph.unused(path="web")] == ["Forgotten", "idle"]
     with pytest.raises(edgewise.UsageError, match="does not judge modules"):
         graph.unused(kind="module")
+
+
+def test_a_change_names_the_paths_and_requests_that_it_leads_astray(tmp_path):
+    app = """
+        from flask import Blueprint, Flask, render_template
+        app, shop = Flask(__name__), Blueprint("shop", __name__, url_prefix="/store")
+        @shop.get("/bill", endpoint="new_bill")
+        def bill():
+            return render_template("shop/bill.html"), "other/cart.html"
+        app.register_blueprint(shop)
+    """
+    files = {
+        "page.test.js": 'test("bill", () => fetch("/shop/bill"));\n',
+        "mail.txt.j2": "{{ url_for('shop.old_bill') }}\n",
+    }
+    root = write(tmp_path, {"requirements.txt": "flask\n", "app.py": app, **files})
+    now = (root / "app.py").read_text()
+    with edgewise.open(root) as graph:
+        graph.index()
+        gone = graph.impact(before={"templates/shop/bill.html": "<p></p>\n", "templates/shop/cart.html": "<p></p>\n"})
+        assert [each for each in gone.warnings if "is gone" in each] == [
+            "templates/shop/bill.html is gone, and is still named in app.py:5"
+        ]
+        stray = "a route may have changed, and none is found for 1 request: page.test.js:1"
+        moved = graph.impact(before={"app.py": now.replace("/store", "/shop").replace("new_bill", "old_bill")})
+        assert {stray, "old_bill is gone from app.py, and is still named in mail.txt.j2:1"} <= set(moved.warnings)
+        assert moved.tests == ("page.test.js",)
+        assert stray not in graph.impact(before={"app.py": now.replace("other/", "")}).warnings

@@ -75,7 +75,11 @@ def telling(changes: Iterable[Change]) -> list[Change]:
 def how(change: Change) -> str:
     if change.change == "renamed":
         return f"was {change.old_id}"
-    return f"{change.old_signature}  =>  {change.signature}" if change.change == "signature" else ""
+    if change.change != "signature":
+        return ""
+    # A record's constructor changes with its fields, under the same head.
+    is_same = change.old_signature == change.signature
+    return "takes other arguments" if is_same else f"{change.old_signature}  =>  {change.signature}"
 
 
 def short_name(target: str) -> str:

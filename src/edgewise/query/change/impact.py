@@ -13,6 +13,7 @@ from edgewise.query.change.orphans import Orphans, unchecked_names
 from edgewise.query.change.records import Break, ChangedFile, Dependent, Impact
 from edgewise.query.change.routes import reached_routes
 from edgewise.query.change.selection.choosing import Changed, choose_tests
+from edgewise.query.change.strays import Strays, named_files
 from edgewise.query.change.withdrawals import cut_off
 from edgewise.query.denials.blindspots import caveats
 from edgewise.query.hierarchy import TYPES, VALUES, Tests
@@ -61,13 +62,19 @@ def impact_of_diff(reader: Reader, difference: Difference, scope: Scope) -> Impa
     for each in lost_sites + orphans.unjudged:
         lost[each.target].append(Link(each.source, each.kind, each.confidence))
     changed = _changed_symbols(reader, diff)
+    loaded = _loaded(reader, diff)
+    removed = {path: "removed" for path in diff.old if path in diff.before and path not in diff.new}
+    others = removed | difference.others
+    strays = Strays(reader, diff, loaded)
+    stranded = [*(each.source for each in lost_sites + orphans.unjudged), *strays.sources]
     for_tests = Changed(
-        symbols=[*changed, *(each.source for each in lost_sites + orphans.unjudged), *_former_owners(diff)],
-        loaded=sorted(_loaded(reader, diff)),
-        others={path: "removed" for path in diff.old if path in diff.before and path not in diff.new}
-        | difference.others,
+        symbols=[*changed, *stranded, *_former_owners(diff)],
+        loaded=sorted(loaded),
+        others=others,
     )
     warnings = [*difference.warnings, *diff.warnings, *unchecked_names(reader, diff), *sources.warnings]
+    warnings += named_files(reader, (path for path, fate in others.items() if fate == "removed"))
+    warnings += strays.warnings
     return replace(
         _reached(reader, changed, lost, for_tests, scope, warnings),
         breaks=breaks,
