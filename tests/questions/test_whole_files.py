@@ -22,7 +22,10 @@ PROJECT = {
         class Price:
             def euros(self): ...
     """,
-    "shop/lonely.py": "import os\n",
+    "shop/lonely.py": "from shop.cart import Page\n",
+    "shop/urls.py": "",
+    "conf.py": "BODY_LIMIT = 1\nUPLOAD_LIMIT = BODY_LIMIT\nURLS = 'shop.urls'\n",
+    "ping.py": "from lib import settings\nfrom shop.cart import Page\nprint(settings.BODY_LIMIT, Page.lonely)\n",
     "app.py": """
         from flask import Flask, render_template
         from shop import Cart
@@ -79,9 +82,19 @@ def test_impact_goes_on_to_the_tags_of_a_component(graph):
     assert [each.id for each in graph.impact("web/pad.ts::pad")] == ["web/Child.vue", "web/Parent.vue"]
 
 
+def test_impact_names_the_reads_of_a_setting_that_have_no_edge(graph):
+    assert graph.impact("BODY_LIMIT").warnings[0].endswith("target is not known: ping.py:3")
+
+
 def test_the_references_of_a_file_hold_the_imports_of_its_symbols(graph):
-    assert [edge.path for edge in graph.references("shop/cart.py")] == ["app.py", "shop/__init__.py"]
+    assert [edge.path for edge in graph.references("shop/cart.py")] == [
+        "app.py",
+        "ping.py",
+        "shop/__init__.py",
+        "shop/lonely.py",
+    ]
     assert graph.references("shop/__init__.py").warnings == ("what it imports may be imported through it, in app.py",)
+    assert graph.references("shop/urls.py").warnings[0].endswith("conf.py:3")
     lonely = graph.references("shop/lonely.py")
     assert not lonely and not lonely.warnings
 

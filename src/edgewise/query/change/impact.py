@@ -16,6 +16,7 @@ from edgewise.query.change.selection.choosing import Changed, choose_tests
 from edgewise.query.change.strays import Strays, named_files
 from edgewise.query.change.withdrawals import cut_off
 from edgewise.query.denials.blindspots import caveats
+from edgewise.query.denials.records import Way
 from edgewise.query.hierarchy import TYPES, VALUES, Tests
 from edgewise.query.naming import last_name
 from edgewise.query.reader import Reader, Table, among, checked_confidence, checked_limit
@@ -165,7 +166,13 @@ def _caveats(reader: Reader, changed: Sequence[str], steps: Mapping[str, Step]) 
     direct = {source: step for source, step in steps.items() if step.via in own and step.relation != "import"}
     used = {step.via for source, step in direct.items() if not tests.holds(source)}
     asked = [each for each in changed if not tests.holds(each) and ("::" in each or len(own) == 1)]
-    return {id: notes for id, notes in caveats(reader, asked, used=used).items() if notes}
+    found = caveats(reader, asked, used=used)
+    # A setting is read by its name on a library's object, however many plain uses it has.
+    values = [each.id for each in reader.symbols_by("id", used.intersection(asked)) if each.kind in VALUES]
+    others = [way for way in Way if way is not Way.UNBOUND]
+    for id, notes in caveats(reader, values, used=used, listed=others, by_name=True).items():
+        found[id] += notes
+    return {id: notes for id, notes in found.items() if notes}
 
 
 def _sentences(doubts: Mapping[str, Sequence[str]]) -> list[str]:

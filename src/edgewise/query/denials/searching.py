@@ -54,6 +54,13 @@ class Search:
                     places[_WAYS[mention.form]].append(Line(mention.path, mention.line))
             places[Way.UNBOUND] += self._open_sites(entry, sites[symbol.name])
             yield from ((symbol.id, BlindSpot(way, tuple(own))) for way, own in places.items() if own)
+        for entry in (each for each in entries if each.symbol.id == each.symbol.path):
+            word = _spelling(entry.symbol)
+            loading = [
+                Line(each.path, each.line) for each in mentions(self._reader, [word])[word] if _loads(each, entry)
+            ]
+            if loading:
+                yield entry.symbol.id, BlindSpot(Way.TEXT, tuple(loading))
 
     def by_reflection(self, entries: Sequence[Entry]) -> Found:
         lookups = self._reader.kept(Lookups)

@@ -1,6 +1,7 @@
 """The uses of a file. Most have no edge to it: `from cart import Cart` points at the class."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -25,8 +26,8 @@ def add_importers(reader: Reader, module: Symbol, found: Found) -> None:
     folder, name = posixpath.split(module.path)
     is_front = bool(conventions(module.language).folder_files.fullmatch(name))
     if is_front or not edges:
-        word = posixpath.basename(folder) if is_front else posixpath.splitext(name)[0]
-        if through := _holding(reader, word, _importing_the_same(reader, module.path) - listed):
+        stem = folder if is_front else posixpath.splitext(module.path)[0]
+        if through := _naming(reader, stem, _importing_the_same(reader, module.path) - listed):
             found.warnings.append(f"what it imports may be imported through it, in {first_few(through)}")
 
 
@@ -42,6 +43,8 @@ def _importing_the_same(reader: Reader, path: str) -> set[str]:
     return {importer for (importer,) in reader.rows(query)}
 
 
-def _holding(reader: Reader, word: str, paths: Iterable[str]) -> list[str]:
-    """Those that hold the word by which the file is imported. At the root there is none, and all count."""
-    return sorted(path for path in paths if word.encode() in code_texts(reader).data(path))
+def _naming(reader: Reader, stem: str, paths: Iterable[str]) -> list[str]:
+    """Those that spell the last part of a module's path, other than after another package's name."""
+    folder, word = posixpath.split(stem)
+    pattern = re.compile(rf"(?:{re.escape(posixpath.basename(folder))}[./]|(?<!\w[./]))\b{re.escape(word)}\b".encode())
+    return sorted(path for path in paths if pattern.search(code_texts(reader).data(path)))
