@@ -285,3 +285,24 @@ def test_a_rename_breaks_a_read_whose_type_passes_through_a_library(tmp_path):
         graph.resolve()
         impact = graph.impact(before={"boat.ts": files["boat.ts"].replace("size", "length")})
     assert [(each.path, each.line) for each in impact.breaks] == [("user.ts", 3)]
+
+
+def test_what_a_script_may_have_put_on_the_global_object_is_not_external(tmp_path):
+    files = {
+        "script.js": "function toast() {}\n",
+        "module.js": "export class Bulk { execute() {} }\nfunction hidden() {}\nObject.assign(window, { hidden });\n",
+        "shout.js": "window.shout = function () {};\n",
+        "user.js": "window.shout();\n",
+        "page.js": "window.toast();\nwindow.hidden();\nnew window.app.Bulk().execute();\nwindow.location.reload();\n",
+    }
+    with edgewise.open(write(tmp_path, files)) as graph:
+        graph.index()
+        calls = graph.sql("SELECT name, outcome, target FROM edges WHERE kind = 'call' AND path = 'page.js'")
+        assert [edge.path for edge in graph.callers("shout")] == ["user.js"]
+    assert {name: (outcome, target) for name, outcome, target in calls} == {
+        "toast": ("resolved", "script.js::toast"),
+        "hidden": ("unresolved", None),
+        "Bulk": ("unresolved", None),
+        "execute": ("ambiguous", "module.js::Bulk.execute"),
+        "reload": ("external", "window.location.reload"),
+    }

@@ -25,6 +25,7 @@ from edgewise.languages.typescript.inference.values import (
 )
 
 _ON_UNKNOWN = Found(evidence="unknown-receiver")
+_GLOBAL_OBJECTS = frozenset({"window", "globalThis", "self", "global"})
 _MOST_ANCESTORS = 64
 _MOST_ELEMENTS = 16
 _OF_EVERY_OBJECT = frozenset(
@@ -35,6 +36,8 @@ _OF_EVERY_OBJECT = frozenset(
 def member(engine: Engine, value: Value, name: str) -> Found | None:
     """None if the value is known to lack it."""
     if isinstance(value, v.Outside):
+        if value.name in _GLOBAL_OBJECTS and (found := names.added_to_global_object(engine, name)):
+            return found
         evidence = "outside-type" if value.accounted else "unknown-import"
         return v.outside(value.name and f"{value.name}.{name}", evidence, value.accounted)
     return _member(engine, value, name)

@@ -178,6 +178,17 @@ def _listed(engine: Engine, path: str, term: t.Listed) -> Found | None:
     return found and found._replace(evidence="registered-tag" if len(places) == 1 else "repeated-global")
 
 
+def added_to_global_object(engine: Engine, name: str) -> Found | None:
+    """What `window.name` is, unless the platform has it. Any script may have put it there."""
+    if name in GLOBALS or name in GLOBAL_PACKAGES or library_global(name) or not name.isidentifier():
+        return None
+    found = _global(engine, "", name, "value")
+    if found.places:
+        return found
+    is_assigned = engine.roles(name) & listings.METHOD
+    return Found(evidence="unknown-receiver") if is_assigned else v.outside("", "unknown-import", accounted=False)
+
+
 def _global(engine: Engine, path: str, name: str, space: Space) -> Found:
     if path == LIBRARY:
         return _global_among(engine, (), name, space)
