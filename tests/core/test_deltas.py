@@ -85,6 +85,6 @@ def test_a_receiver_gets_only_the_overrides_that_it_can_have():
     owners = {f"{name}.m": name for name in ("Base", "A", "B", "C")}
     rows = Hierarchy(types + methods).dispatch([("Base.m", "C"), ("Base.m", "")], owners)
     assert sorted(row[1:] for row in rows) == [
-        *[("", "A.m", 0.99), ("", "B.m", 0.6), ("", "C.m", 0.6)],
+        *[("", "A.m", 0.85), ("", "B.m", 0.6), ("", "C.m", 0.6)],
         *[("C", "B.m", 0.6), ("C", "C.m", 0.6)],
     ]

@@ -223,3 +223,25 @@ def test_a_list_that_other_code_fills_leaves_its_calls_open_to_other_targets(tmp
             build()
             assert len(graph.callers("Strip.process")) == 1
             assert graph.callers("Indent.process").unresolved == 1
+
+
+def test_overrides_are_sure_only_where_the_type_of_the_receiver_is_known(tmp_path):
+    code = """
+        from typing import Generic, TypeVar
+        T = TypeVar("T")
+        class Base:
+            def save(self): ...
+        class Plain(Base): ...
+        class Special(Base):
+            def save(self): ...
+        class Box(Generic[T]):
+            def take(self) -> T: ...
+        def known(one: Base):
+            one.save()
+        def unknown(box: Box[Plain]):
+            box.take().save()
+    """
+    with edgewise.open(write(tmp_path, {"a.py": code})) as graph:
+        graph.resolve()
+        sure = {edge.source: edge.confidence >= 0.9 for edge in graph.callers("Special.save")}
+    assert sure == {"a.py::known": True, "a.py::unknown": False}

@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+# An unknown receiver may be of a subtype that inherits the target, and then the overrides beside it cannot run.
+_MOST_IF_UNKNOWN = 0.85
+
 
 class Derivation(NamedTuple):
     """A method that overrides another, or a type that derives from another."""
@@ -55,7 +58,8 @@ class Hierarchy:
                     related = self.with_bases(self.with_subtypes([receiver])) if related is None else related
                     possible = sorted(overrides.keys() & related)
                 for owner in possible:
-                    yield from ((target, receiver, *override) for override in overrides[owner])
+                    for override, confidence in overrides[owner]:
+                        yield target, receiver, override, confidence if receiver else min(confidence, _MOST_IF_UNKNOWN)
 
     def _overrides_by_owner(self, method: str, owners: Mapping[str, str]) -> dict[str, list[tuple[str, float]]]:
         """An override is as sure as the weakest `overrides` edge on the surest way to it."""

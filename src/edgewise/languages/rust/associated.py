@@ -74,7 +74,8 @@ class Associated:
         members = list(dict.fromkeys(each.member for each in offers))
         if len(members) == 1 or not all(map(in_project, members)):
             site = self._sites.record(kind, node, self._inside(offer, evidence))
-            site.virtual = offer.impl is None and kind == "call"
+            if offer.impl is None and kind == "call":
+                self._leave_to_any_impl(site, offer)
             return use._replace(site=site)
         is_active = self._types.modules.is_active
         if sum(is_active(each.member) and is_active(each.impl or each.member) for each in offers) > 1:
@@ -101,6 +102,9 @@ class Associated:
         is_blanket = offer.impl and not in_project(offer.impl) and name in ("from", "try_from", "default")
         evidence = "unseen-impl" if is_blanket and self._is_for_own_type(offer) else "outside-type"
         return external(evidence, self._items.name_of(offer.member))
+
+    def _leave_to_any_impl(self, site: Site, offer: Offer) -> None:
+        site.virtual, site.receiver = True, self._items.name_of(offer.member).rpartition(".")[0]
 
     def _inside(self, offer: Offer, evidence: str) -> Verdict:
         subject = self._at.frame.solver.peeled(offer.subject)
@@ -154,7 +158,9 @@ class Associated:
             is_certain = offer.trait is None or all(solver.peeled(each) for each in positional(offer.trait))
             if site.kind != "dispatch":
                 site.verdict = self._chosen(offer, solver, members, is_certain)
-                site.virtual = site.kind == "call" and not members and in_project(offer.member)
+                site.virtual, site.receiver = False, None
+                if site.kind == "call" and not members and in_project(offer.member):
+                    self._leave_to_any_impl(site, offer)
             elif is_certain and len(members) == 1:
                 site.verdict = resolved("forwarded", self._items.name_of(members[0]))
         self._waiting.clear()
