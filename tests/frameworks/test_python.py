@@ -118,6 +118,41 @@ def test_an_update_equals_a_clean_build_when_a_prefix_changes_in_another_file(pr
     assert "* /store/pay/{pk}/ pay" in app.routes()
 
 
+def test_an_update_equals_a_clean_build_when_a_listener_or_a_named_symbol_comes_and_goes(project):
+    listener = """
+        from django.db.models.signals import post_save
+        from django.dispatch import receiver
+        from shop.models import Order
+        @receiver(post_save, sender=Order)
+        def on_order(**extra): ...
+        """
+    files = {
+        "shop/__init__.py": "",
+        "shop/models.py": "from django.db import models\nclass Order(models.Model): ...\n",
+        "shop/audit.py": "from django.db.models.signals import post_save\ndef log(): ...\npost_save.connect(log)\n",
+        "shop/work.py": "from shop.models import Order\ndef place():\n    Order().save()\nNEXT = 'shop.models.Note'\n",
+    }
+    edits = [
+        {"shop/signals.py": listener},
+        {"shop/models.py": files["shop/models.py"] + "class Note: ...\n"},
+        {"shop/signals.py": None},
+        {"shop/models.py": files["shop/models.py"]},
+    ]
+    app = project(files)
+    for edit in edits:
+        before = edges(app.graph)
+        write(app.root, edit)
+        files = {name: text for name, text in (files | edit).items() if text is not None}
+        assert before != edges(app.graph) == edges(project(files).graph)
+
+
+def test_findings_do_not_depend_on_how_many_files_are_kept(project, monkeypatch):
+    kept = project(DJANGO)
+    monkeypatch.setattr("edgewise.frameworks.sources._KEPT_BYTES", 0)
+    dropped = project(DJANGO)
+    assert (dropped.routes(0), edges(dropped.graph)) == (kept.routes(0), edges(kept.graph))
+
+
 def test_a_part_that_cannot_be_worked_out_is_shown_and_not_sure(project):
     app = project(
         {

@@ -150,7 +150,7 @@ class Calls:
         site = trial.root.site(use.place)
         if site is None or not is_open(site):
             return
-        classes = self._classes.own_classes(holder)
+        classes = [each for each in self._classes.own_classes(holder) if use.name in each.scope.module.member_names]
         members = ((each.scope.module, f"{self._classes.id_of(each)}.{use.name}") for each in classes)
         target = next((module.by_id[member] for module, member in members if member in module.by_id), None)
         if target and site.kind == "call" and target.kind not in ("function", "method", "class"):

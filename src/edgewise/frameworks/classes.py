@@ -56,8 +56,7 @@ class Classes:
         return defined[-1] if defined else next(map(scope.get, filter(scope.has, names)), UNKNOWN)
 
     def id_of(self, definition: Closure | Type) -> str | None:
-        symbol = definition.scope.module.symbol(definition.node)
-        return definition.scope.module.bound.merged.get(symbol.id, symbol.id) if symbol else None
+        return definition.scope.module.id_of(definition.node)
 
     def qualified_name(self, definition: Closure | Type) -> str:
         module = definition.scope.module
@@ -170,10 +169,11 @@ class Classes:
         classes = self.own_classes(holder)
         for each in classes[classes.index(after) + 1 :] if after and after in classes else classes:
             body = each.body or self.body(each)
-            if body.has(name):
+            if (name in body.variables or name in body.waiting) and body.has(name):
                 return self._bound(force(body.variables[name]), holder)
             # A method may be declared beside its type, with a receiver.
-            beside = each.scope.module.by_id.get(f"{each.scope.module.path}::{each.node.name}.{name}")
+            module = each.scope.module
+            beside = name in module.member_names and module.by_id.get(f"{module.path}::{each.node.name}.{name}")
             if beside and not each.node.start[0] <= beside.line <= each.node.end[0]:
                 return self._bound(self._defined_at(each.scope, beside), holder)
         return UNKNOWN

@@ -18,11 +18,12 @@ _LOWER, _UPPER = ("lower", "toLowerCase", "downcase"), ("upper", "toUpperCase", 
 
 def joined(parts: Sequence[Value]) -> Value:
     values = [force(part) for part in parts]
-    if any(isinstance(each, list) for each in values):
+    kinds = set(map(type, values))
+    if list in kinds:
         return [item for each in values for item in (each if isinstance(each, list) else [each])][:_LONGEST]
-    if all(isinstance(each, Unknown) for each in values):
+    if kinds <= {Unknown}:
         return Unknown.PARAMETER if Unknown.PARAMETER in values else UNKNOWN
-    if any(isinstance(each, str) for each in values):
+    if str in kinds:
         return "".join(map(as_text, values))[:_LONGEST]
     return values
 
@@ -139,4 +140,4 @@ def _of_map(holder: dict[str, Value], name: str, arguments: Sequence[Value], key
 
 def later(compute: Callable[[], Value], *needs: Value) -> Value:
     """The result at once, unless something that it needs is lazy."""
-    return Lazy(compute) if any(isinstance(each, Lazy) for each in needs) else compute()
+    return Lazy(compute) if Lazy in map(type, needs) else compute()

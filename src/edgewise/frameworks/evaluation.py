@@ -16,7 +16,7 @@ from edgewise.frameworks.functions import Functions
 from edgewise.frameworks.naming import settings_named
 from edgewise.frameworks.rulebook import Match, last_name, normalised
 from edgewise.frameworks.sources import Lines
-from edgewise.frameworks.trial import Trial
+from edgewise.frameworks.trial import ExhaustedError, Trial
 from edgewise.frameworks.triggers import is_open
 from edgewise.frameworks.values import (
     HOLE,
@@ -57,7 +57,6 @@ class Evaluation:
         self._modules: dict[str, Scope] = {}
         self._forms: dict[type, Callable[[Any, Scope], Value]] = {
             p.Other: self._other,
-            p.Constant: lambda node, _: node.value,
             p.Joined: self._joined,
             p.Formatted: self._formatted,
             p.Name: self._name,
@@ -80,7 +79,12 @@ class Evaluation:
         }
 
     def value(self, node: p.Expression, scope: Scope) -> Value:
-        self.trial.spend()
+        trial = self.trial
+        trial.steps_left -= 1  # As `spend` does. This is the engine's most frequent call.
+        if trial.steps_left < 0:
+            raise ExhaustedError
+        if type(node) is p.Constant:
+            return node.value
         return self._forms[type(node)](node, scope)
 
     def module_scope(self, path: str) -> Scope:
@@ -142,6 +146,8 @@ class Evaluation:
         return Lazy(lambda: containers.filled(template, values))
 
     def _name(self, node: p.Name, scope: Scope) -> Value:
+        if node.name in scope.variables:
+            return scope.variables[node.name]
         if found := scope.declaring(node.name):
             return found.variables[node.name]
         if target := scope.module.target(node.place):
@@ -307,12 +313,12 @@ class Evaluation:
     def _assignment(self, node: p.Assign, scope: Scope) -> Value:
         value = self.value(node.value, scope)
         self._assign(node.target, value, scope, node.declares)
-        if isinstance(node.target, p.Name) and scope.thorough and scope.outer is None:
+        if scope.thorough and scope.outer is None and type(node.target) is p.Name:
             self._assigned.append(Invocation(scope, node.target.place, node.target.name, scope.context, [value]))
         return value
 
     def _assign(self, target: p.Expression, value: Value, scope: Scope, declares: bool) -> None:
-        if isinstance(target, p.Name):
+        if type(target) is p.Name:
             home = (not declares and scope.declaring(target.name)) or scope
             earlier = home.get(target.name) if scope.is_unsure else UNKNOWN
             home.waiting.pop(target.name, None)
@@ -378,33 +384,26 @@ class Evaluation:
         if type(callee) is p.Item and _is_generic(callee):
             callee = callee.holder
         place, name = _named(callee)
-        call = Invocation(scope, place, name, scope.context, self._items(node.arguments, scope), {}, chained or {})
-        self._pass_keywords(node, call)
-        if type(callee) is not p.Member:
-            subject = self.value(callee, scope)
-            is_urgent = scope.thorough and (name == "super" or self._is_urgent(subject, call))
-            return (
-                self._result(callee, subject, call) if is_urgent else Lazy(partial(self._result, callee, subject, call))
-            )
-        holder = callee.holder
+        call = Invocation(scope, place, name, scope.context, [], {}, chained or {})
+        self._pass(node, call)
+        holder = callee.holder if type(callee) is p.Member else None
         if type(holder) is p.Call:
             subject = self._call(holder, scope, call.chained | {name: call.arguments})
         else:
-            subject = self.value(holder, scope)
-        holder_name = _named(holder)[1]
+            subject = self.value(holder or callee, scope)
+        holder_name = _named(holder)[1] if holder else ""
         is_urgent = scope.thorough and ("super" in (name, holder_name) or self._is_urgent(subject, call))
-        if is_urgent or (name in containers.MUTATORS and _may_change(holder, scope)):
-            return self._result(callee, subject, call)
-        return Lazy(partial(self._result, callee, subject, call))
+        if is_urgent or (holder and name in containers.MUTATORS and _may_change(holder, scope)):
+            return self._result(callee, holder_name, subject, call)
+        return Lazy(partial(self._result, callee, holder_name, subject, call))
 
-    def _result(self, callee: p.Expression, subject: Value, call: Invocation) -> Value:
+    def _result(self, callee: p.Expression, holder_name: str, subject: Value, call: Invocation) -> Value:
         """`subject` is the receiver of a member, and else the callee's value."""
-        holder_name = _named(callee.holder)[1] if type(callee) is p.Member else None
         if holder_name == "super":
             return self._calls.of_super(call.name, call)
         if call.name == "super":
             return self._calls.of_super(call.scope.module.language.constructor, call)
-        if holder_name is not None:
+        if type(callee) is p.Member:
             return self._calls.of_member(subject, holder_name, call)
         return self._calls.of_name(subject, call) if type(callee) is p.Name else self.invoke(subject, call)
 
@@ -421,7 +420,8 @@ class Evaluation:
             call.place, call.scope
         )
 
-    def _pass_keywords(self, node: p.Call, call: Invocation) -> None:
+    def _pass(self, node: p.Call, call: Invocation) -> None:
+        call.arguments = self._items(node.arguments, call.scope)
         if call.arguments and type(node.arguments[-1]) is p.Spread:
             last = call.arguments[-1]
             if isinstance(last, dict) or last is Unknown.PARAMETER:

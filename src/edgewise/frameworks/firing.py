@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import TypeVar
 
 from edgewise.binding.wiring import Link
 from edgewise.frameworks import findings as f
 from edgewise.frameworks.classes import Classes
-from edgewise.frameworks.formulas import Formulas, Names, holds
+from edgewise.frameworks.formulas import Names, compiled, holds, repeated
 from edgewise.frameworks.models import LinkAction, MountAction, Repeated, RequestAction, RouteAction
 from edgewise.frameworks.patterns import UNFOLLOWED, other_host, path_of_url, pattern_of, pattern_of_regex
 from edgewise.frameworks.rulebook import Match, last_name
@@ -45,6 +46,11 @@ _ONLY_A_BASE = re.compile(
 _LINES_OF_A_CALL = 30
 
 
+@cache
+def _parameters(takes: str) -> list[str]:
+    return takes.replace(",", " ").split()
+
+
 class Firing:
     def __init__(self, runner: Runner, classes: Classes, match: Match, call: Invocation) -> None:
         self._runner = runner
@@ -54,7 +60,7 @@ class Firing:
         self._call = call
         self._vocabulary = Vocabulary(runner, classes, match.model, call)
         self.names: dict[str, Value] = {**call.keywords, "owner": call.scope.owner}
-        for number, name in enumerate(match.rule.takes.replace(",", " ").split()):
+        for number, name in enumerate(_parameters(match.rule.takes)):
             if name.startswith("*"):
                 self.names[name[1:]] = call.arguments[number:]
             elif number < len(call.arguments):
@@ -100,14 +106,14 @@ class Firing:
         self._add_edges()
 
     def _value(self, formula: str, names: Names | None = None) -> Value:
-        return Formulas(self).value(formula, names or self.names)
+        return compiled(formula)(self, names or self.names) if formula else None
 
     def _text(self, formula: str, names: Names | None = None) -> str:
         return as_text(self._value(formula, names))
 
     def _turns(self, actions: Sequence[ActionT]) -> Iterator[tuple[ActionT, Names]]:
         for action in actions:
-            for names in Formulas(self).repeated(action.each, self.names):
+            for names in repeated(action.each)(self, self.names) if action.each else [self.names]:
                 if not action.when or holds(self._value(action.when, names)):
                     yield action, names
 
@@ -278,7 +284,7 @@ class Firing:
         return self._trial.spot(self._call.place, self._call.name, self._model.name)
 
     def _identities(self, formula: str, names: Names) -> tuple[str, ...]:
-        return tuple(filter(None, map(self._identity, items(self._value(formula, names)))))
+        return tuple(filter(None, map(self._identity, items(self._value(formula, names))))) if formula else ()
 
     def _request(self, action: RequestAction, names: Names) -> None:
         scope, url, name = self._call.scope, self._text(action.url, names), self._text(action.name, names)

@@ -1,10 +1,11 @@
 """The expressions in a model: a small part of Python's syntax, over the values of a lowered program.
 
-They are read by Python's parser and worked out here. Nothing in them is ever run as Python.
+They are read by Python's parser, and each is turned once into a function that works it out. Nothing in them is ever
+run as Python.
 """
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Protocol
 
@@ -49,85 +50,114 @@ def calls_in(formula: str) -> list[tuple[str, int]]:
 
 def holds(value: Value) -> bool:
     """An argument that is given holds, even if its value is unknown."""
-    return isinstance(value, Unknown) or bool(value)
+    return type(value) is Unknown or bool(value)
 
 
-class Formulas:
+Compute = Callable[[World, Names], Value]
+Turns = Callable[[World, Names], Iterator[Names]]
+
+
+@cache
+def compiled(formula: str) -> Compute:
     """A name that is not given, and an attribute that is not there, are None."""
+    return _compile(parsed(formula))
 
-    def __init__(self, world: World) -> None:
-        self._world = world
 
-    def value(self, formula: str, names: Names) -> Value:
-        return self._value(parsed(formula), names) if formula else None
+@cache
+def repeated(clauses: str) -> Turns:
+    """Gives the names for each turn of some `for` clauses."""
+    tree = parsed(f"[0 {clauses}]")
+    return _turns(tree.generators if isinstance(tree, ast.ListComp) else [])
 
-    def repeated(self, clauses: str, names: Names) -> Iterator[Names]:
-        """The names for each turn of some `for` clauses."""
-        tree = parsed(f"[0 {clauses}]")
-        return self._turns(tree.generators if isinstance(tree, ast.ListComp) else [], names)
 
-    def _turns(self, clauses: Sequence[ast.comprehension], names: Names) -> Iterator[Names]:
-        if not clauses:
-            yield names
-            return
-        over, target = self._value(clauses[0].iter, names), clauses[0].target
+def _turns(clauses: Sequence[ast.comprehension]) -> Turns:
+    if not clauses:
+        return lambda _, names: iter([names])
+    source, target, inner = _compile(clauses[0].iter), clauses[0].target, _turns(clauses[1:])
+    conditions = [_compile(each) for each in clauses[0].ifs]
+    parts = [ast.unparse(each) for each in target.elts] if isinstance(target, ast.Tuple) else None
+    whole = ast.unparse(target)
+
+    def turns(world: World, names: Names) -> Iterator[Names]:
+        over = source(world, names)
         for each in over if isinstance(over, list) else items(over):
-            self._world.spend()
-            if isinstance(target, ast.Tuple):
-                bound = {ast.unparse(name): item(force(each), str(n)) for n, name in enumerate(target.elts)}
-            else:
-                bound = {ast.unparse(target): each}
+            world.spend()
+            bound = (
+                {whole: each} if parts is None else {name: item(force(each), str(n)) for n, name in enumerate(parts)}
+            )
             turn = {**names, **bound}
-            if all(holds(self._value(condition, turn)) for condition in clauses[0].ifs):
-                yield from self._turns(clauses[1:], turn)
+            if all(holds(condition(world, turn)) for condition in conditions):
+                yield from inner(world, turn)
 
-    def _value(self, node: ast.expr, names: Names) -> Value:
-        match node:
-            case ast.Constant(value=value):
-                return value if isinstance(value, str | bool | None) else str(value)
-            case ast.Name(id=name):
-                return force(names.get(name))
-            case ast.Attribute(value=holder, attr=name):
-                found = force(self._world.attribute(self._value(holder, names), name))
-                return found if is_known(found) else None
-            case ast.Subscript(value=holder, slice=key):
-                listed, number = self._value(holder, names), self._value(key, names)
-                found = force(item(listed, number))
-                return found if is_known(found) or has_item(listed, number) else None
-            case ast.BinOp(left=left, right=right):
-                return joined(
-                    [each for side in (left, right) if (each := self._value(side, names)) is not None] or [""]
-                )
-            case ast.BoolOp(op=operator, values=operands):
-                return self._first_deciding(operands, isinstance(operator, ast.Or), names)
-            case ast.UnaryOp(op=ast.Not(), operand=operand):
-                return not holds(self._value(operand, names))
-            case ast.UnaryOp(operand=operand):
-                return f"-{as_text(self._value(operand, names))}"
-            case ast.Compare(left=left, ops=[operator, *_], comparators=[right, *_]):
-                return _compared(self._value(left, names), operator, self._value(right, names))
-            case ast.IfExp(test=test, body=body, orelse=otherwise):
-                return self._value(body if holds(self._value(test, names)) else otherwise, names)
-            case ast.Call(func=ast.Name(id=name), args=arguments):
-                return force(self._world.function(name, [self._value(each, names) for each in arguments]))
-            case ast.List(elts=parts) | ast.Tuple(elts=parts):
-                return [self._value(each, names) for each in parts]
-            case ast.Dict(keys=keys, values=values):
-                entries = zip(keys, values, strict=True)
-                return {as_text(self._value(key, names)): self._value(each, names) for key, each in entries if key}
-            case ast.ListComp(elt=each, generators=clauses):
-                return [self._value(each, turn) for turn in self._turns(clauses, names)]
-            case ast.DictComp(key=key, value=each, generators=clauses):
-                return {as_text(self._value(key, n)): self._value(each, n) for n in self._turns(clauses, names)}
-        return None
+    return turns
 
-    def _first_deciding(self, operands: Sequence[ast.expr], deciding: bool, names: Names) -> Value:
+
+def _compile(node: ast.expr) -> Compute:
+    match node:
+        case ast.Constant(value=value):
+            constant = value if isinstance(value, str | bool | None) else str(value)
+            return lambda *_: constant
+        case ast.Name(id=name):
+            return lambda _, names: force(names.get(name))
+        case ast.Attribute(value=holder, attr=name):
+            of = _compile(holder)
+            return lambda world, names: _if_known(world.attribute(of(world, names), name))
+        case ast.Subscript(value=holder, slice=key):
+            return _applied(_item, holder, key)
+        case ast.BinOp(left=left, right=right):
+            return _applied(lambda *sides: joined([each for each in sides if each is not None] or [""]), left, right)
+        case ast.BoolOp(op=operator, values=operands):
+            return _first_deciding([_compile(each) for each in operands], isinstance(operator, ast.Or))
+        case ast.UnaryOp(op=ast.Not(), operand=operand):
+            return _applied(lambda value: not holds(value), operand)
+        case ast.UnaryOp(operand=operand):
+            return _applied(lambda value: f"-{as_text(value)}", operand)
+        case ast.Compare(left=left, ops=[comparison, *_], comparators=[right, *_]):
+            return _applied(lambda one, other: _compared(one, comparison, other), left, right)
+        case ast.IfExp():
+            test, then, otherwise = map(_compile, (node.test, node.body, node.orelse))
+            return lambda world, names: (then if holds(test(world, names)) else otherwise)(world, names)
+        case ast.Call(func=ast.Name(id=name)):
+            arguments = [_compile(each) for each in node.args]
+            return lambda world, names: force(world.function(name, [each(world, names) for each in arguments]))
+        case ast.List(elts=parts) | ast.Tuple(elts=parts):
+            return _applied(lambda *values: list(values), *parts)
+        case ast.Dict(keys=keys, values=values):
+            entries = [(_compile(key), _compile(each)) for key, each in zip(keys, values, strict=True) if key]
+            return lambda world, names: {as_text(key(world, names)): each(world, names) for key, each in entries}
+        case ast.ListComp():
+            body, turns = _compile(node.elt), _turns(node.generators)
+            return lambda world, names: [body(world, turn) for turn in turns(world, names)]
+        case ast.DictComp():
+            label, body, turns = _compile(node.key), _compile(node.value), _turns(node.generators)
+            return lambda world, names: {as_text(label(world, n)): body(world, n) for n in turns(world, names)}
+    return lambda *_: None
+
+
+def _applied(function: Callable[..., Value], *operands: ast.expr) -> Compute:
+    parts = [_compile(each) for each in operands]
+    return lambda world, names: function(*[part(world, names) for part in parts])
+
+
+def _first_deciding(operands: Sequence[Compute], deciding: bool) -> Compute:
+    def compute(world: World, names: Names) -> Value:
         value = None
         for operand in operands:
-            value = self._value(operand, names)
+            value = operand(world, names)
             if holds(value) == deciding:
                 break
         return value
+
+    return compute
+
+
+def _if_known(value: Value) -> Value:
+    return found if is_known(found := force(value)) else None
+
+
+def _item(holder: Value, key: Value) -> Value:
+    found = force(item(holder, key))
+    return found if is_known(found) or has_item(holder, key) else None
 
 
 def _compared(left: Value, operator: ast.cmpop, right: Value) -> bool:

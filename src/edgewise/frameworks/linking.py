@@ -54,6 +54,7 @@ class _Linker:
         self._taken: Counter[str] = Counter()
         self._named: dict[str, list[_Target]] = defaultdict(list)
         self._listeners: dict[str, list[Listener]] = defaultdict(list)
+        self._receivers: dict[tuple[tuple[str, ...], tuple[str, ...]], list[str]] = {}
         self._candidates: dict[tuple[str, str, bool], tuple[list[str], bool]] = {}
         tests = {path for path, found in findings.items() if found.in_test}
         routes = whole_routes(findings, tests, models)
@@ -142,7 +143,15 @@ class _Linker:
         confidence = self._models[request.spot.model].confidence * share / (1 if request.name else min(rivals, 3))
         return [_edge(request.spot, handler, confidence) for handler in handlers]
 
-    def _deliveries(self, message: Message) -> Iterator[Link]:
+    def _deliveries(self, message: Message) -> list[Link]:
+        key = message.channels, message.topics
+        if key not in self._receivers:
+            self._receivers[key] = list(self._handlers_of(message))
+        place, model = message.spot.place, self._models[message.spot.model]
+        confidence = round(model.confidence, 4)
+        return [Link("dispatch", *place, each, "resolved", confidence, model.name) for each in self._receivers[key]]
+
+    def _handlers_of(self, message: Message) -> Iterator[str]:
         """A message whose topic is not known may be for any listener."""
         channels, reached = list(message.channels), set(message.channels)
         for channel in channels:
@@ -157,7 +166,7 @@ class _Linker:
                     reached.add(listener.handler)
                     channels.append(listener.handler)
                     if "::" in listener.handler:
-                        yield _edge(message.spot, listener.handler, self._models[message.spot.model].confidence)
+                        yield listener.handler
 
     def _meanings(self, word: Word) -> list[Link]:
         spot = word.spot

@@ -60,6 +60,7 @@ class Module:
         self.path = path
         self.family = family
         self.routing_lines: Lines | None = None
+        self._ids: dict[p.Function | p.Class, str | None] = {}
         self._root = root
         self._stored = stored
 
@@ -115,6 +116,11 @@ class Module:
         return {each.id: each for each in self.definitions}
 
     @cached_property
+    def member_names(self) -> set[str]:
+        """The last parts of the ids. Most names are in no id of a file, which this tells at little cost."""
+        return {identifier.rpartition(".")[2] for identifier in self.by_id}
+
+    @cached_property
     def _by_place(self) -> dict[p.Place, Definition]:
         return {place: each for each in self.definitions[1:] for place in ((each.line, each.column), *each.also)}
 
@@ -135,6 +141,12 @@ class Module:
         """The project's symbol that layer 1 surely binds the name at a place to."""
         site = self._sites.get(place)
         return site.verdict.targets[0] if site and site.verdict.outcome == "resolved" else None
+
+    def id_of(self, node: p.Function | p.Class) -> str | None:
+        if node not in self._ids:
+            symbol = self.symbol(node)
+            self._ids[node] = self.bound.merged.get(symbol.id, symbol.id) if symbol else None
+        return self._ids[node]
 
     def symbol(self, node: p.Function | p.Class) -> Definition | None:
         """A function without a name is the symbol of the variable or key that it is given to, if that is one."""

@@ -40,11 +40,11 @@ class Trial:
         """Whether a framework has given an object to the function that is being run."""
         self.origin = ""
         """That of the innermost function that is running."""
-        self._steps = 0
+        self.steps_left = _MOST_STEPS
 
     def spend(self) -> None:
-        self._steps += 1
-        if self._steps > _MOST_STEPS:
+        self.steps_left -= 1
+        if self.steps_left < 0:
             raise ExhaustedError
 
     def is_sought(self, symbol: str | None) -> bool:

@@ -125,7 +125,10 @@ class Method:
 
 @dataclass(slots=True, eq=False)
 class Type:
-    """A class of the project. All that is None here is worked out when it is first needed."""
+    """A class of the project. All that is None here is worked out when it is first needed.
+
+    `own_lineage` is the project's part of its `lineage`.
+    """
 
     node: p.Class
     scope: Scope
@@ -252,7 +255,10 @@ def as_text(value: Value) -> str:
 
 def items(value: Value) -> list[Value]:
     """A list's items, with those of lists inside it; anything else alone."""
+    if not isinstance(value := force(value), list):
+        return [] if value is None else [value]
     found: list[Value] = []
+    waiting: list[Value]
     waiting, seen = [value], set()
     while waiting:
         each = force(waiting.pop())

@@ -77,8 +77,10 @@ class Lowering:
         return p.Other(self.each(node.named_children)) if node.named_child_count else p.OTHER
 
     def inner(self, node: Node) -> p.Expression:
-        inside = children(node)
-        return self.lower(inside[-1]) if inside else p.OTHER
+        for child in reversed(node.named_children):
+            if not child.is_extra:
+                return self.lower(child)
+        return p.OTHER
 
     def place(self, node: Node) -> p.Place:
         return self.source.position(node.start_point)

@@ -13,7 +13,6 @@ class Implementation(Lowering):
     grammar = "python"
     wrappers = "parenthesized_expression expression_statement await type decorator else_clause as_pattern_target"
     lists = "list tuple set expression_list pattern_list tuple_pattern list_pattern"
-    strings = "string"
     numbers = "integer"
     constants = {"true": True, "false": False, "none": None}  # noqa: RUF012
     constructor = "__init__"
@@ -71,6 +70,11 @@ class Implementation(Lowering):
             ]
         )
 
+    def on_string(self, node: Node) -> p.Expression:
+        """Most are one run of text between their quotes."""
+        content = node.named_child(1) if node.named_child_count == 3 else None
+        return p.Constant(text(content)) if content and content.type == "string_content" else self.string(node)
+
     def on_concatenated_string(self, node: Node) -> p.Expression:
         return p.Joined(self.each(children(node)))
 
@@ -113,11 +117,11 @@ class Implementation(Lowering):
         return p.If(p.OTHER, self.inner(node), p.OTHER)
 
     def on_assignment(self, node: Node) -> p.Expression:
-        if node.child_by_field_name("right") is None:
-            return p.Assign(self.field(node, "left"), p.Typed(self.field(node, "type")))
-        return self.assignment(node, declares=True)
+        value = self.optional(node, "right") or p.Typed(self.field(node, "type"))
+        return p.Assign(self.field(node, "left"), value)
 
-    on_augmented_assignment = on_assignment
+    def on_augmented_assignment(self, node: Node) -> p.Expression:
+        return self.assignment(node, declares=True)
 
     def on_as_pattern(self, node: Node) -> p.Expression:
         return p.Assign(self.field(node, "alias"), self.lower(children(node)[0]))
