@@ -85,7 +85,6 @@ class Reflection:
     inherits: bool = True  # False where a base reaches only the members that are said to override its own
     bases: Mapping[str, str] = field(default_factory=dict)  # a library's types that call just these members
     called_from_other_languages: bool = False
-    global_members: str = ""  # the outside names below which the project may have put its own objects
     augmenting: str = ""  # a text that ends inside a block whose interfaces add to a library's
     special: str = ""  # the names that the language itself reads
     loaded_files: str = ""  # the paths that tools load by convention

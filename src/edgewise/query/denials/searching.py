@@ -169,9 +169,6 @@ class Search:
             elif outcome == "ambiguous" and symbol.kind in ("method", "field"):
                 # The candidates may be only some of what flows into the receiver.
                 is_open = (path, line) not in listed
-            elif outcome == "external" and finds(reflection(symbol.language).global_members, target):
-                # A bundle offers its exports as `window.app.Cart`, and a page's script calls them there.
-                is_open = not is_private(symbol)
             elif outcome == "external":
                 # A library may hand back an object of the project, and only a server knows its types.
                 is_telling = target is None or is_compound(symbol.name)
