@@ -292,7 +292,7 @@ def test_what_a_script_may_have_put_on_the_global_object_is_not_external(tmp_pat
         "script.js": "function toast() {}\n",
         "module.js": "export class Bulk { execute() {} }\nfunction hidden() {}\nObject.assign(window, { hidden });\n",
         "shout.js": "window.shout = function () {};\n",
-        "user.js": "window.shout();\n",
+        "user.js": "window.shout(window.innerWidth, window.location);\n",
         "page.js": "window.toast();\nwindow.hidden();\nnew window.app.Bulk().execute();\nwindow.location.reload();\n",
     }
     with edgewise.open(write(tmp_path, files)) as graph:

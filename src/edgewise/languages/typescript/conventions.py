@@ -21,6 +21,7 @@ _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="u
 
 PLATFORM_MODULES = Names(_LISTS["platform_modules"])
 COMMON_PACKAGES = Names(_LISTS["common_packages"])
+GLOBAL_OBJECTS = Names("window globalThis self global")
 GLOBALS = Names(_LISTS["globals"])
 WRAPPERS = Names(_LISTS["wrappers"])
 EAGER_METHODS = Names(_LISTS["eager_methods"])

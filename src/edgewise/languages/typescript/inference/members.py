@@ -7,6 +7,7 @@ from edgewise.binding.flow import Step
 from edgewise.binding.project import remembered
 from edgewise.binding.terms import Ref
 from edgewise.languages.typescript import terms as t
+from edgewise.languages.typescript.conventions import GLOBAL_OBJECTS
 from edgewise.languages.typescript.inference import names
 from edgewise.languages.typescript.inference import values as v
 from edgewise.languages.typescript.inference.engine import Engine
@@ -25,7 +26,6 @@ from edgewise.languages.typescript.inference.values import (
 )
 
 _ON_UNKNOWN = Found(evidence="unknown-receiver")
-_GLOBAL_OBJECTS = frozenset({"window", "globalThis", "self", "global"})
 _MOST_ANCESTORS = 64
 _MOST_ELEMENTS = 16
 _OF_EVERY_OBJECT = frozenset(
@@ -36,7 +36,7 @@ _OF_EVERY_OBJECT = frozenset(
 def member(engine: Engine, value: Value, name: str) -> Found | None:
     """None if the value is known to lack it."""
     if isinstance(value, v.Outside):
-        if value.name in _GLOBAL_OBJECTS and (found := names.added_to_global_object(engine, name)):
+        if value.name in GLOBAL_OBJECTS and (found := names.added_to_global_object(engine, name)):
             return found
         evidence = "outside-type" if value.accounted else "unknown-import"
         return v.outside(value.name and f"{value.name}.{name}", evidence, value.accounted)

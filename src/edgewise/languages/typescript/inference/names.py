@@ -6,7 +6,7 @@ from edgewise.binding.project import remembered
 from edgewise.binding.terms import Ref
 from edgewise.languages.typescript import listings
 from edgewise.languages.typescript import terms as t
-from edgewise.languages.typescript.conventions import GLOBAL_PACKAGES, GLOBALS
+from edgewise.languages.typescript.conventions import GLOBAL_OBJECTS, GLOBAL_PACKAGES, GLOBALS
 from edgewise.languages.typescript.inference import values as v
 from edgewise.languages.typescript.inference.barrels import exporters
 from edgewise.languages.typescript.inference.engine import Engine
@@ -178,6 +178,7 @@ def _listed(engine: Engine, path: str, term: t.Listed) -> Found | None:
     return found and found._replace(evidence="registered-tag" if len(places) == 1 else "repeated-global")
 
 
+@remembered()
 def added_to_global_object(engine: Engine, name: str) -> Found | None:
     """What `window.name` is, unless the platform has it. Any script may have put it there."""
     if name in GLOBALS or name in GLOBAL_PACKAGES or library_global(name) or not name.isidentifier():
@@ -185,8 +186,14 @@ def added_to_global_object(engine: Engine, name: str) -> Found | None:
     found = _global(engine, "", name, "value")
     if found.places:
         return found
-    is_assigned = engine.roles(name) & listings.METHOD
-    return Found(evidence="unknown-receiver") if is_assigned else v.outside("", "unknown-import", accounted=False)
+    adding = (path for path, role in engine.project.posted(listings.ROLES, name) if role & listings.ADDED)
+    owners = (v.Instance(path, ref) for path in adding for ref in engine.entries(path, listings.OWNER, name))
+    assigned = [engine.member(owner, name) for owner in owners if engine.shape(owner).name in GLOBAL_OBJECTS]
+    if len(assigned) > 1:
+        return Found(evidence="unknown-receiver")
+    if added := merged(assigned):
+        return added._replace(step=v.INFERRED)
+    return v.outside("", "unknown-import", accounted=False)
 
 
 def _global(engine: Engine, path: str, name: str, space: Space) -> Found:
