@@ -23,7 +23,8 @@ class Gaps:
 
     def restored(self, short: bytes) -> bytes:
         """For a changed text that is as long as `self.short`."""
-        parts, start = [], 0
+        parts: list[bytes] = []
+        start = 0
         for place, spaces in zip(self._places, self._cut, strict=True):
             parts += short[start:place], spaces
             start = place
