@@ -20,7 +20,7 @@ from edgewise.languages.python.values import Values
 
 _CODE: frozenset[Role] = frozenset({"method", "class", "static", "property", "nested"})
 _READ_IN_PASSING: frozenset[Role] = frozenset({"property", "nested"})
-_BY_RULE = frozenset({"class-hierarchy", "import", "outside-import", "foreign-name"})
+_TYPED = words("class-hierarchy declared-type assignment-flow import outside-import outside-type foreign-name")
 _TYPED_DICTS = frozenset({f"{OUTSIDE}typing.TypedDict", f"{OUTSIDE}typing_extensions.TypedDict"})
 _OF_EVERY_DEFINITION = words("__name__ __qualname__ __doc__ __module__ __dict__ __class__ __file__ __wrapped__")
 _MOST_OTHER_MEMBERS = 6
@@ -46,7 +46,7 @@ class AttributeSites:
         if made is None:
             made = self._made[key] = self._new_sites(use)
             for site in made:
-                if site.ask and site.verdict.evidence not in _BY_RULE:
+                if site.ask and site.verdict.evidence not in _TYPED:
                     site.untyped_unless = self._context.untyped.attribute(use.receiver, use.name)
             return made
         source = self._context.source(use)
