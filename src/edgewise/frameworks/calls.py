@@ -31,6 +31,7 @@ from edgewise.frameworks.values import (
 Inline = Callable[[Closure, Value, Invocation], Value]
 CALLED = "()"
 """The name under which a rule matches a call of an object itself."""
+_MOST_OPEN_RESULTS = 200
 
 
 class Calls:
@@ -40,6 +41,7 @@ class Calls:
         self._rules = runner.trial.rules
         self._classes = classes
         self._inline = inline
+        self._open_results = 0
 
     def fire(
         self, matches: Sequence[Match], call: Invocation, receiver: Value, made: Object | None = None, called: str = ""
@@ -188,12 +190,22 @@ class Calls:
                 return result
 
         def result_of() -> Value:
-            result = force(self._inline(function, receiver, call))
+            result = self._result(function, receiver, call)
             is_wrapper = isinstance(result, (Unknown, Closure)) and not self.is_sought(function)
             return (is_wrapper and _wrapped(call)) or result
 
         is_wanted = self.is_sought(function) or has_router(receiver, *call.arguments, *call.keywords.values())
         return result_of() if is_wanted else Lazy(result_of)
+
+    def _result(self, function: Closure, receiver: Value, call: Invocation) -> Value:
+        """A lazy result is worked out after its function has ended, so a recursion through those is only seen here."""
+        if self._open_results >= _MOST_OPEN_RESULTS:
+            raise RecursionError
+        self._open_results += 1
+        try:
+            return force(self._inline(function, receiver, call))
+        finally:
+            self._open_results -= 1
 
     def is_sought(self, function: Closure) -> bool:
         module, line = function.scope.module, function.node.place[0]

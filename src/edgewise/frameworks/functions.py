@@ -34,7 +34,6 @@ Assign = Callable[[p.Expression, Value, Scope, bool], None]
 
 _DEEPEST = 20
 _MOST_RECURSIONS = 3
-_LONGEST_CHAIN = 100
 
 
 class Functions:
@@ -52,9 +51,6 @@ class Functions:
         node, trial = function.node, self._trial
         if self._running.count(node) > _MOST_RECURSIONS or len(self._running) > _DEEPEST:
             return UNKNOWN
-        if call.context.count("<") > _LONGEST_CHAIN:
-            # A lazy result is worked out after its function has ended, so a recursion through those is not seen above.
-            raise RecursionError
         scope = self._scope(function, receiver, call.identity, call.scope.origin)
         if trial.is_sought(self._classes.id_of(function)):
             in_root = call.scope.module is trial.root
