@@ -247,3 +247,39 @@ def test_a_template_and_a_file_of_routes_may_be_deleted(project):
     assert made.edges("flask") == {"app.py:7 templates/home.html", "home.html:1 more"}
     write(made.root, {"templates/home.html": None, "more.py": None})
     assert (made.routes(), made.edges("flask")) == ({"GET / home"}, set())
+
+
+def test_a_setting_is_read_where_django_hands_it_out(project):
+    user = """
+        from django.conf import settings as active
+        from elsewhere import settings
+        def limit():
+            "active.LIMIT is the most."
+            active.DEBUG = False
+            return active.LIMIT, getattr(active, "SPARE", 0), settings.LIMIT, active.BUILT_IN
+    """
+    made = project(
+        {
+            "site/settings/base.py": "LIMIT = 1\nDEBUG = True\nSPARE = 2\n",
+            "site/settings/live.py": "DEBUG = False\n",
+            "config.py": "LIMIT = 3\n",
+            "user.py": user,
+        }
+    )
+    rows = made.graph.sql("SELECT kind, line, target, confidence >= 0.9 FROM edges WHERE evidence = 'django'")
+    assert sorted(rows) == [
+        ("read", 6, "site/settings/base.py::LIMIT", True),
+        ("read", 6, "site/settings/base.py::SPARE", True),
+        ("write", 5, "site/settings/base.py::DEBUG", False),
+        ("write", 5, "site/settings/live.py::DEBUG", False),
+    ]
+    (made.root / "site/settings/live.py").write_text("DEBUG = False\nBUILT_IN = 0\n")
+    assert [edge.path for edge in made.graph.references("BUILT_IN")] == ["user.py"]
+
+
+def test_a_file_whose_routes_take_too_long_to_work_out_is_named(project, monkeypatch):
+    monkeypatch.setattr("edgewise.frameworks.trial._MOST_STEPS", 60)
+    routes = "".join(f"@app.get('/{number}')\ndef page{number}(): ...\n" for number in range(40))
+    answer = project({"app.py": f"from flask import Flask\napp = Flask(__name__)\n{routes}"}).graph.routes()
+    assert 0 < answer.total < 40
+    assert answer.warnings == ("more routes may be declared in files that were followed only in part: app.py",)

@@ -5,6 +5,8 @@ from msgspec import Struct
 from edgewise.binding.sites import Outcome, SiteKind
 from edgewise.syntax.facts import Definition
 
+CUT_SHORT = "its frameworks were followed only in part, as its code takes too long to work out"
+
 
 class Declared(Struct, array_like=True, frozen=True, gc=False):
     """A route, at the line of this file that declares it."""
@@ -47,3 +49,4 @@ class Wiring(Struct, array_like=True):
     links: list[Link] = []
     inlines: list[Inline] = []
     entries: list[str] = []
+    is_cut_short: bool = False

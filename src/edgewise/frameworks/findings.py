@@ -121,6 +121,7 @@ class Findings(Struct, array_like=True):
     `consulted` are the files that were read, each with its outline, or with nothing if more than that counts.
     `searched` are those in which only an id was looked for, each with a digest of its ids. `keys` are those under
     which files were looked for, and `asked` the codes of the symbols for which it mattered whether they are sought.
+    The run `is_cut_short` if it took too many steps or went too deep, so that findings may be missing.
     """
 
     routers: list[Router] = []
@@ -140,6 +141,7 @@ class Findings(Struct, array_like=True):
     keys: list[str] = []
     asked: bytes = b""
     in_test: bool = False
+    is_cut_short: bool = False
 
     def published(self) -> "Findings":
         """All but what the findings depend on."""

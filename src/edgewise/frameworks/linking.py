@@ -66,6 +66,8 @@ class _Linker:
     def wirings(self) -> dict[str, Wiring]:
         self._link_requests()
         for path, found in self._findings.items():
+            if found.is_cut_short:
+                self._wirings[path].is_cut_short = True
             links = [*found.links]
             links += [each for message in found.messages for each in self._deliveries(message)]
             links += [each for word in found.words for each in self._meanings(word)]

@@ -165,6 +165,7 @@ class Model(_Table):
     name_separator: str = "."
     allowed_methods: str = ""
     settings: list[str] = []
+    settings_object: str = ""
     dotted_strings: list[str] = []
     supplies: dict[str, list[str]] = {}
     rule: list[Rule] = []

@@ -1,7 +1,7 @@
 """Runs the models over one file. Only the functions with a line that may matter to a framework are run."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from edgewise.frameworks.evaluation import Evaluation
@@ -9,6 +9,7 @@ from edgewise.frameworks.findings import Findings, Order, code_of
 from edgewise.frameworks.firing import Firing
 from edgewise.frameworks.models import Convention, Model, Rule
 from edgewise.frameworks.rulebook import Match, Rulebook
+from edgewise.frameworks.settings import link_settings
 from edgewise.frameworks.sources import Lines, Sources, is_among, is_markup
 from edgewise.frameworks.strings import link_strings
 from edgewise.frameworks.templates import survey_template
@@ -45,21 +46,31 @@ def _survey(sources: Sources, rules: Rulebook, path: str, sought: frozenset[str]
     conventions = [(m, each) for m in rules.models for each in m.convention if is_among(path, each.paths)]
 
     evaluation = Evaluation(trial, lines)
-    with contextlib.suppress(ExhaustedError):
+    link_settings(trial)
+    with _noting(ExhaustedError, trial):
         for model, convention in conventions:
             _apply(evaluation, model, convention)
         link_strings(trial)
-        with contextlib.suppress(RecursionError):
+        with _noting(RecursionError, trial):
             if lines:
                 evaluation.module_scope(path)
         # The list grows as nested functions are met.
         for definition in evaluation.waiting:
-            with contextlib.suppress(RecursionError):
+            with _noting(RecursionError, trial):
                 evaluation.run_waiting(definition)
     found = _without_repeats(trial.findings)
     found.asked = packed_codes(map(code_of, trial.asked))
     found.in_test = found.published() != Findings() and module.is_test
     return found
+
+
+@contextlib.contextmanager
+def _noting(limit: type[Exception], trial: Trial) -> Iterator[None]:
+    """A limit ends the block, and the findings say so."""
+    try:
+        yield
+    except limit:
+        trial.findings.is_cut_short = True
 
 
 def _apply(evaluation: Evaluation, model: Model, convention: Convention) -> None:

@@ -7,7 +7,7 @@ import msgspec
 from arro3.core import RecordBatch
 
 from edgewise.binding.sites import Bound, Verdict
-from edgewise.binding.wiring import Inline, Link, Wiring
+from edgewise.binding.wiring import CUT_SHORT, Inline, Link, Wiring
 from edgewise.resolution.confidence import calibration
 from edgewise.resolution.verdicts import Ruling, Rulings
 from edgewise.store.batches import Row, batch_of
@@ -47,7 +47,7 @@ class RowMaker:
         server = self._options.servers.get(file.language)
         rulings = list(self._rulings.of(file, bound.sites, server, self._options.everything))
         return {
-            "file_rows": [(path, file.language, file.lines, file.content.hex(), _problem(file))],
+            "file_rows": [(path, file.language, file.lines, file.content.hex(), _problem(file, wiring))],
             "symbol_rows": self._symbol_rows(file, bound, wiring, rulings),
             "edge_rows": _edge_rows(file, bound, wiring, rulings),
             "shadow_rows": [(path, *pair) for pair in bound.shadows],
@@ -99,9 +99,11 @@ class RowMaker:
         return {each.id: _qualified_name(each, qualifier) for each in self._cache.definitions(path)}
 
 
-def _problem(file: FileState) -> str | None:
+def _problem(file: FileState, wiring: Wiring) -> str | None:
     if file.unbindable:
         return f"its edges are missing: {file.unbindable}"
+    if wiring.is_cut_short:
+        return CUT_SHORT
     return f"syntax error at line {file.error_line}" if file.error_line else None
 
 

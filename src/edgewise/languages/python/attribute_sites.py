@@ -80,9 +80,12 @@ class AttributeSites:
 
     def of_literal_name(self, use: Use) -> list[Site]:
         """`getattr(boat, "length")`. Such code expects that the field may be missing, so that gives no site."""
+        receiver = self._context.near.flow(use.receiver)
+        if sites := self._of_library_constant(use, v.single(receiver)):
+            return sites
         if "field" not in self._classes.roles(use.name):
             return []
-        lookup = self._members.look_up(self._context.near.flow(use.receiver), use.name)
+        lookup = self._members.look_up(receiver, use.name)
         kind: SiteKind = "read" if use.kind == "name read" else "write"
         return [site for field in lookup.data[:1] for site in self._by_rule(use, kind, field, "literal-name")]
 
@@ -130,7 +133,7 @@ class AttributeSites:
                 return sites if bindings or use.kind in ("call", *DECLARING) else self._missing_in(use, value)
         elif type(value) is v.External and receiver.step == Step.RULE:
             if use.kind != "call" and use.kind not in DECLARING:
-                return []
+                return self._of_library_constant(use, value)
             # Further down a chain, as in `request.user.save()`, an outside object may hold one of the project's.
             is_deep = type(self._context.body.terms[use.receiver]) is t.Attribute and "method" in roles
             is_doubtful = is_deep and (not value.name or v.is_third_party(value.name))
@@ -139,6 +142,15 @@ class AttributeSites:
             self._dispatch.note_call(use, verdict)
             return [self._context.site(use, DECLARING.get(use.kind, "call"), replace(verdict, capped=is_doubtful))]
         return None
+
+    def _of_library_constant(self, use: Use, holder: v.Value | None) -> list[Site]:
+        """This gives no edge. A framework's model may know it for one of the project's settings."""
+        if type(holder) is not v.External or not use.name.isupper() or not v.is_third_party(holder.name):
+            return []
+        kind: SiteKind = "write" if use.kind in ("write", "name written") else "read"
+        site = self._context.site(use, kind, external("outside-import", f"{holder.name}.{use.name}"))
+        site.ask = False
+        return [site]
 
     def _missing_in(self, use: Use, module: v.Module) -> list[Site]:
         if not module.path or use.name[:2] == "__":
