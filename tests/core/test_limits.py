@@ -140,3 +140,23 @@ def test_sql_says_what_it_cut_and_keeps_text_as_text(small):
     done = run(small.root, "sql", "SELECT range, chr(27) || '[2J' AS escape FROM range(7)", "--limit", "2")
     assert "2 of 7 rows" in done.stdout
     assert "\x1b" not in done.stdout
+
+
+def test_a_large_graph_gives_the_same_answers_without_joining_all_its_symbols(tmp_path, monkeypatch):
+    files = {
+        "base.py": "import os\nclass Base:\n    def run(self):\n        return os.getcwd(), missing()\n",
+        "user.py": "from base import Base\nclass Sub(Base):\n    def run(self): ...\ndef use(one: Base): one.run()\n",
+    }
+
+    def answers():
+        with edgewise.open(tmp_path) as graph:
+            graph.index()
+            asked = graph.callers("Sub.run"), graph.callees("Base.run", min_confidence=0), graph.references("base.py")
+            return [list(each) for each in (*asked, graph.implementations("Base"), graph.path("use", "Base.run"))]
+
+    write(tmp_path, files)
+    usual = answers()
+    monkeypatch.setattr("edgewise.query.reader._MOST_LOADED_ROWS", 0)
+    assert answers() == usual
+    assert all(usual)
+    assert [(edge.target_path, edge.target_line) for edge in usual[0]] == [("user.py", 3)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 
 from edgewise.model import LIKELY, Edge
-from edgewise.query.reader import Reader, Table, among, edge_order
+from edgewise.query.reader import Reader, Table, among
 
 DERIVES = ("inherits", "implements", "overrides")
 TYPES = ("class", "interface", "enum", "type")
@@ -16,7 +16,7 @@ _DERIVATIONS = Table(tuple(field.name for field in fields(Edge)), f"(FROM edges 
 
 def derivations(reader: Reader, column: str, ids: Iterable[str]) -> list[Edge]:
     """The edges to bases with one of these sources, or targets. It reads none of their many calls."""
-    return sorted((Edge(*row) for row in reader.lookup(_DERIVATIONS, column, ids)), key=edge_order)
+    return reader.as_edges(reader.lookup(_DERIVATIONS, column, ids))
 
 
 class Hierarchy:

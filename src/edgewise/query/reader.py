@@ -1,5 +1,6 @@
 """One published index, open for questions."""
 
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import fields
@@ -9,10 +10,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import duckdb
 
-from edgewise.errors import UsageError
+from edgewise.errors import EdgewiseError, UsageError
 from edgewise.model import Answer, Edge, Symbol
 from edgewise.query.tree import Folder, Tree
-from edgewise.store.database import open_for_reading, quoted
+from edgewise.store.database import open_for_reading, quoted, script
 from edgewise.store.directory import DamagedIndexError, Pointer, Published
 from edgewise.workspace.discovery import Listing
 from edgewise.workspace.settings import Settings
@@ -76,7 +77,11 @@ class Reader:
         self.pointer = pointer
         self.settings = settings
         self.warnings: list[str] = []
-        self.connection = open_for_reading(published, settings.sql_megabytes)
+        self._is_large = pointer.tally.get("symbols", 0) > _MOST_LOADED_ROWS
+        self._spill = tempfile.TemporaryDirectory(prefix="edgewise-") if self._is_large else None
+        self.connection = open_for_reading(published, settings.sql_megabytes, self._spill.name if self._spill else "")
+        if self._is_large:
+            self.rows(script("large"))
         self._lookups = 0
         self._uses: Counter[str] = Counter()
         self._loaded: dict[Table, list[Row] | None] = {}
@@ -91,6 +96,13 @@ class Reader:
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         try:
             return self.connection.execute(sql, parameters).fetchall()
+        except duckdb.OutOfMemoryException as error:
+            megabytes = self.settings.sql_megabytes
+            raise EdgewiseError(f"the question needs more than {megabytes:g} MB (sql_megabytes)") from error
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # by Ctrl-C
+                raise KeyboardInterrupt from error
+            raise
         except _DAMAGE as error:
             raise DamagedIndexError(f"{self.published.top} is damaged: {str(error).splitlines()[0]}") from error
 
@@ -114,8 +126,7 @@ class Reader:
     def derived(self, name: str, select: str) -> str:
         """A table for a statement over the symbols: a subquery at first, and a copy in memory once it is much used."""
         self._uses[name] += 1
-        is_small = self.pointer.tally.get("symbols", 0) <= _MOST_LOADED_ROWS
-        if is_small and self._uses[name] >= _USES_BEFORE_COPYING:
+        if not self._is_large and self._uses[name] >= _USES_BEFORE_COPYING:
             self.kept(Reader.rows, f"CREATE TEMP TABLE {name} AS {select}")
             return f"temp.{name}"
         return f"({select})"
@@ -129,13 +140,19 @@ class Reader:
         return made
 
     def edges(self, condition: str, *parameters: object) -> list[Edge]:
-        rows = self.rows(f"SELECT {EDGE_COLUMNS} FROM edges WHERE {condition}", *parameters)
-        return sorted((Edge(*row) for row in rows), key=edge_order)
+        return self.as_edges(self.rows(f"SELECT {EDGE_COLUMNS} FROM edges WHERE {condition}", *parameters))
 
     def edges_by(self, column: str, ids: Iterable[str], kinds: Container[str]) -> list[Edge]:
         """The edges of some kinds with one of these sources, or targets."""
-        rows = self.lookup(_EDGES, column, ids)
-        return sorted((Edge(*row) for row in rows if row[0] in kinds), key=edge_order)
+        return self.as_edges([row for row in self.lookup(_EDGES, column, ids) if row[0] in kinds])
+
+    def as_edges(self, rows: list[Row]) -> list[Edge]:
+        """Rows of `edges`, in order. In a large graph they lack their targets' places; see large.sql."""
+        if self._is_large and rows:
+            targets = among("id", (row[6] for row in rows if row[7]))
+            places = {row[0]: row[1:] for row in self.rows(f"SELECT id, path, line FROM symbol_rows WHERE {targets}")}
+            rows = [(*row[:7], *places.get(row[6], (None, None)), *row[9:]) for row in rows]
+        return sorted((Edge(*row) for row in rows), key=edge_order)
 
     def all_edges(self) -> Iterator[Edge]:
         cursor = self.connection.cursor().execute(f"SELECT {EDGE_COLUMNS} FROM graph.edges ORDER BY {EDGE_ORDER}")
@@ -173,6 +190,8 @@ class Reader:
 
     def close(self) -> None:
         self.connection.close()
+        if self._spill:
+            self._spill.cleanup()
 
 
 _DAMAGE = (

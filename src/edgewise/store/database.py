@@ -14,12 +14,13 @@ from edgewise.store.directory import FORMAT, DamagedIndexError, Published
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 
-def open_for_reading(published: Published, megabytes: float) -> duckdb.DuckDBPyConnection:
+def open_for_reading(published: Published, megabytes: float, spill: str = "") -> duckdb.DuckDBPyConnection:
     """A connection of its own, with the graph as `graph`. It can change no file, and reach no other.
 
+    What does not fit into memory goes to the folder `spill`, if one is given.
     Raises `FileNotFoundError` if a newer graph has replaced this one.
     """
-    connection = duckdb.connect(config=OFFLINE | {"memory_limit": f"{megabytes:f}MB", "temp_directory": ""})
+    connection = duckdb.connect(config=OFFLINE | {"memory_limit": f"{megabytes:f}MB", "temp_directory": spill})
     try:
         if published.parquet:
             _view_parquet(connection, published.parquet, published.top_folders)
