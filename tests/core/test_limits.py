@@ -160,3 +160,18 @@ def test_a_large_graph_gives_the_same_answers_without_joining_all_its_symbols(tm
     assert answers() == usual
     assert all(usual)
     assert [(edge.target_path, edge.target_line) for edge in usual[0]] == [("user.py", 3)]
+
+
+def test_a_graph_that_is_too_large_to_choose_tests_gives_them_all_and_says_so(tmp_path, monkeypatch):
+    files = {
+        "a.py": "def f(): ...\n",
+        "test_a.py": "import a\ndef test_f(): a.f()\n",
+        "test_b.py": "def test_g(): ...\n",
+    }
+    with edgewise.open(write(tmp_path, files)) as graph:
+        graph.index()
+        assert graph.impact("f").tests == ("test_a.py",)
+        monkeypatch.setattr("edgewise.query.change.selection.choosing._MOST_SYMBOLS", 1)
+        impact = graph.impact("f")
+    assert impact.tests == ("test_a.py", "test_b.py")
+    assert "too large" in impact.widened[0]

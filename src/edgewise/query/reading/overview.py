@@ -10,11 +10,20 @@ from edgewise.query.reader import Reader, among, checked_limit
 from edgewise.query.reading.records import Hub, Overview, Package
 from edgewise.query.routes.records import Route
 from edgewise.query.usage.relations import awaiting
+from edgewise.syntax.facts import path_of
 from edgewise.workspace.files import folders_above
 
 _MOST_OF_ONE_PACKAGE = 0.5
 _FEWEST_FILES_OF_A_PART = 8
 _TEMPLATE_LANGUAGES = ("template", "html")
+# The sure uses of other files' symbols, outside tests and templates. DuckDB counts them, as there may be millions.
+_USES = f"""(
+    SELECT path, line, "column", source, target, split_part(target, '::', 1) AS target_path, kind = 'import' AS imports
+    FROM edge_rows
+    WHERE confidence >= {SURE} AND outcome != 'external' AND kind NOT IN ('dispatch', 'implements', 'overrides')
+        AND target_path != path AND source NOT IN (SELECT id FROM symbol_rows WHERE test)
+        AND path NOT IN (SELECT path FROM file_rows WHERE {among("language", _TEMPLATE_LANGUAGES)})
+)"""
 
 
 def overview(reader: Reader, scope: str, limit: int | None) -> Overview:
@@ -36,24 +45,8 @@ def _whole(reader: Reader, scope: str) -> Overview:
     languages = reader.rows(f"SELECT language, count(*) FROM file_rows WHERE {scope} GROUP BY 1 ORDER BY 2 DESC, 1")
     sizes: dict[str, int] = dict(reader.rows(f"SELECT path, count(*) FROM symbol_rows WHERE {scope} GROUP BY 1"))
     package_of = packages_of(reader, scope)
-    uses = reader.rows(
-        f"""SELECT DISTINCT e.path, e.line, e."column", source, target, s.path, e.kind = 'import'
-        FROM edge_rows e JOIN symbol_rows s ON s.id = target WHERE confidence >= {SURE} AND s.path != e.path
-            AND outcome != 'external' AND e.kind NOT IN ('dispatch', 'implements', 'overrides')"""
-    )
-    kinds: dict[str, str] = dict(reader.rows(f"SELECT id, kind FROM symbol_rows WHERE {scope}"))
     templates = reader.kept(_templates)
-    depends_on: dict[str, Counter[str]] = defaultdict(Counter)
-    files, users = defaultdict(set), defaultdict(set)
-    for path, _, _, source, target, target_path, imports in uses:
-        if target_path in sizes and not tests.holds(source) and path not in templates:
-            if path in sizes and package_of[path] != package_of[target_path]:
-                depends_on[package_of[path]][package_of[target_path]] += 1
-            if not imports and target != target_path and kinds[target] != "field":
-                files[target].add(path)
-                users[target].add(source)
-    hubs = [Hub(each, kinds[each], len(files[each]), len(users[each])) for each in files]
-    hubs.sort(key=lambda hub: (-hub.files, -hub.users, hub.id))
+    depends_on, hubs = _dependencies(reader, package_of), _hubs(reader, scope)
     members = defaultdict(list)
     for path, package in package_of.items():
         if path not in templates:
@@ -64,7 +57,7 @@ def _whole(reader: Reader, scope: str) -> Overview:
     ]
     cycles = _cycles({package.path: list(package.depends_on) for package in packages})
     entries = reader.rows(f"SELECT id FROM symbol_rows WHERE contains(traits, 'entry') AND {scope}")
-    routes = [route for route in reader.kept(own_routes) if route.handler in kinds]
+    routes = [route for route in reader.kept(own_routes) if path_of(route.handler or "") in sizes]
     handlers = {route.handler for route in routes}
     starts = [id for (id,) in entries if not tests.holds(id) and id not in handlers]
     starts.sort(key=lambda id: (id.count("/"), id))
@@ -90,6 +83,26 @@ def _whole(reader: Reader, scope: str) -> Overview:
             "routes": len(routes),
         },
     )
+
+
+def _dependencies(reader: Reader, package_of: Mapping[str, str]) -> dict[str, Counter[str]]:
+    """For each package, how many sites use each of the others."""
+    query = f"""WITH packages AS (SELECT unnest($1::VARCHAR[]) AS path, unnest($2::VARCHAR[]) AS name)
+        SELECT own.name, other.name, count(DISTINCT (uses.path, line, "column", source, target, imports))
+        FROM {_USES} uses JOIN packages own USING (path) JOIN packages other ON other.path = target_path
+        WHERE own.name != other.name GROUP BY 1, 2"""
+    depends_on: dict[str, Counter[str]] = defaultdict(Counter)
+    for own, other, count in reader.rows(query, list(package_of), list(package_of.values())):
+        depends_on[own][other] = count
+    return depends_on
+
+
+def _hubs(reader: Reader, scope: str) -> list[Hub]:
+    query = f"""SELECT id, kind, files, users FROM symbol_rows JOIN (
+            SELECT target AS id, count(DISTINCT path) AS files, count(DISTINCT source) AS users
+            FROM {_USES} WHERE NOT imports AND target != target_path GROUP BY 1
+        ) USING (id) WHERE kind != 'field' AND {scope}"""
+    return sorted((Hub(*row) for row in reader.rows(query)), key=lambda hub: (-hub.files, -hub.users, hub.id))
 
 
 def own_routes(reader: Reader) -> list[Route]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from edgewise.languages.catalog import language_of, specs
+from edgewise.languages.catalog import family_of, language_of, specs
 from edgewise.query.change.selection.edges import EdgeRules
 from edgewise.query.change.selection.gates import Gates
 from edgewise.query.change.selection.holding import HoldingRules
@@ -23,6 +23,7 @@ from edgewise.syntax.facts import path_of
 from edgewise.wording import counted
 
 _MOST_REASONS = 5
+_MOST_SYMBOLS = 2_000_000  # Choosing holds every symbol in memory, with the rules about it.
 
 
 class Choice(NamedTuple):
@@ -49,8 +50,24 @@ def choose_tests(reader: Reader, changed: Changed) -> Choice:
     if not (changed.symbols or changed.loaded or changed.others):
         return Choice((), ())
     reach = reader.around([*map(path_of, changed.symbols), *changed.loaded, *changed.others])
-    choice = chooser(reach.reader).choose(changed)
+    is_too_large = reach.reader.kept(_symbol_count) > _MOST_SYMBOLS
+    choice = _all_tests(reach.reader) if is_too_large else chooser(reach.reader).choose(changed)
     return choice._replace(files=tuple(file for file in choice.files if file.startswith(reach.folders)))
+
+
+def _symbol_count(reader: Reader) -> int:
+    [(count,)] = reader.rows("SELECT count(*) FROM symbol_rows")
+    return int(count)
+
+
+def _all_tests(reader: Reader) -> Choice:
+    query = "SELECT path, language, path IN (SELECT path FROM symbol_rows WHERE test) FROM file_rows ORDER BY 1"
+    files = tuple(
+        path
+        for path, language, has_tests in reader.rows(query)
+        if has_tests or conventions(family_of(language)).test_files.search(f"/{path}")
+    )
+    return Choice(files, ("the graph is too large to choose tests, so run them all; these files look like tests",))
 
 
 def chooser(reader: Reader) -> "Chooser":
