@@ -35,7 +35,7 @@ from edgewise.syntax.facts import Definition, path_of
 _VERSION = """data, hidden, definitions, bound FROM files
     LEFT JOIN texts t ON t.file = number LEFT JOIN facts f ON f.file = number LEFT JOIN bindings b ON b.file = number"""
 
-_WRITER_KILOBYTES, _READER_KILOBYTES = 131_072, 16_384
+_WRITER_KILOBYTES, _READER_KILOBYTES = 131_072, 4096
 
 MINIFIED = "minified"
 DAMAGE = (sqlite3.DatabaseError, cast(type[Exception], zlib_ng.error), msgspec.DecodeError)
