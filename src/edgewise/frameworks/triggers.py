@@ -60,7 +60,7 @@ def _starting(module: Module, rules: Rulebook, names: Container[str]) -> Iterato
     is_telling = cache(lambda line: _TELLING.search(module.source.lines[line - 1]))
     for site in module.bound.sites:
         verdict = site.verdict
-        target = verdict.targets[0] if verdict.targets and verdict.outcome not in ("resolved", "ambiguous") else ""
+        target = verdict.targets[0] if verdict.targets and not verdict.in_project else ""
         if site.name not in names and (not target or target.endswith(site.name) or last_name(target) not in names):
             continue
         if (

@@ -227,7 +227,7 @@ def _searched(_: Reader) -> dict[str, Searched]:
 
 
 def _recent_counts(_: Reader) -> Callable[[str], dict[str, int]]:
-    """For a term, its counts in the files so far. The questions of one session share many of their words."""
+    """For a term, its counts in the files so far. Successive questions share many of their words."""
     return lru_cache(maxsize=_MOST_KEPT_TERMS)(lambda _: {})
 
 

@@ -32,9 +32,8 @@ def routes(reader: Reader, text: str | None, min_confidence: float, limit: int |
     query = "SELECT DISTINCT path, line FROM edge_rows WHERE outcome = 'unresolved' AND target = ? ORDER BY ALL"
     places = [f"{path}:{line}" for path, line in reader.rows(query, UNFOLLOWED)]
     warnings = [f"more routes may be mounted where that could not be followed: {first_few(places)}"] if places else []
-    if partial := [
-        path for (path,) in reader.rows("SELECT path FROM file_rows WHERE problem = ? ORDER BY 1", CUT_SHORT)
-    ]:
+    partial = [path for (path,) in reader.rows("SELECT path FROM file_rows WHERE problem = ? ORDER BY 1", CUT_SHORT)]
+    if partial:
         warnings.append(f"more routes may be declared in files that were followed only in part: {first_few(partial)}")
     if not reader.kept(all_routes):
         warnings.append("only the routes of frameworks that have a model are seen; see docs/frameworks.md")

@@ -50,14 +50,9 @@ def choose_tests(reader: Reader, changed: Changed) -> Choice:
     if not (changed.symbols or changed.loaded or changed.others):
         return Choice((), ())
     reach = reader.around([*map(path_of, changed.symbols), *changed.loaded, *changed.others])
-    is_too_large = reach.reader.kept(_symbol_count) > _MOST_SYMBOLS
+    is_too_large = reach.reader.pointer.tally.get("symbols", 0) > _MOST_SYMBOLS
     choice = _all_tests(reach.reader) if is_too_large else chooser(reach.reader).choose(changed)
     return choice._replace(files=tuple(file for file in choice.files if file.startswith(reach.folders)))
-
-
-def _symbol_count(reader: Reader) -> int:
-    [(count,)] = reader.rows("SELECT count(*) FROM symbol_rows")
-    return int(count)
 
 
 def _all_tests(reader: Reader) -> Choice:
